@@ -1,0 +1,35 @@
+"""The operator table, which drives registration, stubs, docs, tests and the benchmark."""
+
+from . import (
+    activation,
+    arithmetic,
+    bits,
+    comparison,
+    division,
+    exponential,
+    order,
+    power,
+    rounding,
+)
+from .record import Operator
+
+FAMILIES: dict[str, tuple[Operator, ...]] = {
+    "Arithmetic": arithmetic.OPERATORS + division.OPERATORS + power.OPERATORS,
+    "Order": order.OPERATORS,
+    "Comparisons and predicates": comparison.OPERATORS,
+    "Logic and bits": bits.OPERATORS,
+    "Rounding": rounding.OPERATORS,
+    "Exponential": exponential.OPERATORS,
+    "Activation": activation.OPERATORS,
+}
+
+OPERATORS: dict[str, Operator] = {
+    operator.name: operator for family in FAMILIES.values() for operator in family
+}
+
+GRADIENTS: dict[str, tuple[Operator | None, ...]] = {
+    name: operator.gradient_operators()
+    for name, operator in OPERATORS.items()
+    if operator.gradients
+}
+"""Per differentiable operator, one entry for each operand."""

@@ -1,0 +1,17 @@
+"""The activation functions of neural networks."""
+
+from .record import FLOATS, UNARY, Operator
+
+OPERATORS = (
+    Operator(
+        "sigmoid",
+        UNARY,
+        FLOATS,
+        "The logistic function ``1 / (1 + exp(-x))``.",
+        ("[0.0, 2.0]", "array([0.5       , 0.88079708])"),
+        gradients=("g * sigmoid(x) * sigmoid(-x)",),
+        ulp=(4, 4),
+        cost=4.0,
+        aliases=("expit",),
+    ),
+)

@@ -1,0 +1,92 @@
+"""What the operator table says about one operator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+# Sets of dtypes, as NumPy's type characters in NumPy's order of loops.
+BOOL = "?"
+INTEGERS = "bBhHiIlLqQ"
+FLOATS = "efd"
+NUMBERS = INTEGERS + FLOATS
+ALL = BOOL + NUMBERS
+
+UNARY = ("x",)
+BINARY = ("x1", "x2")
+
+# The gradients that need no arithmetic.
+UNCHANGED = "g"
+ZERO = "0"
+
+Range = tuple[float, float]
+ANY_SIGN: Range = (-10.0, 10.0)
+POSITIVE: Range = (0.1, 10.0)
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One ufunc. Its kernels are those of the same name in csrc/ops."""
+
+    name: str
+    operands: tuple[str, ...]
+    dtypes: str
+    """The dtypes for which the package has its own loop."""
+    summary: str
+    example: tuple[str, str] | None = None
+    """The arguments of a call, and the repr of its result."""
+    notes: str = ""
+    gradients: tuple[str | None, ...] = ()
+    """Per operand, its vector-Jacobian product in words; None where it has none."""
+    ulp: tuple[int, int] = (0, 0)
+    """The error bound in float32 and in float64. Zero means NumPy's bits."""
+    domain: tuple[Range, ...] = ()
+    """Per operand, where everyday values lie. ANY_SIGN unless given."""
+    cost: float = 1.0
+    """Time per element, in additions of the same dtype. It decides when threads pay."""
+    predicate: bool = False
+    """Whether the result is bool in every loop."""
+    fixed: Mapping[str, str] = field(default_factory=dict)
+    """The operands that have the same dtype in every loop, with that dtype."""
+    mixed_loops: tuple[str, ...] = ()
+    """Further loops whose operands differ in dtype, served by the kernel NAME_mixed."""
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def numpy_twin(self) -> np.ufunc | None:
+        """NumPy's ufunc of this name, whose meaning the operator shares."""
+        twin = vars(np).get(self.name)
+        return twin if isinstance(twin, np.ufunc) else None
+
+    @property
+    def loops(self) -> tuple[str, ...]:
+        """The package's own loops, written as in `ufunc.types`."""
+        inputs = "".join(self.fixed.get(operand, "T") for operand in self.operands)
+        pattern = f"{inputs}->{BOOL if self.predicate else 'T'}"
+        return (*(pattern.replace("T", char) for char in self.dtypes), *self.mixed_loops)
+
+    @property
+    def ranges(self) -> tuple[Range, ...]:
+        """Per operand, where everyday values lie."""
+        return self.domain or (ANY_SIGN,) * len(self.operands)
+
+    def gradient_operators(self) -> "tuple[Operator | None, ...]":
+        """Per operand, the record of its gradient ufunc."""
+        several = sum(formula is not None for formula in self.gradients) > 1
+        return tuple(
+            formula and self._gradient(operand, formula, several) or None
+            for operand, formula in zip(self.operands, self.gradients, strict=False)
+        )
+
+    def _gradient(self, operand: str, formula: str, several: bool) -> "Operator":
+        trivial = formula in (UNCHANGED, ZERO)
+        return Operator(
+            f"{self.name}_grad_{operand}" if several else f"{self.name}_grad",
+            ("g", *self.operands),
+            FLOATS,
+            f"Gradient of `{self.name}` in `{operand}`: ``{formula}``.",
+            ulp=(0, 0) if trivial else (4, 4),
+            domain=(ANY_SIGN, *self.ranges),
+            cost=1.0 if trivial else self.cost + 0.5,
+            fixed=self.fixed,
+        )
