@@ -84,7 +84,7 @@ OPERATORS = (
         INTEGERS,
         "The bits ``x1 >> x2``.",
         ("-5, [1, 64]", "array([-3, -1])"),
-        notes="A shift that is negative or as wide as the dtype gives 0, or -1 for a negative `x1`.",
+        notes="A shift that is negative or as wide as the dtype gives 0, or -1 if ``x1 < 0``.",
         domain=(_WORDS, _SHIFTS),
         aliases=("bitwise_right_shift",),
     ),

@@ -1,8 +1,19 @@
-"""The divisions that keep integers as integers."""
+"""Quotients and remainders."""
 
-from .record import ANY_SIGN, BINARY, NUMBERS, POSITIVE, UNARY, UNCHANGED, ZERO, Operator
+from .record import ANY_SIGN, BINARY, FLOATS, NUMBERS, POSITIVE, UNARY, ZERO, Operator
 
 OPERATORS = (
+    Operator(
+        "divide",
+        BINARY,
+        FLOATS,
+        "The quotient ``x1 / x2``.",
+        ("[1, 2], 4", "array([0.25, 0.5 ])"),
+        gradients=("g / x2", "-g * x1 / x2**2"),
+        domain=(ANY_SIGN, POSITIVE),
+        cost=1.5,
+        aliases=("true_divide",),
+    ),
     Operator(
         "floor_divide",
         BINARY,
@@ -19,7 +30,7 @@ OPERATORS = (
         NUMBERS,
         "The remainder with the sign of the divisor, ``x1 % x2``.",
         ("[7, -7], 3", "array([1, 2])"),
-        gradients=(UNCHANGED, "-g * (x1 // x2)"),
+        gradients=("g where the remainder is defined", "-g * (x1 // x2)"),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
         aliases=("mod",),
@@ -30,7 +41,7 @@ OPERATORS = (
         NUMBERS,
         "The remainder with the sign of the dividend, as in C.",
         ("[7, -7], 3", "array([ 1, -1])"),
-        gradients=(UNCHANGED, "-g * (x1 - fmod(x1, x2)) / x2"),
+        gradients=("g where the remainder is defined", "-g * (x1 - fmod(x1, x2)) / x2"),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
     ),

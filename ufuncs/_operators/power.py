@@ -1,6 +1,6 @@
-"""Powers."""
+"""Powers and roots."""
 
-from .record import BINARY, NUMBERS, POSITIVE, Operator
+from .record import BINARY, FLOATS, NUMBERS, POSITIVE, UNARY, Operator
 
 OPERATORS = (
     Operator(
@@ -15,5 +15,26 @@ OPERATORS = (
         domain=(POSITIVE, (-3.0, 3.0)),
         cost=12.0,
         aliases=("pow",),
+    ),
+    Operator(
+        "sqrt",
+        UNARY,
+        FLOATS,
+        "The square root.",
+        ("[4.0, 9.0]", "array([2., 3.])"),
+        gradients=("g / (2 * sqrt(x))",),
+        domain=(POSITIVE,),
+        cost=2.5,
+    ),
+    Operator(
+        "rsqrt",
+        UNARY,
+        FLOATS,
+        "The reciprocal square root ``1 / sqrt(x)``.",
+        ("[4.0, 0.25]", "array([0.5, 2. ])"),
+        gradients=("-g / (2 * x**1.5)",),
+        ulp=(2, 2),
+        domain=(POSITIVE,),
+        cost=3.0,
     ),
 )

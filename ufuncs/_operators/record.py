@@ -18,6 +18,7 @@ BINARY = ("x1", "x2")
 # The gradients that need no arithmetic.
 UNCHANGED = "g"
 ZERO = "0"
+_TRIVIAL_KERNELS = {UNCHANGED: "copy", ZERO: "zero"}
 
 Range = tuple[float, float]
 ANY_SIGN: Range = (-10.0, 10.0)
@@ -51,6 +52,8 @@ class Operator:
     mixed_loops: tuple[str, ...] = ()
     """Further loops whose operands differ in dtype, served by the kernel NAME_mixed."""
     aliases: tuple[str, ...] = ()
+    kernel: str = ""
+    """The name of its kernel, if that is not its own."""
 
     @property
     def numpy_twin(self) -> np.ufunc | None:
@@ -74,12 +77,12 @@ class Operator:
         """Per operand, the record of its gradient ufunc."""
         several = sum(formula is not None for formula in self.gradients) > 1
         return tuple(
-            formula and self._gradient(operand, formula, several) or None
+            None if formula is None else self._gradient(operand, formula, several)
             for operand, formula in zip(self.operands, self.gradients, strict=False)
         )
 
     def _gradient(self, operand: str, formula: str, several: bool) -> "Operator":
-        trivial = formula in (UNCHANGED, ZERO)
+        trivial = formula in _TRIVIAL_KERNELS
         return Operator(
             f"{self.name}_grad_{operand}" if several else f"{self.name}_grad",
             ("g", *self.operands),
@@ -89,4 +92,5 @@ class Operator:
             domain=(ANY_SIGN, *self.ranges),
             cost=1.0 if trivial else self.cost + 0.5,
             fixed=self.fixed,
+            kernel=_TRIVIAL_KERNELS.get(formula, ""),
         )

@@ -1,0 +1,22 @@
+"""Fast NumPy ufuncs, with their gradients as ufuncs too (see `ufuncs.gradients`)."""
+
+from . import _operator_names, gradients
+from ._accelerate import accelerate, restore
+from ._config import show_config
+from ._functions import clip, round
+from ._operator_names import *  # noqa: F403
+from ._threads import get_num_threads, set_num_threads
+from ._version import __version__
+
+__all__ = [
+    "__version__",
+    "accelerate",
+    "clip",
+    "get_num_threads",
+    "gradients",
+    "restore",
+    "round",
+    "set_num_threads",
+    "show_config",
+]
+__all__ += _operator_names.__all__

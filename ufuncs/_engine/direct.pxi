@@ -1,0 +1,157 @@
+# The direct path: a whole call on plain arrays goes to the driver at once. NumPy's machinery costs
+# more than a small call's work, and cuts a broadcast into pieces too small to share among threads.
+# It is only an accelerator: whatever it declines, by returning None, NumPy does to the same effect.
+
+cdef enum:
+    SHORTEST_MASKED_ROW = 32
+
+# Work that is worth letting other Python threads run, in nanoseconds.
+cdef double WORTH_RELEASING = 1000
+
+
+cdef inline object call_directly(
+    npy.PyUFuncObject *ufunc, Dispatcher dispatcher, PyObject **inputs, PyObject *out,
+    PyObject *mask
+):
+    cdef Loop *loop = choose_loop(dispatcher, inputs)
+    if loop == NULL or dispatcher.outputs != 1:
+        return None
+    return run_directly(ufunc.name, loop, inputs, out, mask)
+
+
+cdef object run_directly(
+    const char *name, Loop *loop, PyObject **inputs, PyObject *out, PyObject *mask
+):
+    cdef int k, count = loop.driver.inputs
+    cdef c.uf_layout layout
+    cdef uint64_t[c.UF_MAX_OPERANDS] scalars
+    layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, out == NULL, mask != NULL
+    for k in range(count):
+        if is_array(inputs[k]):
+            if not broadcast(&layout, <cnp.ndarray>inputs[k]):
+                return None
+        elif not store_scalar(inputs[k], loop.types[k], loop.driver.size[k], &scalars[k]):
+            return None
+    if mask != NULL and not (
+        out != NULL and is_array(mask) and type_of(mask) == cnp.NPY_BOOL
+        and broadcast(&layout, <cnp.ndarray>mask)
+    ):
+        return None
+
+    if out == NULL:
+        result = allocate(&layout, inputs, count, loop.types[count])
+    elif is_writable(out, loop.types[count]) and spans(&layout, <cnp.ndarray>out):
+        result = <object>out
+    else:
+        return None
+
+    cdef bint scalar_result = layout.ndim == 0 and out == NULL
+    if layout.ndim == 0:
+        layout.ndim, layout.shape[0] = 1, 1
+    for k in range(count):
+        place(&layout, k, inputs[k], &scalars[k])
+    place(&layout, count, <PyObject *>result, NULL)
+    if mask != NULL:
+        place(&layout, count + 1, mask, NULL)
+    c.uf_simplify(&loop.driver, &layout)
+    if out != NULL and not c.uf_independent(&loop.driver, &layout):
+        return None
+    if mask != NULL and layout.ndim > 1 and layout.shape[0] < SHORTEST_MASKED_ROW:
+        return None
+    execute(name, &loop.driver, &layout)
+    if scalar_result:
+        Py_INCREF(result)
+        return npy.PyArray_Return(<cnp.ndarray>result)
+    return result
+
+
+cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) except -1:
+    cdef double nanoseconds = loop.cost
+    cdef c.uf_status status
+    cdef int axis
+    for axis in range(layout.ndim):
+        nanoseconds *= <Py_ssize_t>layout.shape[axis]
+    if nanoseconds < WORTH_RELEASING:
+        status = c.uf_call(loop, layout)
+    else:
+        with nogil:
+            status = c.uf_call(loop, layout)
+    if status:
+        raise_error(status)
+        npy.PyUFunc_GiveFloatingpointErrors(name, status & c.UF_FLOATING_POINT)
+    return 0
+
+
+cdef inline bint broadcast(c.uf_layout *layout, cnp.ndarray array) noexcept:
+    """Widens the layout's shape, which has the last axis first, to take in a non-empty array."""
+    cdef int axis, ndim = cnp.PyArray_NDIM(array)
+    cdef size_t length
+    if ndim > c.UF_MAX_DIMS:
+        return False
+    for axis in range(ndim):
+        length = cnp.PyArray_DIM(array, ndim - 1 - axis)
+        if length == 0:
+            return False
+        if axis >= layout.ndim or layout.shape[axis] == 1:
+            layout.shape[axis] = length
+        elif length != 1 and length != layout.shape[axis]:
+            return False
+    layout.ndim = max(layout.ndim, ndim)
+    return True
+
+
+cdef inline bint spans(c.uf_layout *layout, cnp.ndarray out) noexcept:
+    """Whether the inputs broadcast to `out`, whose shape the layout then has."""
+    cdef int axis, ndim = cnp.PyArray_NDIM(out)
+    if not broadcast(layout, out) or layout.ndim != ndim:
+        return False
+    for axis in range(ndim):
+        if layout.shape[axis] != <size_t>cnp.PyArray_DIM(out, ndim - 1 - axis):
+            return False
+    return True
+
+
+cdef inline void place(c.uf_layout *layout, int k, PyObject *operand, uint64_t *scalar) noexcept:
+    cdef int axis, source, ndim = 0
+    layout.operand[k].data = <char *>scalar
+    if is_array(operand):
+        ndim = cnp.PyArray_NDIM(<cnp.ndarray>operand)
+        layout.operand[k].data = cnp.PyArray_BYTES(<cnp.ndarray>operand)
+    for axis in range(layout.ndim):
+        source = ndim - 1 - axis
+        if source >= 0 and cnp.PyArray_DIM(<cnp.ndarray>operand, source) != 1:
+            layout.operand[k].strides[axis] = cnp.PyArray_STRIDE(<cnp.ndarray>operand, source)
+        else:
+            layout.operand[k].strides[axis] = 0
+
+
+cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, int type_num):
+    cdef cnp.npy_intp[c.UF_MAX_DIMS] shape
+    cdef int k
+    for k in range(count if layout.ndim > 1 else 0):
+        if is_array(inputs[k]) and not cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>inputs[k]):
+            return allocate_like(inputs, count, type_num)
+    for k in range(layout.ndim):
+        shape[k] = layout.shape[layout.ndim - 1 - k]
+    return cnp.PyArray_SimpleNew(layout.ndim, shape, type_num)
+
+
+cdef object allocate_like(PyObject **inputs, int count, int type_num):
+    """An output with the order of axes that NumPy's iterator derives from these inputs."""
+    cdef PyObject *operands[c.UF_MAX_OPERANDS]
+    cdef npy.Descr *dtypes[c.UF_MAX_OPERANDS]
+    cdef cnp.npy_uint32[c.UF_MAX_OPERANDS] flags
+    cdef int k, arrays = 0
+    for k in range(count):
+        if is_array(inputs[k]):
+            operands[arrays], dtypes[arrays], flags[arrays] = inputs[k], NULL, npy.NPY_ITER_READONLY
+            arrays += 1
+    dtype = cnp.PyArray_DescrFromType(type_num)
+    operands[arrays], dtypes[arrays] = NULL, <npy.Descr *><PyObject *>dtype
+    flags[arrays] = npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_SUBTYPE
+    cdef npy.NpyIter *iterator = npy.NpyIter_MultiNew(
+        arrays + 1, <void *>operands, 0, cnp.NPY_KEEPORDER, cnp.NPY_NO_CASTING, flags, dtypes
+    )
+    result = <object>(<PyObject **>npy.NpyIter_GetOperandArray(iterator))[arrays]
+    npy.NpyIter_Deallocate(iterator)
+    return result

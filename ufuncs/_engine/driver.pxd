@@ -1,0 +1,72 @@
+"""The C side, as csrc's headers declare and explain it."""
+
+from libc.stdint cimport uint8_t, uint64_t
+
+
+cdef extern from "driver/driver.h" nogil:
+    ctypedef unsigned uf_status
+
+    enum:
+        UF_FLOATING_POINT
+        UF_NEGATIVE_POWER
+        UF_MAX_OPERANDS
+        UF_MAX_DIMS
+        UF_MAX_THREADS
+
+    ctypedef struct uf_kernel:
+        pass
+
+    ctypedef struct uf_methods:
+        pass
+
+    ctypedef struct uf_halves:
+        void (*narrow)(char *to, const char *source, size_t count) noexcept nogil
+
+    ctypedef struct uf_tier:
+        const char *name
+        const uf_halves *halves
+
+    ctypedef struct uf_loop:
+        const uf_methods *methods
+        int inputs, operands
+        uint64_t halves
+        float cost
+        bint boolean
+        uint8_t size[UF_MAX_OPERANDS]
+
+    ctypedef struct uf_strided:
+        char *data
+        ptrdiff_t strides[UF_MAX_DIMS]
+
+    ctypedef struct uf_layout:
+        int ndim
+        bint masked, in_order, fresh
+        size_t shape[UF_MAX_DIMS]
+        uf_strided operand[UF_MAX_OPERANDS + 1]
+
+    uf_tier uf_cpu
+    const char *uf_available_tier(int index)
+    void uf_choose_tier(int index)
+    const void *uf_find(const char *name, const char *dtype)
+
+    int ufuncs_get_num_threads()
+    void ufuncs_set_num_threads(int count)
+
+    void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost)
+    void uf_simplify(const uf_loop *loop, uf_layout *layout)
+    bint uf_independent(const uf_loop *loop, const uf_layout *layout)
+    uf_status uf_call(const uf_loop *loop, uf_layout *layout)
+    uf_status uf_inner_loop(
+        const uf_loop *loop, char **data, size_t count, const ptrdiff_t *strides
+    )
+    uf_status uf_indexed_loop(
+        const uf_loop *loop, char **data, size_t count, const ptrdiff_t *strides
+    )
+
+
+cdef extern from "slots.h":
+    ctypedef void (*uf_table_loop)(
+        char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *context
+    ) noexcept nogil
+
+    uf_table_loop uf_bind(uf_table_loop loop, void *context)

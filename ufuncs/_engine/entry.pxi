@@ -1,0 +1,106 @@
+# Where a call of a ufunc arrives. The ufunc's `vectorcall` pointer is wrapped, so that it sees the
+# whole call and is still a real np.ufunc. NumPy's header has that pointer but its manual does not.
+
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+
+import sys
+
+cdef object any_ufunc = np.add
+cdef npy.vectorcallfunc numpy_call = (<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
+
+
+cdef bint can_intercept() except -1:
+    """Whether Python really calls a ufunc through the pointer that the header shows."""
+    cdef char *pointer = <char *>&(<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
+    cdef Py_ssize_t offset = (<npy.PyTypeObject *>(<PyObject *>any_ufunc).ob_type).tp_vectorcall_offset
+    return pointer == <char *><PyObject *>any_ufunc + offset
+
+
+cdef intercept(npy.PyUFuncObject *ufunc):
+    if can_intercept():
+        ufunc.vectorcall = <npy.vectorcallfunc><void *>call
+
+
+cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
+    cdef Dispatcher dispatcher = dispatcher_of(ufunc)
+    cdef Py_ssize_t given = npy.PyVectorcall_NARGS(nargsf)
+    cdef PyObject *out = NULL
+    cdef PyObject *mask = NULL
+    if direct_path_on and read_options(dispatcher.inputs, args, given, keywords, &out, &mask):
+        result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, out, mask)
+        if result is not None:
+            return result
+    if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
+        return numpy_call(ufunc, args, nargsf, keywords)
+    return call_as_twin(ufunc, dispatcher, args, nargsf, keywords)
+
+
+cdef inline bint read_options(
+    int inputs, PyObject **args, Py_ssize_t given, PyObject *keywords, PyObject **out,
+    PyObject **mask
+) except -1:
+    """Whether the call has nothing but inputs, `out` and `where`."""
+    cdef Py_ssize_t k
+    if given == inputs + 1:
+        out[0] = args[inputs]
+    elif given != inputs:
+        return False
+    for k in range(PyTuple_GET_SIZE(<object>keywords) if keywords != NULL else 0):
+        keyword = <str>PyTuple_GET_ITEM(<object>keywords, k)
+        if keyword == "out" and given == inputs:
+            out[0] = args[given + k]
+            if type(<object>out[0]) is tuple and PyTuple_GET_SIZE(<object>out[0]) == 1:
+                out[0] = PyTuple_GET_ITEM(<object>out[0], 0)
+        elif keyword == "where":
+            mask[0] = args[given + k]
+        else:
+            return False
+    if out[0] == <PyObject *>None:
+        out[0] = NULL
+    return True
+
+
+cdef object call_as_twin(
+    PyObject *ufunc, Dispatcher dispatcher, PyObject **args, size_t nargsf, PyObject *keywords
+):
+    """Calls an operator that NumPy has too, and leaves to NumPy's what only that one can serve.
+
+    NumPy reaches strings, third-party dtypes and comparisons with a Python int outside the dtype's
+    range through registrations that cannot be copied.
+    """
+    cdef bint sequences = False
+    cdef Py_ssize_t k
+    for k in range(min(npy.PyVectorcall_NARGS(nargsf), dispatcher.inputs)):
+        operand = <object>args[k]
+        if is_foreign(operand):
+            return npy.PyObject_Vectorcall(dispatcher.twin, args, nargsf, keywords)
+        sequences |= isinstance(operand, (list, tuple))
+        if not dispatcher.masks_shared and not is_array(args[k]) and cnp.PyArray_Check(operand):
+            share_mask_domain(<object>ufunc, dispatcher)
+    try:
+        return numpy_call(ufunc, args, nargsf, keywords)
+    except OverflowError:
+        if not dispatcher.predicate:
+            raise
+    except TypeError:
+        if not sequences:  # which may hold strings
+            raise
+    return npy.PyObject_Vectorcall(dispatcher.twin, args, nargsf, keywords)
+
+
+cdef inline bint is_foreign(operand) except -1:
+    if cnp.PyArray_Check(operand):
+        return not has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand))
+    if isinstance(operand, cnp.generic):
+        return not has_loops(cnp.PyArray_DescrFromScalar(operand).type_num)
+    return isinstance(operand, (str, bytes))
+
+
+cdef share_mask_domain(ufunc, Dispatcher dispatcher):
+    """Masked arrays hide the results outside a ufunc's domain, which they look up by the ufunc."""
+    masked = sys.modules.get("numpy.ma.core")
+    if masked is not None:
+        for table in (masked.ufunc_fills, masked.ufunc_domain):
+            if dispatcher.twin in table:
+                table[ufunc] = table[dispatcher.twin]
+        dispatcher.masks_shared = True

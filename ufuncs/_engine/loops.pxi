@@ -1,0 +1,136 @@
+# An operator's loops, and the functions through which NumPy runs them.
+
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+
+
+cdef struct Loop:
+    npy.NpyAuxData header  # lets NumPy pass the loop on to strided_loop
+    c.uf_loop driver
+    char types[c.UF_MAX_OPERANDS]
+    uint64_t identity
+    bint has_identity
+
+
+cdef void keep_loop(npy.NpyAuxData *loop) noexcept nogil:
+    pass
+
+
+cdef npy.NpyAuxData *share_loop(npy.NpyAuxData *loop) noexcept nogil:
+    return loop
+
+
+@cython.final
+cdef class Dispatcher:
+    """What stands behind one ufunc, which keeps it in its `obj`."""
+
+    cdef Loop *loops
+    cdef int count, inputs, outputs
+    cdef uint64_t fixed  # bit k: input k has the same dtype in every loop
+    cdef Loop *by_dtype[<int>npy.NPY_NTYPES_LEGACY]  # by the dtype that the other inputs share
+    cdef bint predicate
+    cdef object twin  # NumPy's ufunc of the same name, or None
+    cdef bint masks_shared
+    cdef list kept  # the memory that the ufunc points into
+
+    def __cinit__(self, int count, int inputs, int outputs, uint64_t fixed):
+        self.loops = <Loop *>PyMem_Calloc(count, sizeof(Loop))
+        if self.loops == NULL:
+            raise MemoryError
+        self.inputs, self.outputs, self.fixed, self.kept = inputs, outputs, fixed, []
+
+    def __dealloc__(self):
+        PyMem_Free(self.loops)
+
+    cdef Loop *add_loop(self, str signature) except NULL:
+        """Starts a loop such as "ff->f". The caller gives its driver something to compute."""
+        cdef Loop *loop = &self.loops[self.count]
+        cdef cnp.dtype dtype
+        cdef int k
+        self.count += 1
+        loop.header.free, loop.header.clone = keep_loop, share_loop
+        loop.driver.inputs, loop.driver.operands = self.inputs, self.inputs + self.outputs
+        loop.driver.boolean = True
+        shared = set()
+        for k, code in enumerate(signature.replace("->", "")):
+            dtype = DTYPES[code]
+            loop.types[k], loop.driver.size[k] = dtype.type_num, dtype.itemsize
+            loop.driver.halves |= <uint64_t>(dtype.type_num == npy.NPY_HALF) << k
+            loop.driver.boolean &= dtype.type_num == cnp.NPY_BOOL
+            if k < self.inputs and not self.fixed >> k & 1:
+                shared.add(dtype.type_num)
+        if len(shared) == 1:
+            self.by_dtype[<int>shared.pop()] = loop
+        return loop
+
+    cdef Loop *find(self, npy.Descr *const *descriptors) noexcept nogil:
+        cdef int i, k
+        for i in range(self.count):
+            for k in range(self.inputs):
+                if self.loops[i].types[k] != descriptors[k].type_num:
+                    break
+            else:
+                return &self.loops[i]
+        return NULL
+
+
+cdef dict DTYPES = {code: np.dtype(code) for code in "?bBhHiIlLqQefd"}
+
+
+cdef inline Dispatcher dispatcher_of(PyObject *ufunc):
+    return <Dispatcher>(<npy.PyUFuncObject *>ufunc).obj
+
+
+cdef inline Loop *loop_of(npy.PyArrayMethod_Context *context) noexcept nogil:
+    return (<Dispatcher>(<npy.PyUFuncObject *>context.caller).obj).find(context.descriptors)
+
+
+cdef int raise_error(c.uf_status status) except -1 with gil:
+    if status & c.UF_NEGATIVE_POWER:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    return 0
+
+
+cdef int strided_loop(
+    npy.PyArrayMethod_Context *context, char **data, const ptrdiff_t *count,
+    const ptrdiff_t *strides, npy.NpyAuxData *loop
+) except -1 nogil:
+    cdef c.uf_status error = c.uf_inner_loop(&(<Loop *>loop).driver, data, count[0], strides)
+    return raise_error(error) if error else 0
+
+
+cdef int indexed_loop(
+    npy.PyArrayMethod_Context *context, char **data, const ptrdiff_t *count,
+    const ptrdiff_t *strides, npy.NpyAuxData *unused
+) except -1 nogil:
+    cdef c.uf_status error = c.uf_indexed_loop(&loop_of(context).driver, data, count[0], strides)
+    return raise_error(error) if error else 0
+
+
+# A loop in a ufunc's table returns nothing: NumPy finds the exception afterwards.
+ctypedef int (*RawStridedLoop)(
+    npy.PyArrayMethod_Context *, char **, const ptrdiff_t *, const ptrdiff_t *, npy.NpyAuxData *
+) noexcept nogil
+
+
+cdef void table_loop(
+    char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *loop
+) noexcept nogil:
+    (<RawStridedLoop><void *>strided_loop)(NULL, data, count, strides, <npy.NpyAuxData *>loop)
+
+
+cdef int get_loop(
+    npy.PyArrayMethod_Context *context, int aligned, int move_references,
+    const ptrdiff_t *strides, void **function, npy.NpyAuxData **loop,
+    npy.NPY_ARRAYMETHOD_FLAGS *flags
+) noexcept:
+    function[0] = <void *>strided_loop
+    loop[0] = &loop_of(context).header
+    flags[0] = <npy.NPY_ARRAYMETHOD_FLAGS>0
+    return 0
+
+
+cdef int get_identity(npy.PyArrayMethod_Context *context, cnp.npy_bool empty, void *to) noexcept:
+    cdef Loop *loop = loop_of(context)
+    if loop.has_identity:
+        memcpy(to, &loop.identity, loop.driver.size[0])
+    return loop.has_identity

@@ -1,0 +1,121 @@
+# Reads the operands that the direct path is sure of, and declines all others.
+
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.float cimport FLT_MAX, FLT_MIN
+from libc.math cimport fabs, isfinite
+
+# What an operand says about the dtype of the loop, if it has no type number. A Python number
+# takes the dtype of the others, unless that is of a lower kind.
+cdef enum:
+    PYTHON_BOOL = -3
+    PYTHON_INT = -2
+    PYTHON_FLOAT = -1
+    UNSURE = -4
+
+cdef double HALF_MIN = 2.0 ** -14, HALF_MAX = 65504
+
+cdef dict SCALAR_TYPES = {dtype.type: dtype.num for dtype in DTYPES.values()}
+
+
+cdef inline bint is_array(PyObject *operand) noexcept:
+    return <void *>operand.ob_type == <void *>&npy.PyArray_Type
+
+
+cdef inline int type_of(PyObject *operand) except? -4:
+    if is_array(operand):
+        if cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>operand) and has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand)):
+            return cnp.PyArray_TYPE(<cnp.ndarray>operand)
+        return UNSURE
+    if type(<object>operand) is float:
+        return PYTHON_FLOAT
+    if type(<object>operand) is int:
+        return PYTHON_INT
+    if type(<object>operand) is bool:
+        return PYTHON_BOOL
+    return SCALAR_TYPES.get(type(<object>operand), UNSURE)
+
+
+cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? NULL:
+    """The loop that needs no array to be cast, if there is one."""
+    cdef int k, given, strong = UNSURE, weak = UNSURE
+    for k in range(dispatcher.inputs):
+        given = type_of(inputs[k])
+        if given == UNSURE:
+            return NULL
+        if dispatcher.fixed >> k & 1:
+            if given >= 0 and given != dispatcher.loops[0].types[k]:
+                return NULL
+        elif given < 0:
+            weak = max(weak, given)
+        elif strong == UNSURE:
+            strong = given
+        elif given != strong:
+            return NULL
+    if strong == UNSURE:
+        strong = (
+            cnp.NPY_DOUBLE if weak == PYTHON_FLOAT
+            else cnp.NPY_LONG if weak == PYTHON_INT
+            else cnp.NPY_BOOL
+        )
+    return dispatcher.by_dtype[strong]
+
+
+cdef bint store_scalar(PyObject *operand, int type_num, int size, uint64_t *to) except -1:
+    """Converts a scalar, unless NumPy would choose another dtype, warn or refuse."""
+    cdef int overflow = 0
+    cdef int64_t whole
+    if type(<object>operand) is float:
+        return store_float(PyFloat_AS_DOUBLE(<object>operand), type_num, to)
+    if not isinstance(<object>operand, int):
+        cnp.PyArray_ScalarAsCtype(<object>operand, to)
+        return True
+    whole = PyLong_AsLongLongAndOverflow(<object>operand, &overflow)
+    if overflow:
+        return False
+    if cnp.PyTypeNum_ISFLOAT(type_num):
+        return store_float(<double>whole, type_num, to)
+    if type_num == cnp.NPY_BOOL:
+        overflow = type(<object>operand) is not bool
+    elif cnp.PyTypeNum_ISSIGNED(type_num):
+        overflow = whole >> (8 * size - 1) not in (0, -1)
+    else:
+        overflow = whole >> (8 * size - 1) not in (0, 1)
+    to[0] = <uint64_t>whole  # every tier is little-endian
+    return not overflow
+
+
+cdef inline bint store_float(double value, int type_num, uint64_t *to) noexcept:
+    cdef bint in_every_range = value == 0 or not isfinite(value)
+    cdef float single
+    if type_num == cnp.NPY_DOUBLE:
+        memcpy(to, &value, sizeof(value))
+        return True
+    if type_num == cnp.NPY_FLOAT and (in_every_range or FLT_MIN <= fabs(value) <= FLT_MAX):
+        single = <float>value
+        memcpy(to, &single, sizeof(single))
+        return True
+    if type_num == npy.NPY_HALF and (in_every_range or HALF_MIN <= fabs(value) <= HALF_MAX):
+        single = rounded_to_odd(value)
+        c.uf_cpu.halves.narrow(<char *>to, <char *>&single, 1)
+        return True
+    return False
+
+
+cdef inline float rounded_to_odd(double value) noexcept:
+    """A float32 that rounds to the same float16 as the value itself."""
+    cdef uint64_t bits, dropped = (<uint64_t>1 << 29) - 1
+    memcpy(&bits, &value, sizeof(bits))
+    bits = (bits | ((bits & dropped) + dropped)) & ~dropped
+    memcpy(&value, &bits, sizeof(bits))
+    return <float>value
+
+
+cdef inline bint is_writable(PyObject *out, int type_num) except -1:
+    # Beyond its public flags, NumPy marks the arrays that warn when they are written to.
+    return (
+        is_array(out)
+        and type_of(out) == type_num
+        and cnp.PyArray_ISWRITEABLE(<cnp.ndarray>out)
+        and cnp.PyArray_FLAGS(<cnp.ndarray>out) >> 16 == 0
+    )

@@ -1,0 +1,71 @@
+# Which loop serves operands of mixed dtypes. An operator that NumPy has uses NumPy's own resolver.
+
+from cpython.pycapsule cimport PyCapsule_New
+
+ctypedef npy.PyArray_DTypeMeta *DType
+
+
+cdef inline DType dtype_class(int type_num) except NULL:
+    descr = cnp.PyArray_DescrFromType(type_num)
+    return <DType>(<PyObject *>descr).ob_type
+
+
+cdef inline void set_promoted(DType *promoted, DType *signature, int k, DType chosen) noexcept:
+    promoted[k] = signature[k] if signature[k] != NULL else chosen
+    Py_INCREF(<object><PyObject *>promoted[k])
+
+
+cdef int promote_by_table(
+    PyObject *ufunc, DType *given, DType *signature, DType *promoted
+) except -1:
+    """NumPy's promotion of the operands; integers and bools that have no loop go to float64."""
+    cdef Dispatcher dispatcher = dispatcher_of(ufunc)
+    cdef DType[c.UF_MAX_OPERANDS] deciding
+    cdef int k, count = 0, operands = dispatcher.inputs + dispatcher.outputs
+    cdef DType common = NULL
+    for k in range(dispatcher.inputs, operands):
+        if signature[k] != NULL and signature[k].type_num != cnp.NPY_BOOL:
+            common = signature[k]
+    if common == NULL:
+        for k in range(dispatcher.inputs):
+            if given[k] != NULL and not dispatcher.fixed >> k & 1:
+                deciding[count] = given[k]
+                count += 1
+        common = npy.PyArray_PromoteDTypeSequence(count, deciding)
+        Py_DECREF(<object><PyObject *>common)  # a dtype's class lives for good
+        if common == &npy.PyArray_PyLongDType:
+            common = dtype_class(cnp.NPY_INTP)
+        if common == &npy.PyArray_PyFloatDType or (
+            0 <= common.type_num <= cnp.NPY_ULONGLONG and dispatcher.by_dtype[common.type_num] == NULL
+        ):
+            common = dtype_class(cnp.NPY_DOUBLE)
+
+    cdef Loop *loop = dispatcher.by_dtype[common.type_num] if has_loops(common.type_num) else NULL
+    for k in range(operands):
+        set_promoted(promoted, signature, k, dtype_class(loop.types[k]) if loop else common)
+    return 0
+
+
+cdef int promote_to_bool(
+    PyObject *ufunc, DType *given, DType *signature, DType *promoted
+) except -1:
+    """The logical operators take mixed operands as bools, unless one is an object."""
+    cdef bint objects = False
+    cdef int k
+    for k in range(3):
+        objects |= given[k] != NULL and given[k].type_num == cnp.NPY_OBJECT
+    if given[2] != NULL and given[2].type_num != cnp.NPY_OBJECT:
+        objects = False
+    for k in range(3):
+        set_promoted(promoted, signature, k, dtype_class(cnp.NPY_OBJECT if objects else cnp.NPY_BOOL))
+    return 0
+
+
+cdef inline bint has_loops(int type_num) noexcept:
+    """Whether this is one of the dtypes for which the package has kernels."""
+    return 0 <= type_num <= cnp.NPY_DOUBLE or type_num == npy.NPY_HALF
+
+
+cdef add_promoter(ufunc, void *promoter, pattern=None):
+    capsule = PyCapsule_New(promoter, "numpy._ufunc_promoter", NULL)
+    npy.PyUFunc_AddPromoter(ufunc, (pattern,) * ufunc.nargs, capsule)

@@ -1,0 +1,146 @@
+# Makes a ufunc out of a record.
+
+cdef dict KERNEL_DTYPES = {
+    code: f"{dtype.kind}{8 * dtype.itemsize}".replace("f16", "f32").encode()
+    for code, dtype in DTYPES.items()
+}
+
+
+def make_ufunc(record, str doc):
+    """The ufunc of an elementwise record."""
+    cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
+    signatures = record.loops
+    cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
+    dispatcher.predicate = record.predicate
+    dispatcher.twin = record.numpy_twin
+    for signature in signatures:
+        c.uf_use_kernel(
+            &dispatcher.add_loop(signature).driver, kernel_for(record, signature), record.cost
+        )
+    return publish(dispatcher, record.name, doc)
+
+
+cdef const c.uf_kernel *kernel_for(record, str signature) except NULL:
+    name = (record.kernel or record.name) + ("_mixed" if signature in record.mixed_loops else "")
+    cdef bytes dtype = KERNEL_DTYPES[signature[0 if record.predicate else len(signature) - 1]]
+    cdef const void *kernel = c.uf_find(name.encode(), dtype)
+    if kernel == NULL:
+        raise ImportError(f"the kernel {name} was not built for {dtype.decode()}")
+    return <const c.uf_kernel *>kernel
+
+
+cdef publish(Dispatcher dispatcher, str name, str doc):
+    """A ufunc that runs the dispatcher's loops, and for other dtypes those of its twin.
+
+    NumPy wraps each row of the table that a ufunc is created with, and such a row cannot be given
+    an indexed loop. So the ufunc starts without the rows that are ours, gets those as array
+    methods, and only then gets the whole table, which its resolver and `types` read.
+    """
+    cdef npy.PyUFuncObject *twin = NULL
+    cdef Table start = Table(), whole
+    if dispatcher.twin is not None:
+        twin = <npy.PyUFuncObject *><PyObject *>dispatcher.twin
+        start = foreign_rows(twin)
+    name_bytes, doc_bytes = name.encode(), doc.encode()
+    ufunc = npy.PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
+        start.functions(), start.data(), start.types, start.count, dispatcher.inputs,
+        dispatcher.outputs, twin.identity if twin else <int>npy.PyUFunc_None, name_bytes, doc_bytes,
+        0, NULL, twin.identity_value if twin else NULL
+    )
+    cdef npy.PyUFuncObject *made = <npy.PyUFuncObject *><PyObject *>ufunc
+    attach(made, dispatcher)
+    dispatcher.kept += [start, name_bytes, doc_bytes]
+
+    cdef bint logical = twin != NULL and twin.nin == 2 and name.startswith("logical_")
+    cdef int i
+    for i in range(dispatcher.count):
+        add_method(ufunc, &dispatcher.loops[i], logical)
+    if twin:
+        made.functions, made.data, made.types = twin.functions, twin.data, twin.types
+        made.ntypes, made.type_resolver = twin.ntypes, twin.type_resolver
+        if logical:
+            add_promoter(ufunc, <void *>promote_to_bool, np.dtype)
+    else:
+        whole = Table()
+        for i in range(dispatcher.count):
+            whole.add(table_loop, &dispatcher.loops[i], dispatcher.loops[i].types[:made.nargs])
+        made.functions, made.data, made.types = whole.functions(), whole.data(), whole.types
+        made.ntypes = whole.count
+        dispatcher.kept.append(whole)
+        add_promoter(ufunc, <void *>promote_by_table)
+    intercept(made)
+    return ufunc
+
+
+cdef void attach(npy.PyUFuncObject *ufunc, Dispatcher dispatcher) noexcept:
+    Py_INCREF(dispatcher)
+    ufunc.obj = <PyObject *>dispatcher
+
+
+@cython.final
+cdef class Table:
+    """The three parallel arrays in which a ufunc lists its loops."""
+
+    cdef bytes function_bytes, data_bytes, types
+    cdef int count
+
+    def __cinit__(self):
+        self.function_bytes = self.data_bytes = self.types = b""
+
+    cdef add(self, c.uf_table_loop function, void *data, bytes types):
+        self.function_bytes += (<char *>&function)[:sizeof(function)]
+        self.data_bytes += (<char *>&data)[:sizeof(data)]
+        self.types += types
+        self.count += 1
+
+    cdef c.uf_table_loop *functions(self) except NULL:
+        return <c.uf_table_loop *><char *>self.function_bytes
+
+    cdef void **data(self) except NULL:
+        return <void **><char *>self.data_bytes
+
+
+cdef Table foreign_rows(npy.PyUFuncObject *twin):
+    """NumPy's loops for the dtypes that have no kernels here."""
+    cdef Table table = Table()
+    cdef int i
+    for i in range(twin.ntypes):
+        types = twin.types[i * twin.nargs:(i + 1) * twin.nargs]
+        if not all([has_loops(type_num) for type_num in types]):
+            table.add(twin.functions[i], twin.data[i] if twin.data else NULL, types)
+    return table
+
+
+cdef add_method(ufunc, Loop *loop, bint logical):
+    cdef npy.PyUFuncObject *made = <npy.PyUFuncObject *><PyObject *>ufunc
+    cdef DType[c.UF_MAX_OPERANDS] dtypes
+    cdef int k, flags = 0
+    for k in range(made.nargs):
+        dtypes[k] = dtype_class(loop.types[k])
+    if made.identity != npy.PyUFunc_None:
+        flags |= npy.NPY_METH_IS_REORDERABLE
+        store_identity(loop, ufunc.identity)
+    if logical and loop.driver.boolean:
+        flags |= npy._NPY_METH_FORCE_CAST_INPUTS
+
+    cdef npy.PyType_Slot[4] slots = [
+        npy.PyType_Slot(npy.NPY_METH_get_loop, <void *>get_loop),
+        npy.PyType_Slot(npy.NPY_METH_get_reduction_initial, <void *>get_identity),
+        npy.PyType_Slot(npy.NPY_METH_contiguous_indexed_loop, <void *>indexed_loop),
+        npy.PyType_Slot(0, NULL),
+    ]
+    if loop.driver.methods == NULL:
+        slots[2] = slots[3]
+    cdef npy.PyArrayMethod_Spec spec = npy.PyArrayMethod_Spec(
+        made.name, made.nin, made.nout, cnp.NPY_NO_CASTING, <npy.NPY_ARRAYMETHOD_FLAGS>flags,
+        &dtypes[0], &slots[0]
+    )
+    npy.PyUFunc_AddLoopFromSpec(ufunc, &spec)
+
+
+cdef store_identity(Loop *loop, identity):
+    if identity is not None:
+        # Through an array, so that -1 becomes all ones in an unsigned dtype.
+        value = np.array(identity).astype(cnp.PyArray_DescrFromType(loop.types[0])).tobytes()
+        memcpy(&loop.identity, <char *>value, len(value))
+        loop.has_identity = True

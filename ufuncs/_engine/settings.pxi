@@ -1,0 +1,36 @@
+# The switches that _config.py works.
+
+MAX_THREADS = c.UF_MAX_THREADS
+
+cdef bint direct_path_on = False
+
+
+def available_tiers():
+    """The CPU tiers that this build has and this machine runs, the best last."""
+    names = []
+    while c.uf_available_tier(len(names)) != NULL:
+        names.append(c.uf_available_tier(len(names)).decode())
+    return tuple(names)
+
+
+def configure(str tier, bint direct):
+    """Called once, before any ufunc is made."""
+    global direct_path_on
+    c.uf_choose_tier(available_tiers().index(tier))
+    direct_path_on = direct and can_intercept()
+
+
+def current_tier():
+    return c.uf_cpu.name.decode()
+
+
+def direct_path_is_on():
+    return direct_path_on
+
+
+def get_num_threads():
+    return c.ufuncs_get_num_threads()
+
+
+def set_num_threads(int count):
+    c.ufuncs_set_num_threads(count)

@@ -1,0 +1,103 @@
+"""`clip` and `round`: NumPy's signatures over the ufuncs clamp and round_decimals."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._operators.record import ALL, INTEGERS, NUMBERS
+from ._registry import UFUNCS
+
+_clamp, _maximum, _minimum, _round = (
+    UFUNCS[name] for name in ("clamp", "maximum", "minimum", "round_decimals")
+)
+
+NOT_GIVEN: Any = object()
+
+# Beyond this many decimals either way, every dtype gives the same result.
+_MOST_DECIMALS = 1000
+
+
+def plain(operand: Any, dtypes: str = ALL) -> Any:
+    """The operand as an array or Python number; None if NumPy's function has to take it.
+
+    That goes for subclasses, duck arrays and the dtypes that have no loop here.
+    """
+    kind = type(operand)
+    if kind is list or kind is tuple or isinstance(operand, np.generic):
+        operand, kind = np.asarray(operand), np.ndarray
+    if kind is np.ndarray:
+        return operand if operand.dtype.char in dtypes and operand.dtype.isbuiltin != 2 else None
+    return operand if kind is float or kind is int or kind is bool else None
+
+
+def clip_bounds(a_min: Any, a_max: Any, min: Any, max: Any) -> tuple[Any, Any]:
+    """The two bounds, however they were spelt; None for one that is absent."""
+    if a_min is NOT_GIVEN and a_max is NOT_GIVEN:
+        return (None if min is NOT_GIVEN else min), (None if max is NOT_GIVEN else max)
+    if a_min is NOT_GIVEN or a_max is NOT_GIVEN:
+        missing = "a_min" if a_min is NOT_GIVEN else "a_max"
+        raise TypeError(f"clip() missing 1 required positional argument: {missing!r}")
+    if min is not NOT_GIVEN or max is not NOT_GIVEN:
+        raise ValueError("pass the bounds as `a_min` and `a_max` or as `min` and `max`, not both")
+    return a_min, a_max
+
+
+def clip(
+    a: ArrayLike,
+    a_min: ArrayLike | None = NOT_GIVEN,
+    a_max: ArrayLike | None = NOT_GIVEN,
+    out: Any = None,
+    *,
+    min: ArrayLike | None = NOT_GIVEN,
+    max: ArrayLike | None = NOT_GIVEN,
+    **kwargs: Any,
+) -> Any:
+    """Hold the values of `a` between two bounds, as `numpy.clip` does.
+
+    A bound of None is no bound. Further keywords go to the ufunc `clamp`.
+
+    Examples
+    --------
+    >>> uf.clip([-1.0, 0.5, 2.0], 0, 1)
+    array([0. , 0.5, 1. ])
+    """
+    low, high = clip_bounds(a_min, a_max, min, max)
+    x, lo, hi = plain(a), plain(low), plain(high)
+    if x is None or (lo is None and low is not None) or (hi is None and high is not None):
+        return np.clip(a, low, high, out=out, **kwargs)
+    if type(x) is not np.ndarray:
+        x = np.asarray(x)
+        if x.dtype.kind == "O":
+            return np.clip(a, low, high, out=out, **kwargs)
+    if x.dtype.kind in "iu":
+        # A Python int that the dtype cannot reach does not bind.
+        least, greatest = _INTEGER_RANGES[x.dtype.char]
+        lo = None if type(lo) is int and lo <= least else lo
+        hi = None if type(hi) is int and hi >= greatest else hi
+    if lo is None:
+        return np.positive(x, out, **kwargs) if hi is None else _minimum(x, hi, out, **kwargs)
+    return _maximum(x, lo, out, **kwargs) if hi is None else _clamp(x, lo, hi, out, **kwargs)
+
+
+_INTEGER_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in INTEGERS}
+
+
+def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
+    """Round to a number of decimal places, ties to even, as `numpy.round` does.
+
+    Unlike NumPy's, it rounds integers exactly and never overflows on the way to a finite result.
+
+    Examples
+    --------
+    >>> uf.round([0.125, 2.718], 2)
+    array([0.12, 2.72])
+    """
+    decimals = operator.index(decimals)
+    if not -_MOST_DECIMALS <= decimals <= _MOST_DECIMALS:
+        decimals = _MOST_DECIMALS if decimals > 0 else -_MOST_DECIMALS
+    x = plain(a, NUMBERS)
+    if x is None or type(x) is bool:
+        return np.round(a, decimals, out)
+    return _round(np.asarray(x) if type(x) is int else x, decimals, out)

@@ -1,0 +1,44 @@
+"""Sums a gradient back to the shape of an operand that was broadcast."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._registry import UFUNCS
+
+_add = UFUNCS["add"]
+
+
+def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
+    """The gradient of ``np.broadcast_to``: `g` summed over the axes along which `shape` grew.
+
+    The result is a new array of that shape. Floats keep their dtype, and are summed without drift.
+
+    Examples
+    --------
+    >>> gradients.unbroadcast(np.ones((2, 3)), (3,))
+    array([2., 2., 2.])
+    """
+    array = np.asanyarray(g)
+    target = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))  # type: ignore[arg-type]
+    extra = array.ndim - len(target)
+    if extra < 0 or any(n not in (1, m) for n, m in zip(target, array.shape[extra:], strict=True)):
+        raise ValueError(f"shape {target} does not broadcast to g's shape {array.shape}")
+    if target == array.shape:
+        return array.copy()
+    total = sum_to_shape(array, target)
+    return total.astype(array.dtype, copy=False) if array.dtype.kind == "f" else total
+
+
+def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
+    """The sums behind `unbroadcast`, for a shape that fits. They may come in a wider dtype."""
+    extra = g.ndim - len(shape)
+    axes = tuple(k for k in range(g.ndim) if k < extra or shape[k - extra] != g.shape[k])
+    # Only a sum along contiguous memory is pairwise; the others add one row after another.
+    pairwise = g.flags.c_contiguous and axes == tuple(range(g.ndim - len(axes), g.ndim))
+    drifts = g.dtype.char == "e" or (g.dtype.char == "f" and not pairwise)
+    total = _add.reduce(g, axes, np.float64 if drifts else None, keepdims=True)
+    return np.asanyarray(total).reshape(shape)

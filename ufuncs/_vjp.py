@@ -1,0 +1,171 @@
+"""Finds an operator's gradients, and applies them."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _functions
+from ._operators import OPERATORS
+from ._operators.record import ALL, UNCHANGED, ZERO
+from ._registry import GRADIENT_UFUNCS, UFUNCS
+from ._unbroadcast import sum_to_shape
+
+Gradients = tuple[Any, ...]
+
+_NAMES: dict[object, str] = {
+    ufunc: name
+    for name, record in OPERATORS.items()
+    for ufunc in (UFUNCS[name], record.numpy_twin)
+    if ufunc is not None
+}
+
+
+def _name_of(op: object) -> str:
+    name = _NAMES.get(op) if isinstance(op, np.ufunc) else None
+    if name is None:
+        raise TypeError(f"{getattr(op, '__name__', op)!r} is not a ufunc with gradients here")
+    if name not in GRADIENT_UFUNCS:
+        raise TypeError(f"{name} has no float result, so it has no gradient")
+    return name
+
+
+def of(op: np.ufunc) -> tuple[np.ufunc | None, ...]:
+    """Per operand of `op`, its gradient ufunc, or None where it has none.
+
+    `op` is one of this package's ufuncs, or NumPy's of the same name.
+
+    Examples
+    --------
+    >>> gradients.of(uf.power)
+    (<ufunc 'power_grad_x1'>, <ufunc 'power_grad_x2'>)
+    """
+    return GRADIENT_UFUNCS[_name_of(op)]
+
+
+def vjp(
+    op: Callable[..., Any],
+    g: Any,
+    *operands: Any,
+    wrt: Sequence[int] | None = None,
+    **keywords: Any,
+) -> Gradients:
+    """The vector-Jacobian product of ``op(*operands, **keywords)`` with `g`.
+
+    Parameters
+    ----------
+    op : ufunc or function
+        An operator, or one of the package's functions such as `clip`.
+    g : array_like
+        The gradient in the result, which must broadcast to the result's shape.
+    wrt : tuple of int, optional
+        The positions of the operands whose gradients are wanted. All by default.
+
+    Returns
+    -------
+    tuple
+        Per operand, a new array of its shape and dtype; None for one that is not wanted, not
+        differentiable, or an integer or bool.
+
+    Examples
+    --------
+    >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
+    (array([3., 3.]), array(3.))
+    """
+    wanted = _positions(wrt, len(operands))
+    if not isinstance(op, np.ufunc) and callable(op) and op in FUNCTION_RULES:
+        return FUNCTION_RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
+    name = _name_of(op)
+    if keywords:
+        raise TypeError(f"the gradient of {name} takes no keyword {next(iter(keywords))!r}")
+    return _elementwise(name, g, wanted, operands)
+
+
+def _positions(wrt: Sequence[int] | None, count: int) -> Sequence[int]:
+    if wrt is None:
+        return range(count)
+    if not np.iterable(wrt):
+        raise TypeError(f"wrt must be a tuple of operand positions, not {wrt!r}")
+    positions = [operator.index(position) for position in wrt]
+    if not all(-count <= position < count for position in positions):
+        raise ValueError(f"wrt={wrt!r} is out of range for {count} operands")
+    return [position % count for position in positions]
+
+
+def as_real(operand: Any) -> Any:
+    """An array or a Python number, which stays one so that it takes the others' dtype."""
+    if type(operand) in (float, int, bool):
+        return operand
+    array = np.asanyarray(operand)
+    if array.dtype.char not in ALL:
+        raise TypeError(
+            f"gradients need bools, integers or floats of up to 64 bits, not {array.dtype}"
+        )
+    return array
+
+
+def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[Any]) -> Gradients:
+    record, ufuncs = OPERATORS[name], GRADIENT_UFUNCS[name]
+    if len(operands) != len(ufuncs):
+        raise TypeError(f"{name} takes {len(ufuncs)} operands, not {len(operands)}")
+    g, operands = as_real(g), [as_real(operand) for operand in operands]
+    shape = np.broadcast(*operands).shape
+    check_upstream(g, shape)
+    result_dtype = np.result_type(
+        *(x for x, ufunc in zip(operands, ufuncs, strict=True) if ufunc), 0.0
+    )
+
+    def gradient(position: int) -> Any:
+        x, ufunc, formula = operands[position], ufuncs[position], record.gradients[position]
+        if ufunc is None or position not in wanted:
+            return None
+        dtype = result_dtype if type(x) is float else getattr(x, "dtype", None)
+        if dtype is None or dtype.kind != "f":
+            return None
+        dtype, own_shape = dtype.newbyteorder("="), getattr(x, "shape", ())
+        if formula == ZERO:
+            return np.zeros(own_shape, dtype)
+        if own_shape == shape:
+            return np.asanyarray(ufunc(g, *operands)).astype(dtype, copy=False)
+        is_g = formula == UNCHANGED and getattr(g, "shape", None) == shape and g.dtype.kind == "f"
+        return sum_to_shape(g if is_g else ufunc(g, *operands), own_shape).astype(dtype, copy=False)
+
+    return tuple(map(gradient, range(len(operands))))
+
+
+def check_upstream(g: Any, shape: tuple[int, ...]) -> None:
+    given = getattr(g, "shape", ())
+    if given != shape and (
+        len(given) > len(shape)
+        or any(n not in (1, m) for n, m in zip(given[::-1], shape[::-1], strict=False))
+    ):
+        raise ValueError(f"g of shape {given} does not broadcast to the result's shape {shape}")
+
+
+def _clip(
+    g: Any,
+    wanted: Sequence[int],
+    a: Any,
+    a_min: Any = _functions.NOT_GIVEN,
+    a_max: Any = _functions.NOT_GIVEN,
+    *,
+    min: Any = _functions.NOT_GIVEN,
+    max: Any = _functions.NOT_GIVEN,
+) -> Gradients:
+    lo, hi = _functions.clip_bounds(a_min, a_max, min, max)
+    # An absent bound is an infinite one, so that x on the other bound still gets all of g.
+    operands = (a, -np.inf if lo is None else lo, np.inf if hi is None else hi)
+    given = [position for position in wanted if (a, lo, hi)[position] is not None]
+    return _elementwise("clamp", g, given, operands)
+
+
+def _round(g: Any, wanted: Sequence[int], a: Any, decimals: int = 0) -> Gradients:
+    return _elementwise("round_decimals", g, wanted, (a, operator.index(decimals)))
+
+
+FUNCTION_RULES: dict[Callable[..., Any], Callable[..., Gradients]] = {
+    _functions.clip: _clip,
+    _functions.round: _round,
+}
+"""Per function, a rule that takes `g`, the wanted positions and the function's own arguments."""

@@ -1,0 +1,23 @@
+// The CPU tier in use, and the way to its kernels.
+#pragma once
+
+#include "kernel.h"
+
+typedef struct {
+    const char *name;
+    size_t vector_bytes;
+    const uf_movers *movers[9]; // by item size
+    const uf_halves *halves;
+} uf_tier;
+
+extern uf_tier uf_cpu;
+
+// The index-th tier that this build has and this CPU runs, from the baseline up; then NULL.
+const char *uf_available_tier(int index);
+
+// Called once, at import, with an index for which uf_available_tier gives a name.
+void uf_choose_tier(int index);
+
+// What a file compiled per dtype has exported as UF_SYMBOL(name), for a dtype such as "f32" on the
+// chosen tier; NULL if there is no such thing. Going by name means that no list of kernels is kept.
+const void *uf_find(const char *name, const char *dtype);

@@ -1,0 +1,86 @@
+// The driver: takes strided operands to a kernel, which knows only contiguous ones.
+// It sees to aliasing, staging, threads and floating-point flags, and knows nothing of Python.
+#pragma once
+
+#include "../cpu.h"
+#include "../pool.h"
+#include "../simd/state.h"
+
+enum { UF_MAX_OPERANDS = 64, UF_MAX_DIMS = 8 };
+
+#define HAS_BIT(set, k) ((set) >> (k) & 1)
+
+// One loop of a ufunc. Its operands are the inputs, then the outputs.
+typedef struct uf_loop uf_loop;
+struct uf_loop {
+    // Runs on contiguous operands, with float32 in place of float16. An input may be an output
+    // too. Bit k of `scalars`: input k is one value.
+    uf_status (*compute)(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
+                         bool stream);
+    const uf_kernel *kernel;
+    const uf_methods *methods; // NULL unless it has them
+    int inputs, operands;
+    uint64_t halves; // bit k: operand k is stored as float16
+    uint64_t unread; // bit k: `compute` ignores input k
+    float cost;      // nanoseconds per element on one thread
+    bool true_flags; // see uf_kernel
+    bool boolean;    // every operand is a bool
+    uint8_t size[UF_MAX_OPERANDS];
+};
+
+typedef struct {
+    char *data;
+    ptrdiff_t strides[UF_MAX_DIMS]; // in bytes
+} uf_strided;
+
+// Operands broadcast to one shape.
+typedef struct {
+    int ndim;
+    bool masked; // after the outputs comes a bool operand, and only its true elements are computed
+    bool in_order; // go forward on one thread, and read a block before writing it
+    bool fresh;    // the outputs were allocated for this call
+    size_t shape[UF_MAX_DIMS];
+    uf_strided operand[UF_MAX_OPERANDS + 1];
+} uf_layout;
+
+// Completes a loop of which `inputs`, `halves` and `size` are set, to run one kernel.
+// `cost` is in additions of the same dtype.
+void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost);
+
+// Runs a kernel on contiguous operands of any length. It may rewrite `inputs`.
+uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t count, bool stream);
+
+// Sorts the axes by the first output's strides, innermost first, and merges those that it can.
+void uf_simplify(const uf_loop *loop, uf_layout *layout);
+
+void uf_swap_axes(uf_layout *layout, int operands, int a, int b);
+
+// Whether the elements of a simplified layout are sure to be computable in any order.
+bool uf_independent(const uf_loop *loop, const uf_layout *layout);
+
+// Computes a simplified layout that is not empty. The hardware's flags are left as they fall.
+uf_status uf_walk(const uf_loop *loop, uf_layout *layout);
+
+// The same, but the status tells all, and the hardware's flags are left as they were.
+uf_status uf_call(const uf_loop *loop, uf_layout *layout);
+
+// NumPy's inner loop: as if one element after another, whatever overlaps. These two leave the
+// floating-point errors in the hardware's flags, where NumPy looks, and return any other.
+uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,
+                        const ptrdiff_t strides[]);
+
+// NumPy's loop for ufunc.at, with the arguments of uf_methods.indexed.
+uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count,
+                          const ptrdiff_t strides[4]);
+
+// *total = *total op x[0] op x[1] ..., for a loop with methods.
+uf_status uf_reduce(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
+                    size_t count);
+
+// Narrows float32 results. Its overflow and underflow count even where the kernel's flags do not.
+INLINE uf_status uf_narrow(const uf_loop *loop, char *to, const char *from, size_t count) {
+    if (!loop->true_flags)
+        uf_swap_flags(0);
+    uf_cpu.halves->narrow(to, from, count);
+    return loop->true_flags ? 0 : uf_get_flags() & (UF_OVERFLOW | UF_UNDERFLOW);
+}

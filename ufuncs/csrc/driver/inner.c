@@ -1,0 +1,128 @@
+// The inner loops that NumPy calls. NumPy hands them reductions, accumulations and shifted views
+// uncopied, and expects the result of going one element at a time.
+#include "driver.h"
+
+#include <stdlib.h>
+
+enum { FEW = 8 }; // elements that a cheap operator does sooner one by one than as a vector
+
+#define CHEAP 0.5f // nanoseconds per element
+
+static uf_status one_half(const uf_loop *loop, const char *a, const char *b, char *out) {
+    float x[2];
+    uf_cpu.halves->widen((char *)&x[0], a, 1);
+    uf_cpu.halves->widen((char *)&x[1], b, 1);
+    uf_status status = loop->methods->scan((char *)&x[0], (char *)&x[1], 0, (char *)&x[0], 0, 1);
+    return status | uf_narrow(loop, out, (char *)&x[0], 1);
+}
+
+static uf_status serially(const uf_loop *loop, char *const data[], size_t count,
+                          const ptrdiff_t strides[]) {
+    if (!loop->halves)
+        return loop->methods->serial(data, strides, count);
+    uf_status status = 0;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+        status |= one_half(loop, data[0] + i * strides[0], data[1] + i * strides[1],
+                           data[2] + i * strides[2]);
+    return status;
+}
+
+static void lay_out(const uf_loop *loop, uf_layout *layout, char *const data[],
+                    const ptrdiff_t strides[], size_t first, size_t count) {
+    layout->ndim = 1;
+    layout->masked = layout->in_order = layout->fresh = false;
+    layout->shape[0] = count;
+    for (int k = 0; k < loop->operands; k++) {
+        layout->operand[k].data = data[k] + (ptrdiff_t)first * strides[k];
+        layout->operand[k].strides[0] = count == 1                 ? loop->size[k]
+                                        : HAS_BIT(loop->unread, k) ? 0
+                                                                   : strides[k];
+    }
+}
+
+// Whether writing an element can change the input `k` of a later one.
+static bool feeds_back(const uf_loop *loop, char *const data[], size_t count,
+                       const ptrdiff_t strides[], int k, int out) {
+    const ptrdiff_t stride = strides[out], last = (ptrdiff_t)count - 1;
+    if (strides[k] == stride && labs(stride) >= MAX(loop->size[k], loop->size[out]) &&
+        (stride > 0 ? data[k] >= data[out]
+                    : data[k] + loop->size[k] <= data[out] + loop->size[out]))
+        return false;
+    const char *read = data[k] + MIN(0, last * strides[k]),
+               *written = data[out] + MIN(0, last * stride);
+    return read < written + last * labs(stride) + loop->size[out] &&
+           written < read + last * labs(strides[k]) + loop->size[k];
+}
+
+static __attribute__((noinline)) uf_status map(const uf_loop *loop, char *const data[],
+                                               size_t count, const ptrdiff_t strides[]) {
+    uf_layout layout;
+    lay_out(loop, &layout, data, strides, 0, count);
+    if (uf_independent(loop, &layout))
+        return uf_walk(loop, &layout);
+
+    bool feedback = false;
+    for (int out = loop->inputs; out < loop->operands; out++) {
+        for (int k = 0; k < loop->inputs; k++)
+            feedback |= feeds_back(loop, data, count, strides, k, out);
+    }
+    if (feedback && loop->methods)
+        return serially(loop, data, count, strides);
+    uf_status status = 0;
+    const size_t step = feedback ? 1 : count;
+    for (size_t first = 0; first < count; first += step) {
+        lay_out(loop, &layout, data, strides, first, step);
+        layout.in_order = true;
+        status |= uf_walk(loop, &layout);
+    }
+    return status;
+}
+
+INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
+                          const ptrdiff_t strides[]) {
+    if (loop->methods) {
+        // NumPy reduces float16 in float32 for the basic operations, and rounds each step of the
+        // rest.
+        bool carries = !loop->halves || loop->true_flags || loop->methods->fold;
+        if (data[0] == data[2] && strides[0] == 0 && strides[2] == 0 && carries)
+            return uf_reduce(loop, data[2], data[1], strides[1], count);
+        if (data[0] + strides[0] == data[2] && strides[0] == strides[2] && !loop->halves)
+            return loop->methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
+        if (count <= (loop->cost < CHEAP && !loop->halves ? FEW : 2))
+            return serially(loop, data, count, strides);
+    }
+    return map(loop, data, count, strides);
+}
+
+INLINE uf_status flags_to_keep(const uf_loop *loop) {
+    return loop->true_flags ? 0 : uf_get_flags();
+}
+
+INLINE uf_status publish(const uf_loop *loop, uf_status kept, uf_status status) {
+    if (!loop->true_flags)
+        uf_swap_flags(kept | status);
+    else if (UNLIKELY(status))
+        uf_swap_flags(uf_get_flags() | status);
+    return status & ~UF_FLOATING_POINT;
+}
+
+uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,
+                        const ptrdiff_t strides[]) {
+    if (count == 0)
+        return 0;
+    uf_status kept = flags_to_keep(loop);
+    return publish(loop, kept, dispatch(loop, data, count, strides));
+}
+
+uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count,
+                          const ptrdiff_t strides[4]) {
+    uf_status kept = flags_to_keep(loop), status = 0;
+    if (!loop->halves)
+        return publish(loop, kept, loop->methods->indexed(data, strides, count));
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
+        ptrdiff_t index = *(const ptrdiff_t *)(data[1] + i * strides[1]);
+        char *slot = data[0] + (index < 0 ? index + strides[3] : index) * strides[0];
+        status |= one_half(loop, slot, data[2] + i * strides[2], slot);
+    }
+    return publish(loop, kept, status);
+}

@@ -1,0 +1,136 @@
+// Reductions along one axis. How the elements are grouped depends on their number alone, so the
+// result does not depend on the threads.
+#include "driver.h"
+
+#include <string.h>
+
+enum {
+    STAGED = 512,           // elements at a time, where they are strided or float16
+    BRANCHES = 64,          // partial results that are folded together
+    PIECE_BYTES = 16 << 10, // the least that is worth a partial result of its own
+    FEWEST_TO_FOLD = 8,
+};
+
+typedef struct {
+    _Alignas(UF_MAX_VECTOR_BYTES) char bytes[STAGED * sizeof(double) + UF_MAX_VECTOR_BYTES];
+} staging;
+
+// The size of the kernel's elements, which for float16 is that of float32.
+INLINE size_t lane_size(const uf_loop *loop) { return loop->kernel->out_size; }
+
+INLINE bool is_ready(const uf_loop *loop, ptrdiff_t stride) {
+    return !loop->halves && stride == loop->size[1];
+}
+
+static const char *stage(const uf_loop *loop, staging *buffer, const char *x, ptrdiff_t stride,
+                         size_t count) {
+    char *gathered = buffer->bytes + (loop->halves ? STAGED * sizeof(float) : 0);
+    if (stride != loop->size[1]) {
+        uf_cpu.movers[loop->size[1]]->gather(gathered, x, 1, 0, count, stride);
+        x = gathered;
+    }
+    if (!loop->halves)
+        return x;
+    uf_cpu.halves->widen(buffer->bytes, x, count);
+    return buffer->bytes;
+}
+
+static __attribute__((noinline)) void fold_staged(const uf_loop *loop, const char *x,
+                                                  ptrdiff_t stride, size_t count, char *out) {
+    staging buffer;
+    loop->methods->fold(stage(loop, &buffer, x, stride, count), count, out);
+}
+
+typedef struct {
+    const uf_loop *loop;
+    const char *x;
+    ptrdiff_t stride;
+    size_t count, piece;
+    char partials[BRANCHES * sizeof(double)];
+} split_fold;
+
+static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t count, char *out,
+                 bool outermost);
+
+static uf_status fold_pieces(void *context, size_t begin, size_t end) {
+    split_fold *split = context;
+    for (size_t i = begin; i < end; i++) {
+        size_t first = i * split->piece;
+        fold(split->loop, split->x + (ptrdiff_t)first * split->stride, split->stride,
+             MIN(split->piece, split->count - first), split->partials + i * lane_size(split->loop),
+             false);
+    }
+    return 0;
+}
+
+static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t count, char *out,
+                 bool outermost) {
+    const bool ready = is_ready(loop, stride);
+    const size_t unit = ready ? PIECE_BYTES / lane_size(loop) : STAGED;
+    if (ready && (count <= unit || !outermost)) {
+        loop->methods->fold(x, count, out);
+    } else if (count <= unit) {
+        fold_staged(loop, x, stride, count, out);
+    } else {
+        split_fold split;
+        split.loop = loop;
+        split.x = x;
+        split.stride = stride;
+        split.count = count;
+        split.piece = (count + unit * BRANCHES - 1) / (unit * BRANCHES) * unit;
+        size_t pieces = (count + split.piece - 1) / split.piece;
+        // A fold reads one array where an addition moves three.
+        double nanoseconds = count * (ready ? loop->cost / 3 : 0.3);
+        uf_parallel(fold_pieces, &split, pieces, outermost ? nanoseconds : 0);
+        loop->methods->fold(split.partials, pieces, out);
+    }
+}
+
+static uf_status fold_into(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
+                           size_t count) {
+    char folded[sizeof(double)];
+    fold(loop, x, stride, count, folded, true);
+    return loop->methods->scan(total, folded, 0, total, 0, 1);
+}
+
+// Whether nothing can change a bool any more, as when `any` has met a true one.
+static bool is_decided(const uf_loop *loop, const char *total) {
+    char outcomes[2];
+    loop->methods->scan(total, "\0", 0, &outcomes[0], 0, 1);
+    loop->methods->scan(total, "\1", 0, &outcomes[1], 0, 1);
+    return outcomes[0] == *total && outcomes[1] == *total;
+}
+
+static __attribute__((noinline)) uf_status scan_halves(const uf_loop *loop, char *total,
+                                                       const char *x, ptrdiff_t stride,
+                                                       size_t count) {
+    staging buffer;
+    uf_status status = 0;
+    for (size_t done = 0; done < count; done += STAGED) {
+        size_t now = MIN(STAGED, count - done);
+        const char *wide = stage(loop, &buffer, x + (ptrdiff_t)done * stride, stride, now);
+        status |= loop->methods->scan(total, wide, sizeof(float), total, 0, now);
+    }
+    return status;
+}
+
+uf_status uf_reduce(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
+                    size_t count) {
+    const bool folds = loop->methods->fold && count >= FEWEST_TO_FOLD;
+    if (loop->halves) {
+        char wide[sizeof(float)];
+        uf_cpu.halves->widen(wide, total, 1);
+        uf_status status = (folds ? fold_into : scan_halves)(loop, wide, x, stride, count);
+        return status | uf_narrow(loop, total, wide, 1);
+    }
+    if (!folds)
+        return loop->methods->scan(total, x, stride, total, 0, count);
+    for (size_t step = 256; loop->boolean && count > 2 * step; step *= 4) {
+        fold_into(loop, total, x, stride, step);
+        if (is_decided(loop, total))
+            return 0;
+        x += (ptrdiff_t)step * stride;
+        count -= step;
+    }
+    return fold_into(loop, total, x, stride, count);
+}

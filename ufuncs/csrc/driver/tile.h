@@ -1,0 +1,33 @@
+// A tile is a block of rows and columns small enough to stage in the first-level cache.
+#pragma once
+
+#include "driver.h"
+
+enum { STAGING_BYTES = 24 << 10, LONGEST_MASKED_TILE = 1024 };
+
+// How the tiles of one layout are computed. Axis 0 runs along a row, and axis 1 down a column.
+typedef struct {
+    const uf_loop *loop;
+    const uf_layout *layout;
+    size_t rows, columns; // of a whole tile
+    size_t slot_bytes;    // of one operand's buffer
+    uint64_t scalars;     // inputs with one value for each call of the kernel
+    uint64_t strided;     // operands that have to be gathered or scattered
+    bool flat;            // a tile takes one call of the kernel, not one for each row
+    bool stream;
+} uf_tiling;
+
+// One thread's buffers. An input that is the same from tile to tile, like a broadcast row, stays.
+typedef struct {
+    _Alignas(UF_MAX_VECTOR_BYTES) char bytes[STAGING_BYTES];
+    const char *source[UF_MAX_OPERANDS];
+    size_t rows, columns; // of the tile that `source` speaks of
+} uf_staging;
+
+// `at` points to each operand's first element in the tile.
+uf_status uf_compute_tile(const uf_tiling *tiling, uf_staging *staging, char *const at[],
+                          size_t rows, size_t columns);
+
+// The same for one row of a masked layout. It moves `at` along.
+uf_status uf_compute_masked(const uf_tiling *tiling, uf_staging *staging, char *at[],
+                            size_t columns);

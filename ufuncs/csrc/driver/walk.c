@@ -1,0 +1,209 @@
+// Cuts a layout into tiles and shares them out over the pool.
+#include "tile.h"
+
+#include <stdlib.h>
+
+enum {
+    SHORT_ROW_BYTES = 1024, // shorter rows are joined, since a call of the kernel costs as much
+    LONGEST_SLOT = 4096,    // bytes of a staged operand; more only pushes others out of the cache
+    CACHE_LINE = 64,
+    CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
+    STREAMING_BYTES = 24
+        << 20, // an output this large will have left the caches before its next use
+};
+
+// What gathering or scattering one element costs, in nanoseconds.
+#define STAGING_COST 0.3
+
+typedef struct {
+    const uf_loop *loop;
+    size_t count;
+    uint64_t scalars;
+    bool stream;
+    char *data[UF_MAX_OPERANDS];
+} contiguous_call;
+
+static uf_status compute_contiguous(void *context, size_t begin, size_t end) {
+    const contiguous_call *call = context;
+    const uf_loop *loop = call->loop;
+    begin *= CONTIGUOUS_BLOCK;
+    end = MIN(end * CONTIGUOUS_BLOCK, call->count);
+    char *data[UF_MAX_OPERANDS];
+    for (int k = 0; k < loop->operands; k++)
+        data[k] = call->data[k] + (HAS_BIT(call->scalars, k) ? 0 : begin * loop->size[k]);
+    uf_status status = loop->compute(loop, data, call->scalars, end - begin, call->stream);
+    if (call->stream)
+        uf_finish_streaming();
+    return status;
+}
+
+// A fresh output is not streamed: the system has just brought its pages into the cache to zero
+// them.
+static bool streams(const uf_loop *loop, const uf_layout *layout, size_t count) {
+    return !layout->fresh && count * loop->size[loop->inputs] >= STREAMING_BYTES;
+}
+
+static bool describe_contiguous(const uf_loop *loop, const uf_layout *layout,
+                                contiguous_call *call) {
+    if (layout->ndim > 1 || layout->masked || layout->in_order || loop->halves)
+        return false;
+    call->loop = loop;
+    call->count = layout->shape[0];
+    call->stream = streams(loop, layout, call->count);
+    call->scalars = 0;
+    for (int k = 0; k < loop->operands; k++) {
+        ptrdiff_t stride = layout->operand[k].strides[0];
+        call->data[k] = layout->operand[k].data;
+        if (stride == 0 && k < loop->inputs)
+            call->scalars |= (uint64_t)1 << k;
+        else if (stride != loop->size[k] && call->count > 1)
+            return false;
+    }
+    return true;
+}
+
+static uf_status compute_tiles(void *context, size_t tile, size_t end) {
+    const uf_tiling *tiling = context;
+    const uf_layout *layout = tiling->layout;
+    const int operands = tiling->loop->operands + layout->masked;
+    const bool unbuffered = !(tiling->strided | tiling->loop->halves | layout->masked);
+    size_t step[UF_MAX_DIMS], index[UF_MAX_DIMS], rest = tile;
+    for (int axis = 0; axis < layout->ndim; axis++) {
+        step[axis] = axis == 0 ? tiling->columns : axis == 1 ? tiling->rows : 1;
+        size_t steps = (layout->shape[axis] + step[axis] - 1) / step[axis];
+        index[axis] = rest % steps * step[axis];
+        rest /= steps;
+    }
+
+    uf_staging staging;
+    staging.rows = 0;
+    uf_status status = 0;
+    while (tile < end) {
+        char *at[UF_MAX_OPERANDS + 1];
+        for (int k = 0; k < operands; k++) {
+            at[k] = layout->operand[k].data;
+            for (int axis = 0; axis < layout->ndim; axis++)
+                at[k] += (ptrdiff_t)index[axis] * layout->operand[k].strides[axis];
+        }
+        // Without buffers to fit, neighbours in a row go together.
+        size_t rows = MIN(step[1], layout->shape[1] - index[1]);
+        size_t columns = MIN(step[0] * (unbuffered ? end - tile : 1), layout->shape[0] - index[0]);
+        status |= layout->masked ? uf_compute_masked(tiling, &staging, at, columns)
+                                 : uf_compute_tile(tiling, &staging, at, rows, columns);
+        tile += columns <= step[0] ? 1 : (columns + step[0] - 1) / step[0];
+        index[0] += columns;
+        for (int axis = 0; axis + 1 < layout->ndim && index[axis] >= layout->shape[axis]; axis++) {
+            index[axis] = 0;
+            index[axis + 1] += step[axis + 1];
+        }
+    }
+    if (tiling->stream)
+        uf_finish_streaming();
+    return status;
+}
+
+// An axis along which some input lies closer in memory than along the rows, or zero.
+static int transposed_axis(const uf_loop *loop, const uf_layout *layout) {
+    for (int k = 0; k < loop->inputs; k++) {
+        const ptrdiff_t *strides = layout->operand[k].strides;
+        for (int axis = 1; axis < layout->ndim && labs(strides[0]) >= CACHE_LINE; axis++) {
+            if (strides[axis] != 0 && labs(strides[axis]) < CACHE_LINE)
+                return axis;
+        }
+    }
+    return 0;
+}
+
+static int longest_outer_axis(const uf_layout *layout) {
+    int longest = 1;
+    for (int axis = 2; axis < layout->ndim; axis++)
+        longest = layout->shape[axis] > layout->shape[longest] ? axis : longest;
+    return longest;
+}
+
+// Chooses the shape of a tile, and the axis that runs down it.
+static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tiling) {
+    size_t widest = loop->halves ? sizeof(float) : 1;
+    for (int k = 0; k < loop->operands; k++)
+        widest = MAX(widest, loop->size[k]);
+    const int transposed = layout->masked ? 0 : transposed_axis(loop, layout);
+    // A mover may write one vector past its last element.
+    size_t room = STAGING_BYTES / (loop->operands + !!loop->halves) / CACHE_LINE * CACHE_LINE -
+                  UF_MAX_VECTOR_BYTES;
+    room = transposed ? room : MIN(room, LONGEST_SLOT);
+    tiling->slot_bytes = room + UF_MAX_VECTOR_BYTES;
+    const size_t capacity = room / widest, length = layout->shape[0];
+    const bool short_rows = length * widest <= MIN(SHORT_ROW_BYTES, room / 2);
+
+    tiling->rows = 1;
+    tiling->columns = MIN(length, capacity);
+    if (layout->masked) {
+        tiling->columns = MIN(tiling->columns, LONGEST_MASKED_TILE);
+    } else if (transposed) {
+        uf_swap_axes(layout, loop->operands, 1, transposed);
+        size_t rows = MIN(MIN(layout->shape[1], 16), capacity);
+        tiling->columns = MIN(length, capacity / rows);
+        tiling->rows = capacity / tiling->columns;
+    } else if (short_rows) {
+        if (length * layout->shape[1] < CACHE_LINE)
+            uf_swap_axes(layout, loop->operands, 1, longest_outer_axis(layout));
+        tiling->rows = capacity / length;
+    }
+    tiling->rows = MIN(tiling->rows, layout->shape[1]);
+    tiling->flat = tiling->rows == 1 || loop->halves || (short_rows && tiling->columns == length);
+}
+
+static void classify_operands(const uf_loop *loop, const uf_layout *layout, uf_tiling *tiling) {
+    const bool across_rows = tiling->flat && tiling->rows > 1;
+    for (int k = 0; k < loop->operands; k++) {
+        const ptrdiff_t *strides = layout->operand[k].strides;
+        const bool input = k < loop->inputs;
+        bool even = !across_rows || strides[1] == strides[0] * (ptrdiff_t)layout->shape[0];
+        bool whole_rows = !across_rows || tiling->columns == layout->shape[0];
+        if (input && strides[0] == 0 && even)
+            tiling->scalars |= (uint64_t)1 << k;
+        else if (strides[0] != loop->size[k] || !even || !whole_rows || (input && layout->in_order))
+            tiling->strided |= (uint64_t)1 << k;
+    }
+}
+
+static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_layout *layout) {
+    if (layout->ndim == 1) {
+        layout->shape[layout->ndim++] = 1;
+        for (int k = 0; k < loop->operands + layout->masked; k++)
+            layout->operand[k].strides[1] = 0;
+    }
+    uf_tiling tiling = {.loop = loop, .layout = layout};
+    shape_tiles(loop, layout, &tiling);
+    classify_operands(loop, layout, &tiling);
+
+    size_t count = layout->shape[0] * layout->shape[1];
+    size_t tiles = ((layout->shape[0] + tiling.columns - 1) / tiling.columns) *
+                   ((layout->shape[1] + tiling.rows - 1) / tiling.rows);
+    for (int axis = 2; axis < layout->ndim; axis++) {
+        count *= layout->shape[axis];
+        tiles *= layout->shape[axis];
+    }
+    tiling.stream = streams(loop, layout, count) && !layout->masked &&
+                    !((tiling.strided | loop->halves) >> loop->inputs);
+    double cost =
+        loop->cost + STAGING_COST * (__builtin_popcountll(tiling.strided) + layout->masked);
+    return uf_parallel(compute_tiles, &tiling, tiles, layout->in_order ? 0 : cost * count);
+}
+
+uf_status uf_walk(const uf_loop *loop, uf_layout *layout) {
+    contiguous_call call;
+    if (!describe_contiguous(loop, layout, &call))
+        return walk_tiles(loop, layout);
+    float nanoseconds = loop->cost * (ptrdiff_t)call.count;
+    if (nanoseconds < UF_SHARING_PAYS)
+        return loop->compute(loop, call.data, call.scalars, call.count, false);
+    size_t blocks = (call.count + CONTIGUOUS_BLOCK - 1) / CONTIGUOUS_BLOCK;
+    return uf_parallel(compute_contiguous, &call, blocks, nanoseconds);
+}
+
+uf_status uf_call(const uf_loop *loop, uf_layout *layout) {
+    uf_status before = loop->true_flags ? uf_swap_flags(0) : uf_get_flags();
+    uf_status status = uf_walk(loop, layout), raised = uf_swap_flags(before);
+    return loop->true_flags ? status | raised : status;
+}

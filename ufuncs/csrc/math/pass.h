@@ -1,0 +1,36 @@
+// How a formula deals with unusual input and reports errors.
+//
+// A formula is written once and compiled twice. In the quick pass `rarely` is always false and
+// only collects its masks, so the code is free of branches and several vectors can be in flight.
+// Wherever a lane was flagged, the group is done again in the careful pass, where `rarely` tests.
+//
+// Two rules keep an element's bits independent of its neighbours:
+//  - a rare branch changes only the lanes of the mask that it was entered on;
+//  - the code outside rare branches terminates and stays in bounds on any input.
+#pragma once
+
+#include "../simd/simd.h"
+
+typedef struct {
+    bool careful;
+    mask unusual;
+    mask poles;
+    uf_status status;
+} uf_pass;
+
+INLINE bool rarely(uf_pass *pass, mask lanes) {
+    if (pass->careful)
+        return v_any(lanes);
+    pass->unusual |= lanes;
+    return false;
+}
+
+// Reports what the result cannot show: underflow, and the errors of integers.
+INLINE void report(uf_pass *pass, mask lanes, uf_status status) {
+    if (rarely(pass, lanes))
+        pass->status |= status;
+}
+
+// An infinite result in these lanes is exact, so it counts as a division by zero and not as an
+// overflow. Costs nothing in the quick pass.
+INLINE void mark_poles(uf_pass *pass, mask lanes) { pass->poles |= lanes; }

@@ -1,0 +1,57 @@
+// dtypes: bool integers floats
+// The basic operations of arithmetic, and those on signs.
+#include "define.h"
+
+// These two also serve every gradient that is just g, or zero.
+QUIET(copy, x) { return x; }
+QUIET(zero, x) { return v_splat(0); }
+
+#if UF_BOOL
+
+QUIET(add, x1, x2) { return x1 | x2; }
+QUIET(multiply, x1, x2) { return x1 & x2; }
+REORDERABLE_METHODS(multiply);
+ALIAS(absolute, copy);
+
+#else
+
+IEEE(add, x1, x2) { return x1 + x2; }
+IEEE(subtract, x1, x2) { return x1 - x2; }
+ORDERED_METHODS(subtract);
+QUIET(negative, x) { return -x; }
+
+#endif
+
+REORDERABLE_METHODS(add);
+
+#if UF_INTEGER
+
+QUIET(multiply, x1, x2) { return (vec)v_multiply((bits)x1, (bits)x2); }
+REORDERABLE_METHODS(multiply);
+QUIET(square, x) { return op_multiply(pass, x, x); }
+QUIET(absolute, x) { return (vec)v_magnitude(x); }
+QUIET(sign, x) { return (vec)(v_is_negative(x) - (x > 0)); }
+
+#elif UF_FLOAT
+
+ALIAS(subtract_grad_x2, negative);
+ALIAS(negative_grad, negative);
+
+IEEE(multiply, x1, x2) { return x1 * x2; }
+ORDERED_METHODS(multiply);
+IEEE(multiply_grad_x1, g, x1, x2) { return g * x2; }
+ALIAS(multiply_grad_x2, multiply);
+
+IEEE(square, x) { return x * x; }
+IEEE(square_grad, g, x) { return g * (x + x); }
+
+QUIET(sign, x) { return v_select(v_isnan(x), x, v_keep(x != 0, v_copysign(v_splat(1), x))); }
+
+QUIET(absolute, x) { return v_abs(x); }
+QUIET(absolute_grad, g, x) { return v_select(v_isnan(x), x, v_keep(x != 0, v_flip_sign(g, x))); }
+
+QUIET(copysign, x1, x2) { return v_copysign(x1, x2); }
+ORDERED_METHODS(copysign);
+QUIET(copysign_grad_x1, g, x1, x2) { return op_absolute_grad(pass, v_flip_sign(g, x2), x1); }
+
+#endif

@@ -1,0 +1,97 @@
+// The loops behind reduce, accumulate and at (see uf_methods), inlined like those of loops.h.
+// A single element fills every lane, so it raises no flag but its own.
+#pragma once
+
+#include "loops.h"
+
+typedef vec (*uf_step)(vec a, vec b, uf_status *status);
+
+INLINE vec load_one(const char *from) { return normalized(v_splat(load_lane(from))); }
+
+INLINE uf_status serial_loop(uf_step step, char *const operands[3], const ptrdiff_t strides[3],
+                             size_t count) {
+    uf_status status = 0;
+    char *a = operands[0], *b = operands[1], *out = operands[2];
+    const ptrdiff_t a_stride = strides[0], b_stride = strides[1], out_stride = strides[2];
+    for (; count > 0; count--, a += a_stride, b += b_stride, out += out_stride)
+        store_lane(out, step(load_one(a), load_one(b), &status)[0]);
+    return status;
+}
+
+INLINE uf_status scan_loop(uf_step step, const char *first, const char *x, ptrdiff_t x_stride,
+                           char *out, ptrdiff_t out_stride, size_t count) {
+    uf_status status = 0;
+    for (vec total = load_one(first); count > 0; count--, x += x_stride, out += out_stride) {
+        total = step(total, load_one(x), &status);
+        store_lane(out, total[0]);
+    }
+    return status;
+}
+
+INLINE uf_status indexed_loop(uf_step step, char *const operands[3], const ptrdiff_t strides[4],
+                              size_t count) {
+    uf_status status = 0;
+    char *array = operands[0], *index = operands[1], *x = operands[2];
+    const ptrdiff_t array_stride = strides[0], index_stride = strides[1], x_stride = strides[2],
+                    length = strides[3];
+    for (; count > 0; count--, index += index_stride, x += x_stride) {
+        ptrdiff_t i = *(const ptrdiff_t *)index;
+        char *slot = array + (UNLIKELY(i < 0) ? i + length : i) * array_stride;
+        store_lane(slot, step(load_one(slot), load_one(x), &status)[0]);
+    }
+    return status;
+}
+
+// No lane of an accumulator takes more than 16 terms in a row, as in NumPy's pairwise sum.
+enum { ACCUMULATORS = 8, LEAF_VECTORS = 16 * ACCUMULATORS };
+
+// Combines count >= 1 vectors lane by lane. `recurse` is the function that this is inlined into.
+INLINE vec fold_vectors(uf_step step, vec (*recurse)(const char *, size_t), const char *x,
+                        size_t count) {
+    uf_status none = 0;
+    if (count > LEAF_VECTORS) {
+        size_t half = (count / 2 + LEAF_VECTORS - 1) / LEAF_VECTORS * LEAF_VECTORS;
+        vec low = recurse(x, half);
+        return step(low, recurse(x + half * UF_WIDTH, count - half), &none);
+    }
+    vec totals[ACCUMULATORS] = {normalized(v_load(x))};
+    size_t i = 1;
+    if (count >= ACCUMULATORS) {
+        UNROLLED
+        for (int k = 1; k < ACCUMULATORS; k++)
+            totals[k] = normalized(v_load(x + k * UF_WIDTH));
+        for (i = ACCUMULATORS; i + ACCUMULATORS <= count; i += ACCUMULATORS) {
+            UNROLLED
+            for (int k = 0; k < ACCUMULATORS; k++)
+                totals[k] = step(totals[k], normalized(v_load(x + (i + k) * UF_WIDTH)), &none);
+        }
+        UNROLLED
+        for (int half = ACCUMULATORS / 2; half > 0; half /= 2) {
+            UNROLLED
+            for (int k = 0; k < half; k++)
+                totals[k] = step(totals[k], totals[k + half], &none);
+        }
+        if (i < count)
+            return step(totals[0], recurse(x + i * UF_WIDTH, count - i), &none);
+    }
+    for (; i < count; i++)
+        totals[0] = step(totals[0], normalized(v_load(x + i * UF_WIDTH)), &none);
+    return totals[0];
+}
+
+INLINE void fold_loop(uf_step step, vec (*vectors)(const char *, size_t), const char *x,
+                      size_t count, char *out) {
+    uf_status none = 0;
+    size_t whole = count / LANES * LANES;
+    vec total = load_one(x + (count - 1) * sizeof(lane));
+    for (size_t i = whole; i + 1 < count; i++)
+        total = step(total, load_one(x + i * sizeof(lane)), &none);
+    if (whole > 0) {
+        vec lanes = vectors(x, count / LANES);
+        UNROLLED
+        for (int distance = LANES / 2; distance > 0; distance /= 2)
+            lanes = step(lanes, v_exchange(lanes, distance), &none);
+        total = whole < count ? step(lanes, total, &none) : lanes;
+    }
+    store_lane(out, total[0]);
+}

@@ -1,0 +1,105 @@
+// dtypes: u8 u16 u32 u64
+// The copies with which the driver makes operands contiguous (see uf_movers).
+#include "../simd/simd.h"
+
+#define SIZE ((ptrdiff_t)sizeof(lane))
+
+// A signed count, since it multiplies strides.
+#define EACH(i, count) for (ptrdiff_t i = 0; i < (ptrdiff_t)(count); i++)
+
+static void fill(char *to, const char *value, size_t size) {
+    vec repeated = v_splat(load_lane(value));
+    for (size_t at = 0; at < size; at += UF_WIDTH)
+        v_store(to + at, repeated);
+}
+
+static void pad(char *to, const char *from, size_t count, size_t size) {
+    vec first = v_splat(load_lane(from));
+    size_t at = 0;
+    for (; count >= LANES; count -= LANES, at += UF_WIDTH)
+        v_store(to + at, v_load(from + at));
+    if (count > 0) {
+        v_store(to + at, v_load_partial(from + at, count, first));
+        at += UF_WIDTH;
+    }
+    for (; at < size; at += UF_WIDTH)
+        v_store(to + at, first);
+}
+
+INLINE void copy_strided(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
+                         size_t count) {
+    UNROLLED
+    EACH(i, count)
+        store_lane(to + i * to_stride, load_lane(from + i * from_stride));
+}
+
+static void gather_row(char *to, const char *from, size_t count, ptrdiff_t stride) {
+    if (stride == 0) {
+        fill(to, from, count * SIZE);
+    } else if (stride == SIZE) {
+        pad(to, from, count, 0);
+    } else {
+        for (; stride == 2 * SIZE && count >= LANES;
+             count -= LANES, to += UF_WIDTH, from += 2 * UF_WIDTH)
+            v_store(to, v_every_second(v_load(from), v_load(from + UF_WIDTH - SIZE)));
+        copy_strided(to, SIZE, from, stride, count);
+    }
+}
+
+// Whether to go down the columns: they are the longer way, or the nearer one in memory.
+INLINE bool by_columns(size_t rows, ptrdiff_t row_stride, size_t columns, ptrdiff_t column_stride) {
+    if (rows < 8)
+        return false;
+    return columns < 6 ||
+           (row_stride != 0 && __builtin_labs(row_stride) < __builtin_labs(column_stride));
+}
+
+static void gather(char *to, const char *from, size_t rows, ptrdiff_t row_stride, size_t columns,
+                   ptrdiff_t column_stride) {
+    const ptrdiff_t row_size = columns * SIZE;
+    if (column_stride == 0 && row_size <= UF_WIDTH) {
+        EACH(row, rows)
+            v_store(to + row * row_size, v_splat(load_lane(from + row * row_stride)));
+    } else if (by_columns(rows, row_stride, columns, column_stride)) {
+        EACH(column, columns)
+            copy_strided(to + column * SIZE, row_size, from + column * column_stride, row_stride,
+                         rows);
+    } else {
+        EACH(row, rows)
+            gather_row(to + row * row_size, from + row * row_stride, columns, column_stride);
+    }
+}
+
+static void scatter(char *to, const char *from, size_t rows, ptrdiff_t row_stride, size_t columns,
+                    ptrdiff_t column_stride) {
+    const ptrdiff_t row_size = columns * SIZE;
+    if (by_columns(rows, row_stride, columns, column_stride)) {
+        EACH(column, columns)
+            copy_strided(to + column * column_stride, row_stride, from + column * SIZE, row_size,
+                         rows);
+    } else if (column_stride == SIZE) {
+        EACH(row, rows)
+            memcpy(to + row * row_stride, from + row * row_size, row_size);
+    } else {
+        EACH(row, rows)
+            copy_strided(to + row * row_stride, column_stride, from + row * row_size, SIZE,
+                         columns);
+    }
+}
+
+static void gather_at(char *to, const char *from, ptrdiff_t stride, const uint16_t *positions,
+                      size_t count) {
+    UNROLLED
+    EACH(i, count)
+        store_lane(to + i * SIZE, load_lane(from + positions[i] * stride));
+}
+
+static void scatter_at(char *to, const char *from, ptrdiff_t stride, const uint16_t *positions,
+                       size_t count) {
+    UNROLLED
+    EACH(i, count)
+        store_lane(to + positions[i] * stride, load_lane(from + i * SIZE));
+}
+
+EXPORTED const uf_movers *const UF_SYMBOL(movers) = &(const uf_movers){
+    fill, pad, gather, scatter, gather_at, scatter_at};

@@ -1,0 +1,93 @@
+// Loads, stores and moves between lanes. Nothing needs alignment unless it says so.
+#pragma once
+
+#include "masks.h"
+
+typedef lane __attribute__((aligned(1), may_alias)) stored_lane;
+typedef vec __attribute__((aligned(1), may_alias)) stored_vec;
+
+INLINE lane load_lane(const void *from) { return *(const stored_lane *)from; }
+INLINE void store_lane(void *to, lane value) { *(stored_lane *)to = value; }
+INLINE vec v_load(const void *from) { return *(const stored_vec *)from; }
+INLINE void v_store(void *to, vec v) { *(stored_vec *)to = v; }
+
+// Stores to an aligned address past the caches. uf_finish_streaming() must follow.
+INLINE void v_stream(void *to, vec v) {
+#if UF_AVX512
+    _mm512_stream_si512(to, (native_int)v);
+#elif UF_AVX2
+    _mm256_stream_si256(to, (native_int)v);
+#elif UF_SSE2
+    _mm_stream_si128(to, (native_int)v);
+#else
+    v_store(to, v);
+#endif
+}
+
+// The mask of the first count <= LANES lanes.
+INLINE mask v_first_lanes(size_t count) {
+    mask index;
+    UNROLLED_FULLY
+    EACH_LANE(i)
+        index[i] = (signed_lane)i;
+    return index < (signed_lane)count;
+}
+
+// The first count <= LANES lanes from memory, and the others from `padding`.
+INLINE vec v_load_partial(const void *from, size_t count, vec padding) {
+#if UF_AVX512
+    return (vec)X86(PASTE(mask_loadu, _epi, UF_BITS))((native_int)padding,
+                                                      native_mask(v_first_lanes(count)), from);
+#elif UF_AVX2 && UF_BITS >= 32
+    mask wanted = v_first_lanes(count);
+    return v_select(wanted, (vec)_mm256_maskload_epi32(from, (native_int)wanted), padding);
+#else
+    memcpy(&padding, from, count * sizeof(lane));
+    return padding;
+#endif
+}
+
+INLINE void v_store_partial(void *to, size_t count, vec v) {
+#if UF_AVX512
+    X86(PASTE(mask_storeu, _epi, UF_BITS))(to, native_mask(v_first_lanes(count)), (native_int)v);
+#elif UF_AVX2 && UF_BITS >= 32
+    _mm256_maskstore_epi32(to, (native_int)v_first_lanes(count), (native_int)v);
+#else
+    memcpy(to, &v, count * sizeof(lane));
+#endif
+}
+
+// Exchanges the lanes that lie `distance` apart, a constant power of two.
+INLINE vec v_exchange(vec v, int distance) {
+#if defined(__clang__)
+    vec exchanged;
+    UNROLLED_FULLY
+    EACH_LANE(i)
+        exchanged[i] = v[i ^ distance];
+    return exchanged;
+#else
+    mask partner;
+    UNROLLED_FULLY
+    EACH_LANE(i)
+        partner[i] = (signed_lane)(i ^ distance);
+    return __builtin_shuffle(v, partner);
+#endif
+}
+
+// Lanes 0, 2, 4 ... of `low`, then lanes 1, 3, 5 ... of `high`. With `high` loaded from one
+// element before the end of `low`, that is every second element and nothing past the last.
+INLINE vec v_every_second(vec low, vec high) {
+#if defined(__clang__)
+    vec picked;
+    UNROLLED_FULLY
+    EACH_LANE(i)
+        picked[i] = i < LANES / 2 ? low[2 * i % LANES] : high[(2 * i + 1) % LANES];
+    return picked;
+#else
+    mask source;
+    UNROLLED_FULLY
+    EACH_LANE(i)
+        source[i] = (signed_lane)(2 * i + (i >= LANES / 2));
+    return __builtin_shuffle(low, high, source);
+#endif
+}
