@@ -1,0 +1,114 @@
+"""Times this package against NumPy, SciPy, PyTorch and JAX.
+
+A row's ratio is the fastest peer's time over ours, so above 1 we are faster; one in brackets
+does not count in the means. Filters take several values and shell patterns:
+
+    python -m bench --suite operators gradients --operator exp 'log*' --size 1M --peer numpy
+"""
+
+import argparse
+import signal
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from . import allocator, libraries, machine, suites
+from .measure import measure
+from .report import report, summary
+from .result import Label, Result, append, load
+from .row import Row
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "python -m bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("--suite", nargs="+", choices=suites.NAMES, default=suites.NAMES)
+    for name in Label._fields[1:]:
+        add(f"--{name}", nargs="+", default=["*"], metavar="PATTERN")
+    add("--peer", nargs="*", choices=libraries.PEERS, default=libraries.PEERS)
+    add("--effort", type=int, default=1, metavar="N", help="N times the turns, for steadier ratios")
+    add("--json", type=Path, metavar="FILE", help="append each row's result, one object to a line")
+    add("--resume", action="store_true", help="skip the rows that the --json file already has")
+    add("--report", nargs="+", type=Path, metavar="FILE", help="only report on these --json files")
+    add("--list", action="store_true", help="only name the rows")
+    arguments = parser.parse_args()
+    if arguments.effort < 1:
+        parser.error("--effort must be at least 1")
+    if arguments.resume and not arguments.json:
+        parser.error("--resume needs --json")
+    return arguments
+
+
+def is_selected(label: Label, arguments: argparse.Namespace) -> bool:
+    return all(
+        any(fnmatchcase(value, pattern) for pattern in getattr(arguments, name))
+        for name, value in label._asdict().items()
+    )
+
+
+def selected_rows(arguments: argparse.Namespace) -> dict[Label, Row]:
+    rows: dict[Label, Row] = {}
+    for suite in dict.fromkeys(arguments.suite):
+        for row in suites.rows(suite):
+            label = Label(suite, row.operator, row.dtype, row.size, row.layout)
+            if label in rows:
+                raise ValueError(f"two rows are labelled {label}")
+            rows[label] = row
+    return {label: row for label, row in rows.items() if is_selected(label, arguments)}
+
+
+def run(
+    rows: dict[Label, Row], results: dict[Label, Result], arguments: argparse.Namespace
+) -> None:
+    """Adds the results that are missing."""
+    description = machine.describe(arguments.peer)
+    allocator.settle()
+    np.seterr(all="ignore")
+    start = perf_counter()
+    for number, (label, row) in enumerate(rows.items(), 1):
+        if label in results:
+            continue
+        result = Result(label, description, row.scored)
+        measure(row, arguments.peer, arguments.effort, result)
+        results[label] = result
+        if arguments.json:
+            append(arguments.json, result)
+        progress = f"[{number}/{len(rows)} {perf_counter() - start:.1f} s]"
+        print(progress, summary(result), file=sys.stderr)
+
+
+def main() -> int | str:
+    arguments = parse_arguments()
+    results: dict[Label, Result] = {}
+    unfinished = False
+    if arguments.report:
+        results = load(arguments.report)
+    elif arguments.list:
+        print(*("\t".join(label) for label in selected_rows(arguments)), sep="\n")
+        return 0
+    else:
+        if arguments.resume and arguments.json.exists():
+            results = load([arguments.json])
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            run(selected_rows(arguments), results, arguments)
+        except KeyboardInterrupt:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # `timeout` sends it twice.
+            unfinished = True
+
+    shown = [result for label, result in results.items() if is_selected(label, arguments)]
+    print(report(shown))
+    if unfinished:
+        return f"Interrupted: this report has only {len(shown)} of the rows."
+    if not shown:
+        return "No row matches the filters; --list names the rows."
+    return 0 if all(result.seconds for result in shown) else "Some results are wrong."
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,66 @@
+"""Compares a side's results with the reference, so that nothing wrong is timed.
+
+The error bounds themselves are the business of the tests.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+SPOTS = 1024
+
+
+class Error(NamedTuple):
+    """The worst error, in units of the dtype's epsilon. A wrong integer or NaN is infinite."""
+
+    overall: float
+    """Relative to the value or to a typical one, if larger: cancellation does not count."""
+    pointwise: float
+    """Relative to the value itself, however small."""
+
+
+def as_tuple(results: Any) -> tuple[Any, ...]:
+    """The results of a call, without the None that `vjp` gives for an operand it leaves out."""
+    if not isinstance(results, tuple):
+        return (results,)
+    return tuple(result for result in results if result is not None)
+
+
+def spots(array: Any) -> NDArray[Any]:
+    """The elements that are checked: up to `SPOTS`, evenly spaced from the first to the last."""
+    array = np.asanyarray(array)
+    indices = np.linspace(0, array.size - 1, min(array.size, SPOTS)).astype(np.intp)
+    chosen: NDArray[Any] = array.flat[indices]
+    return chosen
+
+
+def error(results: tuple[NDArray[Any], ...], expected: tuple[Any, ...]) -> Error:
+    errors = [_error(spots(a), spots(b)) for a, b in zip(results, expected, strict=True)]
+    return Error(max(e.overall for e in errors), max(e.pointwise for e in errors))
+
+
+def _error(result: NDArray[Any], expected: NDArray[Any]) -> Error:
+    wrong = Error(np.inf, np.inf)
+    if result.shape != expected.shape or (result.dtype.kind == "f") != (expected.dtype.kind == "f"):
+        return wrong
+    known = ~np.ma.getmaskarray(expected)
+    result, expected = result[known], np.asarray(expected)[known]
+    if result.dtype.kind != "f":
+        return Error(0, 0) if np.array_equal(result, expected) else wrong
+
+    expected = expected.astype(result.dtype)
+    finite = np.isfinite(expected) & np.isfinite(result)
+    if not np.array_equal(result[~finite], expected[~finite], equal_nan=True):
+        return wrong
+    if not finite.any():
+        return Error(0, 0)
+    info = np.finfo(result.dtype)
+    expected = expected[finite].astype(np.float64)
+    distance = np.abs(result[finite] - expected) / float(info.eps)
+    magnitude = np.maximum(np.abs(expected), float(info.smallest_normal))
+    typical = np.sort(magnitude)[magnitude.size * 3 // 4]
+    return Error(
+        float(np.max(distance / np.maximum(magnitude, typical))),
+        float(np.max(distance / magnitude)),
+    )

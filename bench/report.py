@@ -1,0 +1,121 @@
+"""Turns results into text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from statistics import geometric_mean, median
+
+from .result import Result
+from .row import OURS
+
+FLOOR = 0.9  # No row should fall below this ratio.
+WORST_ROWS = 10
+MEMORY_BOUND = 0.7  # Of a plain copy's bandwidth.
+NOISY = 0.1
+
+
+def report(results: Collection[Result]) -> str:
+    sections = list(dict.fromkeys(result.machine for result in results))
+    suites = _grouped(results, lambda result: result.label.suite)
+    for suite, members in suites.items():
+        by_operator = _grouped(members, lambda result: result.label.operator).values()
+        sections.append(f"{suite}\n{_rows([r for group in by_operator for r in group])}")
+    sections += _bandwidths(results)
+    if scored := _scored(results):
+        means = [line for suite, members in suites.items() for line in _means(suite, members)]
+        heading = ["suite", "size", "rows", "mean", "least", f"below {FLOOR}"]
+        sections.append(
+            "Speed over the fastest peer's, geometric means\n" + _table([heading, *means], 2)
+        )
+        worst = sorted(scored, key=lambda pair: pair[0])[:WORST_ROWS]
+        sections.append("Worst rows\n" + "\n".join(summary(result) for _, result in worst))
+    if wrong := [summary(result) for result in results if not result.seconds]:
+        sections.append("Wrong results\n" + "\n".join(wrong))
+    return "\n\n".join(sections)
+
+
+def summary(result: Result) -> str:
+    """One row on one line."""
+    sides = [name for name in (OURS, result.peer) if name and name in result.seconds]
+    times = ", ".join(f"{name} {_duration(result.seconds[name])}" for name in sides)
+    return f"{_ratio(result):>7}  {' '.join(result.label)}: {times}  {_remarks(result)}".rstrip()
+
+
+def _rows(results: Sequence[Result]) -> str:
+    sides = list(dict.fromkeys(name for result in results for name in result.seconds))
+    lines = [["operator", "dtype", "size", "layout", *sides, "ratio", ""]]
+    for result in results:
+        times = [_duration(result.seconds[n]) if n in result.seconds else "-" for n in sides]
+        lines.append([*result.label[1:], *times, _ratio(result), ""])
+    remarks = ["", *map(_remarks, results)]
+    table = _table(lines, 4).splitlines()
+    return "\n".join((line + remark).rstrip() for line, remark in zip(table, remarks, strict=True))
+
+
+def _means(suite: str, results: Sequence[Result]) -> list[list[str]]:
+    sizes = _grouped(results, lambda result: result.label.size)
+    lines = []
+    for size, members in ({"all": results} | sizes if len(sizes) > 1 else sizes).items():
+        if ratios := [ratio for ratio, _ in _scored(members)]:
+            figures = [f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"]
+            below = sum(ratio < FLOOR for ratio in ratios)
+            lines.append([suite, size, str(len(ratios)), *figures, str(below)])
+    return lines
+
+
+def _bandwidths(results: Iterable[Result]) -> list[str]:
+    sizes = _grouped((r for r in results if r.bandwidth), lambda result: result.label.size)
+    figures = [
+        f"{median(result.bandwidth or 0 for result in members) / 1e9:.0f} GB/s at {size}"
+        for size, members in sizes.items()
+    ]
+    heading = "Bandwidth (read plus written) of a copy into a new array, on every core: "
+    return [heading + ", ".join(figures)] if figures else []
+
+
+def _scored(results: Iterable[Result]) -> list[tuple[float, Result]]:
+    return [(result.ratio, result) for result in results if result.scored and result.ratio]
+
+
+def _ratio(result: Result) -> str:
+    if not result.ratio:
+        return "-"
+    return f"{result.ratio:.2f}" if result.scored else f"({result.ratio:.2f})"
+
+
+def _remarks(result: Result) -> str:
+    remarks = list(result.remarks)
+    if result.bandwidth:
+        rate = result.traffic / result.seconds[OURS]
+        if rate >= MEMORY_BOUND * result.bandwidth:
+            remarks.append(
+                f"memory-bound: {rate / 1e9:.0f} GB/s, copy {result.bandwidth / 1e9:.0f}"
+            )
+    if result.spread > NOISY:
+        remarks.append(f"noise {result.spread:.0%}")
+    return "; ".join(remarks)
+
+
+def _duration(seconds: float) -> str:
+    for unit, scale in (("ns", 1e9), ("µs", 1e6), ("ms", 1e3)):
+        if seconds * scale < 999.5:
+            return f"{seconds * scale:.3g} {unit}"
+    return f"{seconds:.3g} s"
+
+
+def _table(lines: Sequence[Sequence[str]], text_columns: int) -> str:
+    """Aligns the first columns to the left and the rest to the right."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if column < text_columns else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(line, widths, strict=True))
+        )
+        for line in lines
+    )
+
+
+def _grouped(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, list[Result]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[key(result)].append(result)
+    return groups

@@ -1,0 +1,62 @@
+"""The outcome of a row, and the files that keep outcomes."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from .row import OURS
+from .timing import fastest_peer
+
+
+class Label(NamedTuple):
+    suite: str
+    operator: str
+    dtype: str
+    size: str
+    layout: str
+
+
+@dataclass
+class Result:
+    label: Label
+    machine: str
+    scored: bool
+    seconds: dict[str, float] = field(default_factory=dict)
+    """Per side, the time of one call. Empty if our result was wrong."""
+    spread: float = 0.0
+    """How far the two best turns lay apart, for us or for the fastest peer."""
+    traffic: int = 0
+    """The bytes of the inputs and the results, if the row streams them."""
+    bandwidth: float | None = None
+    """Bytes per second of a plain copy of such a size."""
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def peer(self) -> str | None:
+        return fastest_peer(self.seconds)
+
+    @property
+    def ratio(self) -> float | None:
+        """Our speed over the fastest peer's."""
+        return self.seconds[self.peer] / self.seconds[OURS] if self.peer else None
+
+
+def append(path: Path, result: Result) -> None:
+    """Writes one JSON object to a line, so that a run that is cut off loses nothing."""
+    record = asdict(result) | {"label": result.label._asdict(), "ratio": result.ratio}
+    with path.open("a") as file:
+        print(json.dumps(record), file=file)
+
+
+def load(paths: Iterable[Path]) -> dict[Label, Result]:
+    """Of several results for one row, the last is kept."""
+    results = {}
+    for path in paths:
+        for line in path.read_text().splitlines():
+            record = json.loads(line)
+            del record["ratio"]
+            label = Label(**record.pop("label"))
+            results[label] = Result(label, **record)
+    return results

@@ -1,0 +1,29 @@
+"""One module per suite. A new module is a new suite: all it needs is `rows()`, which yields `Row`s.
+
+    def rows() -> Iterator[Row]:
+        yield Row(
+            "trace", "float32", "1M", "one matrix",
+            inputs=lambda: (sample((1001, 999), "float32"),),
+            sides={
+                OURS: lambda library, x: library.forward(uf.trace, x),
+                "numpy": lambda library, x: library.forward(np.trace, x),
+                "torch": lambda library, x: library.forward(library.torch.trace, x),
+                "jax": lambda library, x: library.forward(library.jax.numpy.trace, x),
+            },
+            reference=lambda x: np.trace(x, dtype=np.float64),
+        )
+
+`rows()` runs for every filter, so it builds no array and imports no peer.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pkgutil import iter_modules
+
+from ..row import Row
+
+NAMES = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
+
+
+def rows(suite: str) -> Iterator[Row]:
+    yield from import_module(f"{__name__}.{suite}").rows()
