@@ -1,0 +1,1 @@
+"""What the tests share: the table as parameters, operands, comparisons and references."""

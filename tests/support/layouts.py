@@ -1,0 +1,69 @@
+"""The ways in which the same values can lie in memory. Each function returns a copy."""
+
+import numpy as np
+
+
+def strided(x, step=2):
+    room = np.zeros((*x.shape[:-1], x.shape[-1] * abs(step)), x.dtype)
+    view = room[..., ::step]
+    view[...] = x
+    return view
+
+
+def backwards(x):
+    return np.flip(np.flip(x).copy())
+
+
+def padded_rows(x):
+    return np.concatenate([x, x], axis=-1)[..., : x.shape[-1]]
+
+
+def rolled_axes(x):
+    return np.moveaxis(np.moveaxis(x, 0, -1).copy(), -1, 0)
+
+
+def byte_swapped(x):
+    return x.astype(x.dtype.newbyteorder())
+
+
+def unaligned(x):
+    return np.frombuffer(bytearray(b"\0" + x.tobytes()), x.dtype, offset=1).reshape(x.shape)
+
+
+def packed_field(x):
+    """A stride that is not a multiple of the item size."""
+    records = np.zeros(x.shape, [("value", x.dtype), ("padding", "u1")])
+    records["value"] = x
+    return records["value"]
+
+
+def read_only(x):
+    return np.frombuffer(x.tobytes(), x.dtype).reshape(x.shape)
+
+
+def fortran(x):
+    return x.copy(order="F")
+
+
+def contiguous(x):
+    return x.copy()
+
+
+WRITABLE = [
+    contiguous,
+    strided,
+    backwards,
+    padded_rows,
+    fortran,
+    rolled_axes,
+    byte_swapped,
+    unaligned,
+    packed_field,
+]
+LAYOUTS = [*WRITABLE, read_only]
+
+
+def flat_call(ufunc, *operands):
+    """The result by way of the plainest call: contiguous 1-D operands of one length."""
+    arrays = np.broadcast_arrays(*operands)
+    return ufunc(*(x.flatten() for x in arrays)).reshape(arrays[0].shape)

@@ -1,0 +1,30 @@
+"""Fresh interpreters, for what is decided at import."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def python(*arguments, **variables):
+    """Run Python with these environment variables. No thread setting is inherited."""
+    inherited = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    return subprocess.run(
+        [sys.executable, *arguments],
+        cwd=ROOT,
+        env=inherited | {"OPENBLAS_NUM_THREADS": "1"} | variables,
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
+
+
+def output_of(source, **variables):
+    """What a script prints, given `np` and `uf`. It must succeed in silence."""
+    imports = "import numpy as np, ufuncs as uf\n"
+    done = python("-c", imports + textwrap.dedent(source), **variables)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()

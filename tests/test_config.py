@@ -1,0 +1,58 @@
+"""What is chosen at import, and how it is shown."""
+
+import os
+
+import pytest
+
+import ufuncs as uf
+from ufuncs._kernels import available_tiers
+
+from .support.process import output_of, python
+
+TIERS = ["baseline", "avx2", "avx512"]
+
+
+def best_tier(cap):
+    return [tier for tier in available_tiers() if tier in TIERS[: TIERS.index(cap) + 1]][-1]
+
+
+def settings_in(shown):
+    return dict(map(str.strip, line.lower().partition(":")[::2]) for line in shown.splitlines())
+
+
+def test_show_config_tells_what_the_environment_asked_for(capsys):
+    """This is also the proof that each run of the suite tests the configuration that it names."""
+    uf.set_num_threads(5)
+    uf.show_config()
+    shown = settings_in(capsys.readouterr().out)
+    assert shown["cpu tier"].split()[0] == best_tier(os.environ.get("UFUNCS_CPU") or TIERS[-1])
+    assert shown["direct path"] == ("off" if os.environ.get("UFUNCS_DIRECT") == "0" else "on")
+    assert shown["threads"] == "5"
+
+
+@pytest.mark.once
+def test_cap_above_what_the_machine_has_is_harmless():
+    shown = settings_in(output_of("uf.show_config()", UFUNCS_CPU="avx512"))
+    assert shown["cpu tier"].split()[0] == available_tiers()[-1]
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("UFUNCS_CPU", "avx3"),
+        ("UFUNCS_DIRECT", "maybe"),
+        ("UFUNCS_NUM_THREADS", "many"),
+        ("UFUNCS_NUM_THREADS", "0"),
+    ],
+)
+def test_bad_variable_is_named(name, value):
+    done = python("-c", "import ufuncs", **{name: value})
+    assert done.returncode == 1
+    assert all(part in done.stderr.splitlines()[-1] for part in ["ValueError", name, value])
+
+
+@pytest.mark.once
+def test_import_needs_only_numpy():
+    heavy = {"scipy", "mpmath", "Cython", "numpy.ma"}
+    assert output_of(f"import sys; print({heavy} & sys.modules.keys())") == "set()"
