@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shlex
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -92,7 +93,7 @@ class BuildInParallel(build_ext):  # type: ignore[misc]
         command += ["-o", str(output), "-MMD", "-MF", str(output.with_suffix(".d"))]
         if self.force or not is_current(output, shlex.join(command)):
             output.parent.mkdir(parents=True, exist_ok=True)
-            self.compiler.spawn(command)
+            subprocess.run(command, check=True)
             output.with_suffix(".cmd").write_text(shlex.join(command))
         return str(output)
 

@@ -51,7 +51,8 @@ def _default_count() -> int:
     if text := os.environ.get("UFUNCS_NUM_THREADS", "").strip():
         if not text.isdecimal() or not 1 <= int(text) <= _kernels.MAX_THREADS:
             raise ValueError(
-                f"UFUNCS_NUM_THREADS must be a whole number from 1 to {_kernels.MAX_THREADS}, not {text!r}"
+                f"UFUNCS_NUM_THREADS must be a whole number from 1 to {_kernels.MAX_THREADS}, "
+                f"not {text!r}"
             )
         return int(text)
     # This one lists a count per level of nesting. It is set for other libraries too, so a value

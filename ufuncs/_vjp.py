@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _functions
-from ._operators import OPERATORS
+from . import _functions, _kernels
+from ._operators import GRADIENTS, OPERATORS
 from ._operators.record import ALL, UNCHANGED, ZERO
 from ._registry import GRADIENT_UFUNCS, UFUNCS
 from ._unbroadcast import sum_to_shape
@@ -20,6 +20,7 @@ _NAMES: dict[object, str] = {
     for ufunc in (UFUNCS[name], record.numpy_twin)
     if ufunc is not None
 }
+_ELEMENTWISE = {op: GRADIENT_UFUNCS[name] for op, name in _NAMES.items() if name in GRADIENTS}
 
 
 def _name_of(op: object) -> str:
@@ -73,6 +74,10 @@ def vjp(
     >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
     (array([3., 3.]), array(3.))
     """
+    if type(op) is np.ufunc and op in _ELEMENTWISE and not keywords:
+        gradients = _kernels.vjp_directly(_ELEMENTWISE[op], g, operands, wrt)
+        if gradients is not None:
+            return gradients
     wanted = _positions(wrt, len(operands))
     if not isinstance(op, np.ufunc) and callable(op) and op in FUNCTION_RULES:
         return FUNCTION_RULES[op](g, wanted, *operands, **keywords)[: len(operands)]

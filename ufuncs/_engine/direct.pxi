@@ -2,6 +2,8 @@
 # more than a small call's work, and cuts a broadcast into pieces too small to share among threads.
 # It is only an accelerator: whatever it declines, by returning None, NumPy does to the same effect.
 
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
+
 cdef enum:
     SHORTEST_MASKED_ROW = 32
 
@@ -14,15 +16,17 @@ cdef inline object call_directly(
     PyObject *mask
 ):
     cdef Loop *loop = choose_loop(dispatcher, inputs)
-    if loop == NULL or dispatcher.outputs != 1:
+    if loop == NULL or (out != NULL and dispatcher.outputs > 1):
         return None
-    return run_directly(ufunc.name, loop, inputs, out, mask)
+    return run_directly(ufunc.name, &loop.driver, loop.types, inputs, out, mask)
 
 
 cdef object run_directly(
-    const char *name, Loop *loop, PyObject **inputs, PyObject *out, PyObject *mask
+    const char *name, c.uf_loop *loop, const char *types, PyObject **inputs, PyObject *out,
+    PyObject *mask
 ):
-    cdef int k, count = loop.driver.inputs
+    """The result, or a tuple of them if the loop has several outputs and so no `out`."""
+    cdef int k, count = loop.inputs
     cdef c.uf_layout layout
     cdef uint64_t[c.UF_MAX_OPERANDS] scalars
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, out == NULL, mask != NULL
@@ -30,39 +34,47 @@ cdef object run_directly(
         if is_array(inputs[k]):
             if not broadcast(&layout, <cnp.ndarray>inputs[k]):
                 return None
-        elif not store_scalar(inputs[k], loop.types[k], loop.driver.size[k], &scalars[k]):
+        elif not store_scalar(inputs[k], types[k], loop.size[k], &scalars[k]):
             return None
     if mask != NULL and not (
         out != NULL and is_array(mask) and type_of(mask) == cnp.NPY_BOOL
         and broadcast(&layout, <cnp.ndarray>mask)
     ):
         return None
-
-    if out == NULL:
-        result = allocate(&layout, inputs, count, loop.types[count])
-    elif is_writable(out, loop.types[count]) and spans(&layout, <cnp.ndarray>out):
-        result = <object>out
-    else:
+    if out != NULL and not (is_writable(out, types[count]) and spans(&layout, <cnp.ndarray>out)):
         return None
 
-    cdef bint scalar_result = layout.ndim == 0 and out == NULL
-    if layout.ndim == 0:
-        layout.ndim, layout.shape[0] = 1, 1
+    if loop.operands == count + 1:
+        result = <object>out if out != NULL else allocate(&layout, inputs, count, types[count])
+        place(&layout, count, <PyObject *>result, NULL)
+    else:
+        result = PyTuple_New(loop.operands - count)
+        for k in range(count, loop.operands):
+            array = allocate(&layout, inputs, count, types[k])
+            place(&layout, k, <PyObject *>array, NULL)
+            Py_INCREF(array)
+            PyTuple_SET_ITEM(result, k - count, array)
     for k in range(count):
         place(&layout, k, inputs[k], &scalars[k])
-    place(&layout, count, <PyObject *>result, NULL)
     if mask != NULL:
         place(&layout, count + 1, mask, NULL)
-    c.uf_simplify(&loop.driver, &layout)
-    if out != NULL and not c.uf_independent(&loop.driver, &layout):
+
+    cdef bint scalar_result = layout.ndim == 0 and out == NULL
+    if layout.ndim != 1 or loop.unread:
+        c.uf_simplify(loop, &layout)
+    if out != NULL and not c.uf_independent(loop, &layout):
         return None
     if mask != NULL and layout.ndim > 1 and layout.shape[0] < SHORTEST_MASKED_ROW:
         return None
-    execute(name, &loop.driver, &layout)
-    if scalar_result:
-        Py_INCREF(result)
-        return npy.PyArray_Return(<cnp.ndarray>result)
-    return result
+    execute(name, loop, &layout)
+    if not scalar_result:
+        return result
+    return tuple([as_scalar(array) for array in result]) if type(result) is tuple else as_scalar(result)
+
+
+cdef inline object as_scalar(cnp.ndarray array):
+    Py_INCREF(array)
+    return npy.PyArray_Return(array)
 
 
 cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) except -1:

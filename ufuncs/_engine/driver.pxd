@@ -9,6 +9,7 @@ cdef extern from "driver/driver.h" nogil:
     enum:
         UF_FLOATING_POINT
         UF_NEGATIVE_POWER
+        UF_MAX_INPUTS
         UF_MAX_OPERANDS
         UF_MAX_DIMS
         UF_MAX_THREADS
@@ -29,7 +30,7 @@ cdef extern from "driver/driver.h" nogil:
     ctypedef struct uf_loop:
         const uf_methods *methods
         int inputs, operands
-        uint64_t halves
+        uint64_t halves, unread
         float cost
         bint boolean
         uint8_t size[UF_MAX_OPERANDS]
@@ -62,6 +63,13 @@ cdef extern from "driver/driver.h" nogil:
     uf_status uf_indexed_loop(
         const uf_loop *loop, char **data, size_t count, const ptrdiff_t *strides
     )
+
+
+cdef extern from "driver/bundle.h" nogil:
+    ctypedef struct uf_bundle:
+        uf_loop loop
+
+    void uf_bundle_loops(uf_bundle *bundle, const uf_loop **members, int count)
 
 
 cdef extern from "slots.h":

@@ -51,6 +51,7 @@ void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost);
 uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t count, bool stream);
 
 // Sorts the axes by the first output's strides, innermost first, and merges those that it can.
+// One axis always remains.
 void uf_simplify(const uf_loop *loop, uf_layout *layout);
 
 void uf_swap_axes(uf_layout *layout, int operands, int a, int b);

@@ -31,6 +31,11 @@ static bool continues(const uf_layout *layout, int operands, int inner, int oute
 
 void uf_simplify(const uf_loop *loop, uf_layout *layout) {
     const int operands = loop->operands + layout->masked;
+    if (layout->ndim == 0) {
+        layout->shape[layout->ndim++] = 1;
+        for (int k = 0; k < operands; k++)
+            layout->operand[k].strides[0] = 0;
+    }
     for (uint64_t unread = loop->unread; unread; unread &= unread - 1) {
         for (int axis = 0; axis < layout->ndim; axis++)
             layout->operand[__builtin_ctzll(unread)].strides[axis] = 0;

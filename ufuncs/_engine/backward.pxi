@@ -1,0 +1,76 @@
+# The direct path of `vjp`: every gradient of an elementwise operator in one pass.
+
+def vjp_directly(tuple ufuncs, g, tuple operands, wrt):
+    """The gradients, if all that are wanted have the shape and dtype of `g`; otherwise None."""
+    cdef int k, count = len(operands), members = 0
+    if not direct_path_on or count != len(ufuncs) or not is_array(<PyObject *>g):
+        return None
+    cdef uint64_t wanted = wanted_positions(wrt, count)
+    cdef PyObject *inputs[c.UF_MAX_INPUTS]
+    inputs[0] = <PyObject *>g
+    for k in range(count):
+        inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
+        if is_array(inputs[k + 1]) and not fits_within(<cnp.ndarray>inputs[k + 1], <cnp.ndarray>g):
+            return None
+        if ufuncs[k] is None or type(operands[k]) is int:
+            wanted &= ~(<uint64_t>1 << k)
+
+    cdef const c.uf_loop *loops[c.UF_MAX_INPUTS]
+    cdef char[2 * c.UF_MAX_INPUTS] types
+    cdef Loop *loop = NULL
+    cdef PyObject *ufunc = NULL
+    for k in range(count):
+        if wanted >> k & 1:
+            ufunc = PyTuple_GET_ITEM(ufuncs, k)
+            loop = choose_loop(dispatcher_of(ufunc), inputs)
+            if loop == NULL or not is_array(inputs[k + 1]) or not same_shape(operands[k], g):
+                return None
+            loops[members] = &loop.driver
+            types[count + 1 + members] = loop.types[count + 1]
+            members += 1
+    if members == 0 or cnp.PyArray_NDIM(<cnp.ndarray>g) == 0:
+        return None
+
+    cdef c.uf_bundle bundle
+    cdef c.uf_loop *driver = &loop.driver
+    if members > 1:
+        c.uf_bundle_loops(&bundle, loops, members)
+        driver = &bundle.loop
+    memcpy(types, loop.types, count + 1)
+    name = <const char *>"vjp" if members > 1 else (<npy.PyUFuncObject *>ufunc).name
+    results = run_directly(name, driver, types, inputs, NULL, NULL)
+    if results is None:
+        return None
+    computed = results if members > 1 else (results,)
+    if members == count:
+        return computed
+    remaining = iter(computed)
+    return tuple([next(remaining) if wanted >> k & 1 else None for k in range(count)])
+
+
+cdef inline uint64_t wanted_positions(wrt, int count) except? 0:
+    """One bit for each; none if `wrt` is anything but a tuple of plain positions."""
+    cdef uint64_t wanted = 0
+    if wrt is None:
+        return (<uint64_t>1 << count) - 1
+    if type(wrt) is tuple:
+        for position in <tuple>wrt:
+            if type(position) is not int or not 0 <= position < count:
+                return 0
+            wanted |= <uint64_t>1 << <int>position
+    return wanted
+
+
+cdef inline bint fits_within(cnp.ndarray operand, cnp.ndarray whole) noexcept:
+    """Whether the operand broadcasts to the shape of the other."""
+    cdef int axis, extra = cnp.PyArray_NDIM(whole) - cnp.PyArray_NDIM(operand)
+    if extra < 0:
+        return False
+    for axis in range(cnp.PyArray_NDIM(operand)):
+        if cnp.PyArray_DIM(operand, axis) not in (1, cnp.PyArray_DIM(whole, extra + axis)):
+            return False
+    return True
+
+
+cdef inline bint same_shape(cnp.ndarray a, cnp.ndarray b) noexcept:
+    return cnp.PyArray_SAMESHAPE(a, b)
