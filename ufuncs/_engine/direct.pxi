@@ -69,7 +69,9 @@ cdef object run_directly(
     execute(name, loop, &layout)
     if not scalar_result:
         return result
-    return tuple([as_scalar(array) for array in result]) if type(result) is tuple else as_scalar(result)
+    if type(result) is tuple:
+        return tuple([as_scalar(array) for array in result])
+    return as_scalar(result)
 
 
 cdef inline object as_scalar(cnp.ndarray array):

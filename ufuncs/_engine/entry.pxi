@@ -12,8 +12,8 @@ cdef npy.vectorcallfunc numpy_call = (<npy.PyUFuncObject *><PyObject *>any_ufunc
 cdef bint can_intercept() except -1:
     """Whether Python really calls a ufunc through the pointer that the header shows."""
     cdef char *pointer = <char *>&(<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
-    cdef Py_ssize_t offset = (<npy.PyTypeObject *>(<PyObject *>any_ufunc).ob_type).tp_vectorcall_offset
-    return pointer == <char *><PyObject *>any_ufunc + offset
+    cdef npy.PyTypeObject *kind = <npy.PyTypeObject *>(<PyObject *>any_ufunc).ob_type
+    return pointer == <char *><PyObject *>any_ufunc + kind.tp_vectorcall_offset
 
 
 cdef intercept(npy.PyUFuncObject *ufunc):

@@ -23,9 +23,11 @@ cdef inline bint is_array(PyObject *operand) noexcept:
 
 
 cdef inline int type_of(PyObject *operand) except? -4:
+    cdef int type_num
     if is_array(operand):
-        if cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>operand) and has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand)):
-            return cnp.PyArray_TYPE(<cnp.ndarray>operand)
+        type_num = cnp.PyArray_TYPE(<cnp.ndarray>operand)
+        if has_loops(type_num) and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>operand):
+            return type_num
         return UNSURE
     if type(<object>operand) is float:
         return PYTHON_FLOAT
