@@ -1,0 +1,1 @@
+"""The polynomial fitter, which writes the headers in ufuncs/csrc/math/coefficients."""
