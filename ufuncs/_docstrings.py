@@ -1,6 +1,6 @@
 """A ufunc's docstring, from its record."""
 
-from ._operators import Operator
+from ._operators import Gufunc, Operator
 
 
 def accuracy(record: Operator) -> str:
@@ -31,6 +31,13 @@ def docstring(record: Operator) -> str:
         "See Also": "\n".join(f"ufuncs.gradients.{name}" for name in names),
         "Notes": "\n".join(notes),
     }
+    if isinstance(record, Gufunc):
+        sections["Parameters"] = (
+            f"{', '.join(record.operands)} : array_like\n"
+            f"    Signature ``{record.signature}``; any other axes are broadcast together.\n"
+            "out, axes, **kwargs\n"
+            "    As for every generalized `numpy.ufunc`."
+        )
     if record.example:
         arguments, result = record.example
         sections["Examples"] = f">>> uf.{record.name}({arguments})\n{result}"

@@ -1,11 +1,10 @@
 """The operators under their names and aliases. The stub beside this file lists them."""
 
-from ._operators import OPERATORS
-from ._registry import UFUNCS
+from ._registry import RECORDS, UFUNCS
 
 _named = {
     name: UFUNCS[record.name]
-    for record in OPERATORS.values()
+    for record in RECORDS.values()
     for name in (record.name, *record.aliases)
 }
 globals().update(_named)

@@ -4,11 +4,14 @@ import numpy as np
 
 from . import _config, _kernels, _threads
 from ._docstrings import docstring
-from ._operators import GRADIENTS, OPERATORS, Operator
+from ._operators import GUFUNCS, OPERATORS, Gufunc, Operator
 
 
 def _build(record: Operator, module: str) -> np.ufunc:
-    ufunc = _kernels.make_ufunc(record, docstring(record))
+    if isinstance(record, Gufunc):
+        ufunc = _kernels.make_gufunc(record, docstring(record))
+    else:
+        ufunc = _kernels.make_ufunc(record, docstring(record))
     # A ufunc is pickled as these two names, so they must never change.
     vars(ufunc).update(__module__=module, __qualname__=record.name)
     return ufunc
@@ -17,12 +20,16 @@ def _build(record: Operator, module: str) -> np.ufunc:
 _config.configure()
 _threads.configure()
 
-UFUNCS: dict[str, np.ufunc] = {name: _build(record, "ufuncs") for name, record in OPERATORS.items()}
+RECORDS: dict[str, Operator] = {**OPERATORS, **GUFUNCS}
+
+UFUNCS: dict[str, np.ufunc] = {name: _build(record, "ufuncs") for name, record in RECORDS.items()}
 
 GRADIENT_UFUNCS: dict[str, tuple[np.ufunc | None, ...]] = {
     name: tuple(
-        None if record is None else _build(record, "ufuncs.gradients") for record in records
+        None if gradient is None else _build(gradient, "ufuncs.gradients")
+        for gradient in record.gradient_operators()
     )
-    for name, records in GRADIENTS.items()
+    for name, record in RECORDS.items()
+    if record.gradients
 }
 """Per differentiable operator, one entry for each operand."""

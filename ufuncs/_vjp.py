@@ -9,14 +9,14 @@ import numpy as np
 from . import _functions, _kernels
 from ._operators import GRADIENTS, OPERATORS
 from ._operators.record import ALL, UNCHANGED, ZERO
-from ._registry import GRADIENT_UFUNCS, UFUNCS
+from ._registry import GRADIENT_UFUNCS, RECORDS, UFUNCS
 from ._unbroadcast import sum_to_shape
 
 Gradients = tuple[Any, ...]
 
 _NAMES: dict[object, str] = {
     ufunc: name
-    for name, record in OPERATORS.items()
+    for name, record in RECORDS.items()
     for ufunc in (UFUNCS[name], record.numpy_twin)
     if ufunc is not None
 }
@@ -79,7 +79,7 @@ def vjp(
         if gradients is not None:
             return gradients
     wanted = _positions(wrt, len(operands))
-    if not isinstance(op, np.ufunc) and callable(op) and op in FUNCTION_RULES:
+    if callable(op) and op in FUNCTION_RULES:
         return FUNCTION_RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
     name = _name_of(op)
     if keywords:
@@ -173,4 +173,4 @@ FUNCTION_RULES: dict[Callable[..., Any], Callable[..., Gradients]] = {
     _functions.clip: _clip,
     _functions.round: _round,
 }
-"""Per function, a rule that takes `g`, the wanted positions and the function's own arguments."""
+"""Per function or gufunc, a rule that takes `g`, the wanted positions and its own arguments."""

@@ -4,7 +4,10 @@ It is called ``NAME_grad`` where the operator has one differentiable operand, an
 ``NAME_grad_OPERAND`` where it has several. `of` finds them, and `vjp` also undoes broadcasting.
 """
 
-from . import _gradient_names
+from . import (
+    _gradient_names,
+    _gufunc_vjp,  # noqa: F401 (registers its rules)
+)
 from ._gradient_names import *  # noqa: F403
 from ._unbroadcast import unbroadcast
 from ._vjp import of, vjp

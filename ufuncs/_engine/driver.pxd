@@ -72,6 +72,33 @@ cdef extern from "driver/bundle.h" nogil:
     void uf_bundle_loops(uf_bundle *bundle, const uf_loop **members, int count)
 
 
+cdef extern from "gufuncs/gufunc.h" nogil:
+    enum:
+        UF_STRAY_INDEX
+        UF_NO_MEMORY
+
+    ctypedef struct Stray:
+        uint64_t index
+        bint negative
+        size_t size
+
+    ctypedef struct uf_problems:
+        char **data
+        size_t count
+        const ptrdiff_t *steps
+        const ptrdiff_t *sizes
+        const ptrdiff_t *strides
+        const uint8_t *item_size
+        uint64_t halves, unsigneds
+        Stray stray
+
+    ctypedef uf_status (*uf_routine)(uf_problems *problems) noexcept nogil
+
+    uf_status uf_solve(uf_routine routine, uf_problems *problems)
+    uf_status uf_get_flags()
+    uf_status uf_swap_flags(uf_status status)
+
+
 cdef extern from "slots.h":
     ctypedef void (*uf_table_loop)(
         char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *context

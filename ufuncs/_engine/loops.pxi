@@ -9,6 +9,10 @@ cdef struct Loop:
     char types[c.UF_MAX_OPERANDS]
     uint64_t identity
     bint has_identity
+    uint64_t unsigneds  # bit k: operand k is an unsigned integer
+    c.uf_routine routine  # a gufunc's; NULL in an elementwise loop
+    int dimensions  # how many core dimensions the signature names
+    unsigned output_dimensions  # bit k: the output has the k-th of them
 
 
 cdef void keep_loop(npy.NpyAuxData *loop) noexcept nogil:
@@ -30,6 +34,7 @@ cdef class Dispatcher:
     cdef bint predicate
     cdef object twin  # NumPy's ufunc of the same name, or None
     cdef bint masks_shared
+    cdef object record  # of a gufunc
     cdef list kept  # the memory that the ufunc points into
 
     def __cinit__(self, int count, int inputs, int outputs, uint64_t fixed):
@@ -55,11 +60,12 @@ cdef class Dispatcher:
             dtype = DTYPES[code]
             loop.types[k], loop.driver.size[k] = dtype.type_num, dtype.itemsize
             loop.driver.halves |= <uint64_t>(dtype.type_num == npy.NPY_HALF) << k
+            loop.unsigneds |= <uint64_t>cnp.PyTypeNum_ISUNSIGNED(dtype.type_num) << k
             loop.driver.boolean &= dtype.type_num == cnp.NPY_BOOL
             if k < self.inputs and not self.fixed >> k & 1:
                 shared.add(dtype.type_num)
-        if len(shared) == 1:
-            self.by_dtype[<int>shared.pop()] = loop
+        if len(shared) == 1 and self.by_dtype[<int>min(shared)] == NULL:
+            self.by_dtype[<int>min(shared)] = loop
         return loop
 
     cdef Loop *find(self, npy.Descr *const *descriptors) noexcept nogil:
@@ -112,10 +118,14 @@ ctypedef int (*RawStridedLoop)(
 ) noexcept nogil
 
 
+cdef inline void *function_of(Loop *loop) noexcept nogil:
+    return <void *>strided_loop if loop.routine == NULL else <void *>core_loop
+
+
 cdef void table_loop(
     char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *loop
 ) noexcept nogil:
-    (<RawStridedLoop><void *>strided_loop)(NULL, data, count, strides, <npy.NpyAuxData *>loop)
+    (<RawStridedLoop>function_of(<Loop *>loop))(NULL, data, count, strides, <npy.NpyAuxData *>loop)
 
 
 cdef int get_loop(
@@ -123,8 +133,8 @@ cdef int get_loop(
     const ptrdiff_t *strides, void **function, npy.NpyAuxData **loop,
     npy.NPY_ARRAYMETHOD_FLAGS *flags
 ) noexcept:
-    function[0] = <void *>strided_loop
     loop[0] = &loop_of(context).header
+    function[0] = function_of(<Loop *>loop[0])
     flags[0] = <npy.NPY_ARRAYMETHOD_FLAGS>0
     return 0
 

@@ -61,6 +61,9 @@ cdef extern from "numpy/arrayobject.h":
         NPY_ITER_WRITEONLY
         NPY_ITER_ALLOCATE
         NPY_ITER_NO_SUBTYPE
+        NPY_ITER_NO_BROADCAST
+        NPY_ITER_UPDATEIFCOPY
+        NPY_ITER_ALIGNED
 
     PyTypeObject PyArray_Type
     PyArray_DTypeMeta PyArray_PyLongDType, PyArray_PyFloatDType
@@ -88,6 +91,7 @@ cdef extern from "numpy/ufuncobject.h":
         void *type_resolver
         vectorcallfunc vectorcall
         PyObject *identity_value
+        cnp.npy_uint32 *op_flags
 
     enum:
         PyUFunc_None

@@ -41,9 +41,29 @@ cdef int promote_by_table(
             common = dtype_class(cnp.NPY_DOUBLE)
 
     cdef Loop *loop = dispatcher.by_dtype[common.type_num] if has_loops(common.type_num) else NULL
+    if loop != NULL:
+        loop = safest_variant(dispatcher, loop, given)
     for k in range(operands):
         set_promoted(promoted, signature, k, dtype_class(loop.types[k]) if loop else common)
     return 0
+
+
+cdef Loop *safest_variant(Dispatcher dispatcher, Loop *first, DType *given) noexcept:
+    """Of the loops that differ only in their fixed operands, the first that holds those given."""
+    cdef Loop *loop = first
+    cdef int k
+    while loop < dispatcher.loops + dispatcher.count:
+        for k in range(dispatcher.inputs):
+            if not dispatcher.fixed >> k & 1:
+                if loop.types[k] != first.types[k]:
+                    return first
+            elif given[k] != NULL and has_loops(given[k].type_num):
+                if not cnp.PyArray_CanCastSafely(given[k].type_num, loop.types[k]):
+                    break
+        else:
+            return loop
+        loop += 1
+    return first
 
 
 cdef int promote_to_bool(

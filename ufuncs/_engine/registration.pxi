@@ -22,14 +22,19 @@ def make_ufunc(record, str doc):
 
 cdef const c.uf_kernel *kernel_for(record, str signature) except NULL:
     name = (record.kernel or record.name) + ("_mixed" if signature in record.mixed_loops else "")
-    cdef bytes dtype = KERNEL_DTYPES[signature[0 if record.predicate else len(signature) - 1]]
+    code = signature[0 if record.predicate else len(signature) - 1]
+    return <const c.uf_kernel *>find_compiled(name, code)
+
+
+cdef const void *find_compiled(str name, str code) except NULL:
+    cdef bytes dtype = KERNEL_DTYPES[code]
     cdef const void *kernel = c.uf_find(name.encode(), dtype)
     if kernel == NULL:
         raise ImportError(f"the kernel {name} was not built for {dtype.decode()}")
-    return <const c.uf_kernel *>kernel
+    return kernel
 
 
-cdef publish(Dispatcher dispatcher, str name, str doc):
+cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
     """A ufunc that runs the dispatcher's loops, and for other dtypes those of its twin.
 
     NumPy wraps each row of the table that a ufunc is created with, and such a row cannot be given
@@ -45,7 +50,7 @@ cdef publish(Dispatcher dispatcher, str name, str doc):
     ufunc = npy.PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
         start.functions(), start.data(), start.types, start.count, dispatcher.inputs,
         dispatcher.outputs, twin.identity if twin else <int>npy.PyUFunc_None, name_bytes, doc_bytes,
-        0, NULL, twin.identity_value if twin else NULL
+        0, <const char *>signature if signature else NULL, twin.identity_value if twin else NULL
     )
     cdef npy.PyUFuncObject *made = <npy.PyUFuncObject *><PyObject *>ufunc
     attach(made, dispatcher)

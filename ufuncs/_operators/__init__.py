@@ -11,6 +11,7 @@ from . import (
     power,
     rounding,
 )
+from .gufunc import Gufunc
 from .record import Operator
 
 FAMILIES: dict[str, tuple[Operator, ...]] = {
@@ -33,3 +34,10 @@ GRADIENTS: dict[str, tuple[Operator | None, ...]] = {
     if operator.gradients
 }
 """Per differentiable operator, one entry for each operand."""
+
+GUFUNC_FAMILIES: dict[str, tuple[Gufunc, ...]] = {}
+
+GUFUNCS: dict[str, Gufunc] = {
+    gufunc.name: gufunc for family in GUFUNC_FAMILIES.values() for gufunc in family
+}
+"""The operators with core dimensions. `OPERATORS` and `GRADIENTS` hold the elementwise ones."""

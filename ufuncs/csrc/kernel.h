@@ -29,6 +29,8 @@ enum {
     UF_INVALID = 8,
     UF_FLOATING_POINT = UF_DIVIDE | UF_OVERFLOW | UF_UNDERFLOW | UF_INVALID,
     UF_NEGATIVE_POWER = 16,
+    UF_STRAY_INDEX = 256,
+    UF_NO_MEMORY = 512,
 };
 
 // Contiguous operands. Element i of input k is in[k][i & moving[k]], so one loop serves every

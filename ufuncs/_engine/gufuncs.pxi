@@ -1,0 +1,104 @@
+# Makes a gufunc out of a record, and takes NumPy's calls of its loops to a routine in csrc/gufuncs.
+
+cdef enum:
+    NUMPY_RELEASES_ABOVE = 500  # elements of the output, however large the inputs are
+    WORTH_RELEASING_ELEMENTS = 8192
+
+
+def make_gufunc(record, str doc):
+    """The ufunc of a record with core dimensions."""
+    cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
+    signatures = record.loops
+    cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
+    cdef Loop *loop
+    dispatcher.record = record
+    deciding = [name in record.fixed for name in record.operands].index(False)
+    for signature in signatures:
+        loop = dispatcher.add_loop(signature)
+        loop.routine = <c.uf_routine>find_compiled(
+            record.kernel or record.name, "B" if record.moves_bytes else signature[deciding]
+        )
+        loop.dimensions = len(record.dimensions)
+        for name in record.cores[len(record.operands)]:
+            loop.output_dimensions |= 1 << record.dimensions.index(name)
+    ufunc = publish(dispatcher, record.name, doc, record.signature.encode())
+
+    cdef npy.PyUFuncObject *made = <npy.PyUFuncObject *><PyObject *>ufunc
+    if not record.in_place:
+        # NumPy's default, less the assumption that an input may be the output.
+        made.op_flags[made.nin] = (
+            npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_UPDATEIFCOPY | npy.NPY_ITER_ALIGNED
+            | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_BROADCAST | npy.NPY_ITER_NO_SUBTYPE
+        )
+    if can_intercept():
+        made.vectorcall = <npy.vectorcallfunc><void *>call_gufunc
+    return ufunc
+
+
+cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
+    cdef Dispatcher dispatcher = dispatcher_of(ufunc)
+    cdef Py_ssize_t k
+    for k in range(min(npy.PyVectorcall_NARGS(nargsf), dispatcher.inputs)):
+        if not is_array(args[k]) and type(<object>args[k]) not in (float, int, list):
+            refuse_if_misread(dispatcher.record, <object>args[k])
+    return numpy_call(ufunc, args, nargsf, keywords)
+
+
+cdef refuse_if_misread(record, operand):
+    """A gufunc would read a masked array's hidden values, and a DataFrame's transposed blocks."""
+    for module, name in (("numpy.ma", "MaskedArray"), ("pandas", "DataFrame")):
+        if isinstance(operand, getattr(sys.modules.get(module), name, ())):
+            raise TypeError(f"{record.name} would misread a {name}: use {record.instead}")
+
+
+cdef inline void describe(
+    c.uf_problems *problems, Loop *loop, char **data, const ptrdiff_t *shape,
+    const ptrdiff_t *strides
+) noexcept nogil:
+    """From the arguments that NumPy gives a gufunc's loop."""
+    problems.data, problems.count, problems.sizes = data, shape[0], shape + 1
+    problems.steps, problems.strides = strides, strides + loop.driver.operands
+    problems.item_size, problems.halves = loop.driver.size, loop.driver.halves
+    problems.unsigneds = loop.unsigneds
+
+
+cdef inline double elements(c.uf_problems *problems, Loop *loop, unsigned chosen) noexcept nogil:
+    """The number of problems times the chosen dimensions."""
+    cdef double product = problems.count
+    cdef int k
+    for k in range(loop.dimensions):
+        if chosen >> k & 1 and problems.sizes[k] > 0:
+            product *= problems.sizes[k]
+    return product
+
+
+cdef int core_loop(
+    npy.PyArrayMethod_Context *context, char **data, const ptrdiff_t *shape,
+    const ptrdiff_t *strides, npy.NpyAuxData *auxiliary
+) except -1 nogil:
+    cdef Loop *loop = <Loop *>auxiliary
+    cdef c.uf_problems problems
+    cdef c.uf_status status
+    describe(&problems, loop, data, shape, strides)
+    if elements(&problems, loop, loop.output_dimensions) > NUMPY_RELEASES_ABOVE or (
+        elements(&problems, loop, ~0u) < WORTH_RELEASING_ELEMENTS
+    ):
+        status = c.uf_solve(loop.routine, &problems)
+    else:
+        with gil:  # which this thread most likely holds already
+            with nogil:
+                status = c.uf_solve(loop.routine, &problems)
+    if status & c.UF_FLOATING_POINT:
+        c.uf_swap_flags(c.uf_get_flags() | status)
+    return raise_core_error(status, &problems) if status & ~c.UF_FLOATING_POINT else 0
+
+
+cdef int raise_core_error(c.uf_status status, c.uf_problems *problems) except -1 with gil:
+    if status & c.UF_NO_MEMORY:
+        raise MemoryError
+    if status & c.UF_STRAY_INDEX:
+        index = <object>problems.stray.index - (2 ** 64 if problems.stray.negative else 0)
+        raise IndexError(
+            f"index {index} is out of bounds for an axis with size {problems.stray.size}"
+        )
+    return 0

@@ -1,0 +1,39 @@
+// What a gufunc's routine is handed. A file compiled per dtype and tier exports one with GUFUNC,
+// under the name of its record. The float32 routine serves float16 too.
+#pragma once
+
+#include "../cpu.h"
+#include "../pool.h"
+#include "../simd/state.h"
+
+// `count` problems of one shape. The operands are the inputs, then the output, all aligned to
+// their items. Strides are in bytes and may be zero or negative, and any size may be zero.
+// The output overlaps no input, except that it may be exactly one if the record says `in_place`.
+typedef struct {
+    char *const *data;
+    size_t count;
+    const ptrdiff_t *steps;   // per operand, from one problem to the next
+    const ptrdiff_t *sizes;   // of the core dimensions, in the order that the signature names them
+    const ptrdiff_t *strides; // along the core dimensions, operand after operand
+    const uint8_t *item_size; // per operand
+    uint64_t halves;          // bit k: operand k is float16
+    uint64_t unsigneds;       // bit k: operand k is an unsigned integer
+    struct {
+        uint64_t index;
+        bool negative;
+        size_t size;
+    } stray; // set by a routine that returns UF_STRAY_INDEX
+} uf_problems;
+
+// Runs without the GIL, and shares out its own work with uf_parallel. The status tells all: the
+// hardware's flags are clear on entry, and a routine that trusts them adds uf_get_flags().
+typedef uf_status (*uf_routine)(uf_problems *problems);
+
+#define GUFUNC(name, routine) EXPORTED const uf_routine UF_SYMBOL(name) = routine
+
+// Leaves the hardware's flags as they were.
+INLINE uf_status uf_solve(uf_routine routine, uf_problems *problems) {
+    uf_status before = uf_swap_flags(0), status = routine(problems);
+    uf_swap_flags(before);
+    return status;
+}
