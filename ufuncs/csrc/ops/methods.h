@@ -42,8 +42,8 @@ INLINE uf_status indexed_loop(uf_step step, char *const operands[3], const ptrdi
     return status;
 }
 
-// No lane of an accumulator takes more than 16 terms in a row, as in NumPy's pairwise sum.
-enum { ACCUMULATORS = 8, LEAF_VECTORS = 16 * ACCUMULATORS };
+// No lane of an accumulator takes more than 8 terms in a row; NumPy's pairwise sum takes 8 to 16.
+enum { ACCUMULATORS = 8, LEAF_VECTORS = 8 * ACCUMULATORS };
 
 // Combines count >= 1 vectors lane by lane. `recurse` is the function that this is inlined into.
 INLINE vec fold_vectors(uf_step step, vec (*recurse)(const char *, size_t), const char *x,
