@@ -51,6 +51,7 @@ cdef extern from "numpy/arrayobject.h":
         PyType_Slot *slots
 
     enum:
+        NPY_METH_resolve_descriptors
         NPY_METH_get_loop
         NPY_METH_get_reduction_initial
         NPY_METH_strided_loop
@@ -71,6 +72,8 @@ cdef extern from "numpy/arrayobject.h":
     PyArray_DTypeMeta *PyArray_PromoteDTypeSequence(
         cnp.npy_intp length, PyArray_DTypeMeta **dtypes
     ) except NULL
+    Descr *PyArray_DESCR(cnp.ndarray array)
+    PyObject *PyDataType_METADATA(Descr *descr)
     object PyArray_Return(cnp.ndarray stolen)
     NpyIter *NpyIter_MultiNew(
         int nop, void *op, cnp.npy_uint32 flags, cnp.NPY_ORDER order, cnp.NPY_CASTING casting,

@@ -26,7 +26,11 @@ cdef inline int type_of(PyObject *operand) except? -4:
     cdef int type_num
     if is_array(operand):
         type_num = cnp.PyArray_TYPE(<cnp.ndarray>operand)
-        if has_loops(type_num) and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>operand):
+        if (
+            has_loops(type_num)
+            and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>operand)
+            and npy.PyDataType_METADATA(npy.PyArray_DESCR(<cnp.ndarray>operand)) == NULL
+        ):
             return type_num
         return UNSURE
     if type(<object>operand) is float:

@@ -81,6 +81,34 @@ cdef int promote_to_bool(
     return 0
 
 
+cdef int resolve(int count, DType *dtypes, PyObject **given, PyObject **resolved) except -1:
+    """The native dtypes of a loop. As in NumPy's, a result inherits the first input's metadata."""
+    cdef int k
+    for k in range(count):
+        if given[k] != NULL and cnp.PyDataType_ISNOTSWAPPED(<cnp.dtype>given[k]):
+            dtype = <object>given[k]
+        elif given[k] == NULL and k > 0 and dtypes[k] == dtypes[0]:
+            dtype = <object>resolved[0]
+        else:
+            dtype = cnp.PyArray_DescrFromType(dtypes[k].type_num)
+        Py_INCREF(dtype)
+        resolved[k] = <PyObject *>dtype
+    return cnp.NPY_NO_CASTING
+
+
+# NumPy does not tell a resolver how many operands there are.
+cdef int resolve_unary(
+    void *method, DType *dtypes, PyObject **given, PyObject **resolved, void *view_offset
+) except -1:
+    return resolve(2, dtypes, given, resolved)
+
+
+cdef int resolve_binary(
+    void *method, DType *dtypes, PyObject **given, PyObject **resolved, void *view_offset
+) except -1:
+    return resolve(3, dtypes, given, resolved)
+
+
 cdef inline bint has_loops(int type_num) noexcept:
     """Whether this is one of the dtypes for which the package has kernels."""
     return 0 <= type_num <= cnp.NPY_DOUBLE or type_num == npy.NPY_HALF

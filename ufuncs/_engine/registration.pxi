@@ -128,14 +128,18 @@ cdef add_method(ufunc, Loop *loop, bint logical):
     if logical and loop.driver.boolean:
         flags |= npy._NPY_METH_FORCE_CAST_INPUTS
 
-    cdef npy.PyType_Slot[4] slots = [
+    cdef npy.PyType_Slot[5] slots = [
         npy.PyType_Slot(npy.NPY_METH_get_loop, <void *>get_loop),
         npy.PyType_Slot(npy.NPY_METH_get_reduction_initial, <void *>get_identity),
-        npy.PyType_Slot(npy.NPY_METH_contiguous_indexed_loop, <void *>indexed_loop),
+        npy.PyType_Slot(0, NULL),
+        npy.PyType_Slot(0, NULL),
         npy.PyType_Slot(0, NULL),
     ]
-    if loop.driver.methods == NULL:
-        slots[2] = slots[3]
+    if made.nargs <= 3:
+        slots[2].slot = npy.NPY_METH_resolve_descriptors
+        slots[2].pfunc = <void *>resolve_unary if made.nargs == 2 else <void *>resolve_binary
+    if loop.driver.methods != NULL:
+        slots[3] = npy.PyType_Slot(npy.NPY_METH_contiguous_indexed_loop, <void *>indexed_loop)
     cdef npy.PyArrayMethod_Spec spec = npy.PyArrayMethod_Spec(
         made.name, made.nin, made.nout, cnp.NPY_NO_CASTING, <npy.NPY_ARRAYMETHOD_FLAGS>flags,
         &dtypes[0], &slots[0]
