@@ -9,10 +9,18 @@ import pytest
 
 import ufuncs as uf
 
-from .support.compare import assert_like_numpy, assert_same, assert_same_outcome, case, outcome
-from .support.layouts import contiguous, fortran, read_only, rolled_axes, strided
-from .support.operands import everyday
-from .support.table import EVERY, TWINS, each, loop_for, ufunc_of
+from .support.compare import (
+    assert_like_numpy,
+    assert_same,
+    assert_same_outcome,
+    case,
+    flags_of,
+    flags_per_element,
+    outcome,
+)
+from .support.layouts import contiguous, fortran, read_only, rolled_axes, steps, strided
+from .support.operands import everyday, special_grid
+from .support.table import EVERY, TWINS, distinct_loops, each, loop_for, ufunc_of
 
 # NumPy deprecates a positional `out` for its own maximum and minimum objects alone.
 pytestmark = pytest.mark.filterwarnings("ignore:Passing more than 2 positional arguments")
@@ -46,10 +54,30 @@ def test_where(op):
         assert_same(got, np.where(mask, full, np.ones_like(full)))
 
 
-def test_masked_out_elements_do_not_warn():
-    x = np.arange(-50.0, 50)
-    with np.errstate(all="raise"):
-        uf.log(x, out=x, where=x > 0)
+@each(EVERY)
+def test_masked_out_elements_do_not_warn(op):
+    ufunc = ufunc_of(op)
+    for loop in distinct_loops(op):
+        operands = [x[:300] for x in special_grid(op, loop)]
+        silent = np.array([not flags for flags in flags_per_element(ufunc, operands)])
+        out = np.zeros(silent.size, loop[-1])
+        assert not flags_of(ufunc, *operands, out=out, where=silent), loop
+        assert_same(out, np.where(silent, ufunc(*operands), np.zeros_like(out)), operands)
+
+
+def test_masked_out_negative_exponent_is_no_error():
+    exponent = np.arange(100) % 5 - 2
+    got = uf.power(3, exponent, out=np.zeros(100, int), where=exponent >= 0)
+    assert got.tolist() == [0, 0, 1, 3, 9] * 20
+
+
+@pytest.mark.parametrize("shift", [0, 1, 2])
+@pytest.mark.parametrize("count", [100, 3_000_000])
+def test_mask_that_overlaps_the_output(shift, count):
+    room = np.resize([True, True, False, True, False], count + 2)
+    mask, out, x = room[shift:][:count], room[1:-1], np.arange(count) % 3 == 0
+    want = np.where(mask, ~x, out)
+    assert_same(uf.logical_not(x, out=out, where=mask), want)
 
 
 @pytest.mark.parametrize("order", [None, *"KACF"])
@@ -60,7 +88,7 @@ def test_order(order, first, shape):
     for y in [x, contiguous(x), fortran(x), 2.0, np.ones(5)]:
         for keywords in [{}, {"order": order}]:
             got, want = uf.add(x, y, **keywords), np.add(x, y, **keywords)
-            assert (got.strides, got.flags.owndata) == (want.strides, want.flags.owndata)
+            assert (steps(got), got.flags.owndata) == (steps(want), want.flags.owndata)
 
 
 BAD_CALLS = {

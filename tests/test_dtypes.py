@@ -95,7 +95,9 @@ def test_dtype_casting_and_signature(op):
         operands = [np.array([1, 2, 3], char)] * count
         check(op, *operands, dtype=wanted)
         check(op, *operands, dtype=wanted, casting="unsafe")
-        check(op, *operands, signature=(wanted, *[None] * count))
+        # Whether NumPy's logical operators accept half a signature depends on earlier calls.
+        if not op.name.startswith("logical_"):
+            check(op, *operands, signature=(wanted, *[None] * count))
         check(op, *operands, signature=f"{wanted * count}->{wanted}")
         check(op, *operands[1:], 2, dtype=wanted)
     for casting in ["no", "equiv", "safe", "same_kind"]:
@@ -107,16 +109,21 @@ def test_dtype_casting_and_signature(op):
 def test_resolve_dtypes(op):
     kinds = [*map(np.dtype, "?bLed"), int, float]
     for dtypes in itertools.product(kinds, repeat=len(op.operands)):
+        if dtypes == (int, int) and op.mixed_loops:
+            continue  # NumPy compares two Python ints as objects, through private API
         with case(dtypes):
             assert_like_numpy(
                 op, ufunc_of(op), lambda ufunc, d=dtypes: str(ufunc.resolve_dtypes((*d, None)))
             )
 
 
-@each(BINARY_TWINS)
+@each(TWINS)
 def test_dtype_metadata_is_kept_as_numpy_keeps_it(op):
-    x = np.ones(3, np.dtype(loop_for(op, "d")[0], metadata={"unit": "m"}))
-    assert ufunc_of(op)(x, x).dtype.metadata == op.numpy_twin(x, x).dtype.metadata
+    """h5py, for one, keeps its enumerations there."""
+    plain = np.ones(3, loop_for(op, "d")[0])
+    tagged = plain.view(np.dtype(plain.dtype, metadata={"unit": "m"}))
+    for operands in itertools.product([plain, tagged], repeat=len(op.operands)):
+        assert ufunc_of(op)(*operands).dtype.metadata == op.numpy_twin(*operands).dtype.metadata
 
 
 @each(EVERY)

@@ -9,9 +9,9 @@ import ufuncs as uf
 from ufuncs import gradients
 from ufuncs._operators.record import ZERO
 
-from .support.compare import INVALID, assert_nowhere, assert_same, flags_of
+from .support.compare import INVALID, assert_nowhere, assert_same, flags_of, recorded_flags
 from .support.layouts import LAYOUTS
-from .support.operands import everyday, special_grid
+from .support.operands import everyday, mixed, special_grid
 from .support.table import (
     BACKWARD,
     DIFFERENTIABLE,
@@ -126,6 +126,29 @@ def test_vjp_sums_each_gradient_to_its_operand(op, char):
         want, size = (np.bincount(slots, weights.ravel()) for weights in [terms, abs(terms)])
         assert np.all(abs(got.ravel() - want) <= 4 * np.spacing(size.astype(char)))
     assert [x.tobytes() for x in [g, *operands]] == before
+
+
+@each(DIFFERENTIABLE)
+@pytest.mark.parametrize("char", "efd")
+def test_vjp_without_broadcasting_is_each_gradient_ufunc(op, char):
+    """The same bits and flags, although the gradients may be computed in one pass."""
+    ufuncs = gradients.of(ufunc_of(op))
+    record = next(filter(None, op.gradient_operators()))
+    g, *operands = (x.reshape(15, 41) for x in mixed(record, loop_for(record, char), 615))
+    positions = range(len(operands))
+    calls = [([layout(x) for x in [g, *operands]], None) for layout in LAYOUTS]
+    calls += [([g, *operands], wrt) for wrt in itertools.combinations(positions, len(operands) - 1)]
+    if len(operands) > 1:
+        calls += [([g, *operands[:-1], operands[-1][0]], (*positions[:-1],))]
+        calls += [([np.tile(x, (300, 1)) for x in [g, *operands]], None)]
+    for arguments, wrt in calls:
+        with recorded_flags() as got_flags:
+            got = gradients.vjp(ufunc_of(op), *arguments, wrt=wrt)
+        with recorded_flags() as want_flags:
+            wanted = [ufuncs[i] if wrt is None or i in wrt else None for i in positions]
+            want = [ufunc and ufunc(*arguments) for ufunc in wanted]
+        assert_gradients(got, want)
+        assert got_flags == want_flags
 
 
 def assert_gradients(got, want):

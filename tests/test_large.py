@@ -100,6 +100,27 @@ def test_output_larger_than_the_caches(start):
     assert set(room[:start]) | set(room[start + x.size :]) == {7}
 
 
+@pytest.mark.parametrize("mask_shape", [(700, 901), (901,), (700, 1)], ids=str)
+@pytest.mark.parametrize("char", "bef")
+def test_where(mask_shape, char):
+    x, out, mask = (
+        numbers((700, 901), char),
+        numbers((700, 901), char, 1),
+        numbers(mask_shape, seed=2) > 0,
+    )
+    want = np.where(mask, x - x[0], out)
+    assert_same(uf.subtract(x, x[0], out=out, where=mask), want)
+
+
+def test_output_that_overlaps_itself_keeps_the_last_value():
+    x = numbers((1000, 1000))
+    for strides in [(0, 4), (4, 0), (4, 4)]:
+        got, want = (
+            np.lib.stride_tricks.as_strided(np.zeros(2000, "f"), x.shape, strides) for _ in "ab"
+        )
+        assert_same(uf.subtract(x, 1, out=got), np.subtract(x, 1, out=want))
+
+
 def test_where_and_casts():
     x, y = numbers(1_000_003, "h"), numbers(1_000_003, "f", seed=1)
     assert_same(uf.subtract(x, y), x - y)

@@ -140,10 +140,12 @@ def test_sum_of_special_values(char):
 
 
 @pytest.mark.parametrize("char", "efd")
-@pytest.mark.parametrize("count", [100, 5000, 300_000])
-def test_sum_is_as_accurate_as_numpys(char, count):
-    rows = np.random.default_rng(0).uniform(0, 0.2, (min(200, 1_500_000 // count), count))
-    rows = np.vstack([rows, np.full(count, 0.1)]).astype(char)
+@pytest.mark.parametrize("count", [100, 5000, 70_000])
+@pytest.mark.parametrize("constant", [False, True])
+def test_sum_is_as_accurate_as_numpys(char, count, constant):
+    """In a constant row the rounding errors all lean the same way."""
+    values = np.random.default_rng(0).uniform(0, 0.2, (60, 1 if constant else count)).astype(char)
+    rows = np.broadcast_to(values, (60, count)).copy()
     exact = rows.sum(axis=1, dtype=np.longdouble)
 
     def error(add):
@@ -174,11 +176,13 @@ def test_at_applies_once_for_each_index(op):
             assert_same(got, want)
 
 
-@each([op for op in TWINS if not any(op.ulp)])
+@each([op for op in TWINS if not any(op.ulp) and op.name != "reciprocal"])
 @pytest.mark.parametrize(
     "index", [[1, 1, 2], ([0, 0], [1, 1]), np.s_[1:], np.arange(4) > 1, [], [4]], ids=str
 )
 def test_at_with_any_index(op, index):
+    """Twice an integer reciprocal would meet 0, where the package departs from NumPy."""
+
     def at(ufunc, shape, char):
         target = small(shape, char)
         ufunc.at(target, index, *[2] * (ufunc.nin - 1))

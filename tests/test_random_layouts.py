@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import mutually_broadcastable_shapes
 import ufuncs as uf
 
 from .support.compare import assert_same
-from .support.layouts import flat_call
+from .support.layouts import flat_call, steps
 from .support.operands import everyday
 from .support.table import EVERY, ufunc_of
 
@@ -20,10 +20,10 @@ EXAMPLES = settings(max_examples=120)
 def random_view(draw, room, shape):
     """A view of this shape into a flat array, with any order of axes, steps and start."""
     order = draw(st.permutations(range(len(shape))))
-    steps = [draw(st.sampled_from([1, 1, -1, 2, -2])) for _ in shape]
-    extents = [shape[axis] * abs(step) for axis, step in zip(order, steps, strict=True)]
+    skips = [draw(st.sampled_from([1, 1, -1, 2, -2])) for _ in shape]
+    extents = [shape[axis] * abs(step) for axis, step in zip(order, skips, strict=True)]
     block = room[draw(st.integers(0, 3)) :][: math.prod(extents)].reshape(extents)
-    return block[..., *(slice(None, None, step) for step in steps)].transpose(np.argsort(order))
+    return block[..., *(slice(None, None, step) for step in skips)].transpose(np.argsort(order))
 
 
 def room_for(shapes):
@@ -59,15 +59,29 @@ def test_overlapping_views_act_as_copies(shapes, char, data):
 
 
 @EXAMPLES
+@given(broadcastable(3), st.sampled_from("bhefd"), st.sampled_from([1, 50]), st.data())
+def test_any_view_as_a_mask(shapes, char, row, data):
+    every_shape = [*shapes.input_shapes, shapes.result_shape]
+    every_shape = [(*shape[-2:], row) for shape in every_shape]
+    noise = np.random.default_rng(0).integers(-99, 99, room_for(every_shape))
+    rooms = [noise.astype(char), noise[::-1].astype(char), noise > 0, noise.astype(char)]
+    x, y, mask, out = (
+        random_view(data.draw, *pair) for pair in zip(rooms, every_shape, strict=True)
+    )
+    want = np.where(mask, x - y, out)
+    assert_same(uf.subtract(x, y, out=out, where=mask), want)
+
+
+@EXAMPLES
 @given(broadcastable(2), st.sampled_from("KACF"), st.data())
 def test_result_is_laid_out_as_numpys(shapes, order, data):
     room = np.arange(room_for(shapes.input_shapes), dtype=float)
     x, y = (random_view(data.draw, room, shape) for shape in shapes.input_shapes)
     got, want = uf.subtract(x, y, order=order), np.subtract(x, y, order=order)
     assert_same(got, want)
-    assert got.strides == want.strides
-    assert uf.subtract(x, y).strides == np.subtract(x, y).strides
-    assert uf.negative(x).strides == np.negative(x).strides
+    assert steps(got) == steps(want)
+    assert steps(uf.subtract(x, y)) == steps(np.subtract(x, y))
+    assert steps(uf.negative(x)) == steps(np.negative(x))
 
 
 @EXAMPLES

@@ -11,6 +11,7 @@ import pytest
 import threadpoolctl
 
 import ufuncs as uf
+from ufuncs._threads import cpu_quota
 
 from .support.compare import DIVIDE, INVALID, OVERFLOW, assert_same, flags_of
 from .support.process import output_of, python
@@ -56,6 +57,24 @@ def test_default_comes_from_the_environment(variables, want):
 def test_default_respects_affinity():
     pin = f"import os; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
     assert python("-c", f"{pin}; import ufuncs; print(ufuncs.get_num_threads())").stdout == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "want"),
+    [
+        ("0::/", {"cpu.max": "150000 100000"}, 1.5),
+        ("0::/", {"cpu.max": "max 100000"}, np.inf),
+        ("0::/a/b", {"a/cpu.max": "200000 100000", "a/b/cpu.max": "400000 100000"}, 2),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, np.inf),
+        ("", {}, np.inf),
+    ],
+)
+def test_container_quota(tmp_path, membership, files, want):
+    for name, text in {"cgroup": membership, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert cpu_quota(tmp_path / "cgroup", tmp_path) == want
 
 
 @on_linux

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 
 import numpy as np
 import pytest
@@ -105,7 +106,9 @@ def outcome(call, function):
         try:
             return call(function), flags
         except Exception as error:
-            return error, None
+            # NumPy words this one in either of two ways, depending on what it has cached.
+            no_loop = re.search("No loop matching|did not contain a loop", str(error))
+            return (TypeError("no loop") if no_loop else error), None
 
 
 def assert_same_outcome(call, ours, numpys, ulp=0):

@@ -63,6 +63,11 @@ WRITABLE = [
 LAYOUTS = [*WRITABLE, read_only]
 
 
+def steps(x):
+    """The strides that matter: an axis of one element is never stepped along."""
+    return [stride for stride, length in zip(x.strides, x.shape, strict=True) if length > 1]
+
+
 def flat_call(ufunc, *operands):
     """The result by way of the plainest call: contiguous 1-D operands of one length."""
     arrays = np.broadcast_arrays(*operands)
