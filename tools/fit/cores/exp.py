@@ -2,8 +2,12 @@
 
 from mpmath import exp, expm1, ln2
 
-from ..formats import Format
+from ..formats import Format, Real
 from ..items import Constant, Items, Polynomial, split
+
+
+def tail(r: Real) -> Real:
+    return (expm1(r) - r) / r**2
 
 
 def constants(dtype: Format) -> Items:
@@ -13,8 +17,37 @@ def constants(dtype: Format) -> Items:
     yield Polynomial(
         "EXP_TAIL",
         "(exp(r) - 1 - r) / r**2",
-        lambda r: (expm1(r) - r) / r**2,
+        tail,
         (-reach, reach),
         dtype.pick(4, 9),
         weight=lambda r: r**2 / exp(r),
     )
+    yield Polynomial(
+        "EXPM1_TAIL",
+        "The same, for the relative error of exp(r) - 1,",
+        tail,
+        (-reach, reach),
+        dtype.pick(4, 10),
+        weight=lambda r: r**2 / expm1(r),
+    )
+    yield Polynomial(
+        "EXP_ROUGH",
+        "(exp(r) - 1) / r",
+        lambda r: expm1(r) / r,
+        (-reach, reach),
+        dtype.pick(4, 10),
+        weight=lambda r: r / ulp_scale(exp(r)),
+    )
+    yield Polynomial(
+        "EXP2_ROUGH",
+        "(2**r - 1) / r",
+        lambda r: expm1(r * ln2) / r,
+        (-0.5, 0.5),
+        dtype.pick(4, 10),
+        weight=lambda r: r / ulp_scale(2**r),
+    )
+
+
+def ulp_scale(value: Real) -> Real:
+    """The power of two above a value near 1, so that errors are weighed in ULPs."""
+    return 1 if value < 1 else 2

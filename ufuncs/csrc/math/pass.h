@@ -18,11 +18,21 @@ typedef struct {
     uf_status status;
 } uf_pass;
 
+// Sends these lanes to the careful pass.
+INLINE void flag(uf_pass *pass, mask lanes) { pass->unusual |= lanes; }
+
 INLINE bool rarely(uf_pass *pass, mask lanes) {
     if (pass->careful)
         return v_any(lanes);
-    pass->unusual |= lanes;
+    flag(pass, lanes);
     return false;
+}
+
+// Like `rarely`, but always true in the careful pass: for a few selects, which cost less than a
+// mispredicted branch.
+INLINE bool carefully(uf_pass *pass, mask lanes) {
+    flag(pass, lanes);
+    return pass->careful;
 }
 
 // Reports what the result cannot show: underflow, and the errors of integers.

@@ -1,0 +1,55 @@
+// Primitives that work on a float's exponent, and hardware estimates.
+#pragma once
+
+#include "floats.h"
+
+#define ONE_BITS ((unsigned_lane)EXPONENT_BIAS << FRACTION_BITS)
+#define FRACTION_MASK (((unsigned_lane)1 << FRACTION_BITS) - 1)
+// Adding this rounds a small number to a whole one, which the sum's low bits then hold.
+#define ROUNDER ((lane)1.5 * ALL_WHOLE)
+
+// 2**n for whole n in the normal range, and 0 for the n just below it.
+INLINE vec v_power_of_two(vec n) {
+    return (vec)((bits)(n + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
+}
+
+// x * 2**n, rounded once, for any finite whole n and 2**-60 < |x| < 2**60. Zero, infinity and NaN
+// pass through.
+INLINE vec v_scale(vec x, vec n) {
+#if UF_AVX512
+    return X86_LANES(scalef)(x, n);
+#else
+    const vec limit = v_splat(2 * EXPONENT_BIAS - 2);
+    n = v_min(v_max(n, -limit), limit);
+    vec half = v_fma(n, v_splat(0.5), v_splat(ROUNDER)) - ROUNDER;
+    return x * v_power_of_two(half) * v_power_of_two(n - half);
+#endif
+}
+
+// The field above the fraction as a number, less the bias: floor(log2(x)) for positive normal x.
+INLINE vec v_exponent(vec x) {
+    vec shifted = (vec)((bits)x >> FRACTION_BITS | (bits)v_splat(ALL_WHOLE));
+    return shifted - (ALL_WHOLE + EXPONENT_BIAS);
+}
+
+// Where low <= x < high does not hold, for 0 <= low < high. NaN and -0.0 lie outside.
+INLINE mask v_outside(vec x, lane low, lane high) {
+    bits offset = SIGN_BIT - (bits)v_splat(low);
+    return (mask)((bits)x + offset) > (mask)((bits)v_splat(high) + offset - 1);
+}
+
+// 1 / sqrt(x) within 1.5 * 2**-12, for x in float32's normal range.
+INLINE vec v_rsqrt_estimate(vec x) {
+#if UF_AVX512
+    return X86_LANES(rsqrt14)(x);
+#elif UF_X86 && UF_FLOAT32
+    return X86(rsqrt_ps)(x);
+#elif UF_AVX2
+    return _mm256_cvtps_pd(_mm_rsqrt_ps(_mm256_cvtpd_ps(x)));
+#elif UF_NEON
+    vec rough = NEON_LANES(vrsqrteq)(x);
+    return rough * NEON_LANES(vrsqrtsq)(x * rough, rough);
+#else
+    return 1 / v_sqrt(x);
+#endif
+}
