@@ -62,5 +62,11 @@ def test_round_does_not_take_an_integer_through_a_float():
     assert uf.round(np.int64(2**60 + 1), -1) == 1152921504606846980
 
 
+def test_float16_fma_does_not_round_twice():
+    """The product 2049 is a tie, and float32 would lose the addend that breaks it."""
+    x1, x2, x3 = np.float16(3), np.float16(683), np.array([2**-20, 0, -(2**-20)], np.float16)
+    assert_same(uf.fma(x1, x2, x3), np.array([2050, 2048, 2048], np.float16))
+
+
 def test_far_tail_of_a_gradient_keeps_its_relative_accuracy():
     assert_same(uf.gradients.sigmoid_grad(1, 50), 1.9287498479639178e-22, ulp=4)

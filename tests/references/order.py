@@ -17,6 +17,8 @@ def ordering_zeros(select, negative):
 
 maximum = ordering_zeros(np.maximum, np.logical_and)
 minimum = ordering_zeros(np.minimum, np.logical_or)
+fmax = ordering_zeros(np.fmax, np.logical_and)
+fmin = ordering_zeros(np.fmin, np.logical_or)
 
 
 def share(winner, loser):
@@ -25,6 +27,7 @@ def share(winner, loser):
 
 TIES = [(2, 2, 0.5, 0.5), (0.0, -0.0, 0.5, 0.5), (inf, inf, 0.5, 0.5), (-inf, -inf, 0.5, 0.5)]
 NAN_TO_NAN = [(nan, 1, nan, 0), (1, nan, 0, nan), (nan, nan, nan, nan)]
+NAN_IGNORED = [(nan, 1, 0, 1), (1, nan, 1, 0), (nan, -inf, 0, 1), (nan, nan, nan, nan)]
 
 REFERENCES = {
     "maximum": Reference(
@@ -39,6 +42,27 @@ REFERENCES = {
         [lambda x, y: share(y, x), share],
         slope_points=[*TIES, *NAN_TO_NAN, (inf, 1, 0, 1)],
         model=minimum,
+        selects=True,
+    ),
+    "fmax": Reference(
+        max,
+        [share, lambda x, y: share(y, x)],
+        slope_points=[*TIES, *NAN_IGNORED, (inf, 1, 1, 0)],
+        model=fmax,
+        selects=True,
+    ),
+    "fmin": Reference(
+        min,
+        [lambda x, y: share(y, x), share],
+        slope_points=[*TIES, *NAN_IGNORED, (inf, 1, 0, 1)],
+        model=fmin,
+        selects=True,
+    ),
+    "where": Reference(
+        lambda condition, x, y: x if condition else y,
+        [None, lambda condition, x, y: condition, lambda condition, x, y: 1 - condition],
+        slope_points=[(True, nan, inf, None, 1, 0), (False, inf, nan, None, 0, 1)],
+        model=np.where,
         selects=True,
     ),
     "clamp": Reference(

@@ -26,6 +26,10 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
     cdef Py_ssize_t given = npy.PyVectorcall_NARGS(nargsf)
     cdef PyObject *out = NULL
     cdef PyObject *mask = NULL
+    if 0 <= dispatcher.condition < given:
+        truth = truth_of(<object>args[dispatcher.condition])
+        if truth is not None:
+            return call_with(ufunc, args, given, keywords, dispatcher.condition, truth)
     if direct_path_on and read_options(dispatcher.inputs, args, given, keywords, &out, &mask):
         result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, out, mask)
         if result is not None:
@@ -33,6 +37,31 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
     if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
         return numpy_call(ufunc, args, nargsf, keywords)
     return call_as_twin(ufunc, dispatcher, args, nargsf, keywords)
+
+
+cdef object truth_of(condition):
+    """A numeric condition as bools, or None if there is nothing to convert.
+
+    NumPy has one casting rule for all inputs, and the others must keep theirs. Another library's
+    array is left alone, since its __array_ufunc__ comes back with plain ones.
+    """
+    if not cnp.PyArray_Check(condition):
+        if type(condition) is bool or hasattr(condition, "__array_ufunc__"):
+            return None
+        condition = np.asarray(condition)
+    cdef int type_num = cnp.PyArray_TYPE(<cnp.ndarray>condition)
+    if type_num == cnp.NPY_BOOL or not cnp.PyTypeNum_ISNUMBER(type_num):
+        return None
+    return condition.astype(bool)
+
+
+cdef object call_with(
+    PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords, int position, operand
+):
+    """The same call with one operand replaced."""
+    names = () if keywords == NULL else <tuple>keywords
+    values = [operand if k == position else <object>args[k] for k in range(given + len(names))]
+    return (<object>ufunc)(*values[:given], **dict(zip(names, values[given:])))
 
 
 cdef inline bint read_options(

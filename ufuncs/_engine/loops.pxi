@@ -32,6 +32,7 @@ cdef class Dispatcher:
     cdef uint64_t fixed  # bit k: input k has the same dtype in every loop
     cdef Loop *by_dtype[<int>npy.NPY_NTYPES_LEGACY]  # by the dtype that the other inputs share
     cdef bint predicate
+    cdef int condition  # the input that counts by its truth, or -1
     cdef object twin  # NumPy's ufunc of the same name, or None
     cdef bint masks_shared
     cdef object record  # of a gufunc
@@ -42,6 +43,7 @@ cdef class Dispatcher:
         if self.loops == NULL:
             raise MemoryError
         self.inputs, self.outputs, self.fixed, self.kept = inputs, outputs, fixed, []
+        self.condition = -1
 
     def __dealloc__(self):
         PyMem_Free(self.loops)

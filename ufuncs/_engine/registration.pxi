@@ -12,6 +12,8 @@ def make_ufunc(record, str doc):
     signatures = record.loops
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     dispatcher.predicate = record.predicate
+    if "condition" in record.fixed:
+        dispatcher.condition = record.operands.index("condition")
     dispatcher.twin = record.numpy_twin
     for signature in signatures:
         c.uf_use_kernel(
@@ -22,6 +24,8 @@ def make_ufunc(record, str doc):
 
 cdef const c.uf_kernel *kernel_for(record, str signature) except NULL:
     name = (record.kernel or record.name) + ("_mixed" if signature in record.mixed_loops else "")
+    if record.half_kernel and signature.endswith("e"):
+        name = record.half_kernel
     code = signature[0 if record.predicate else len(signature) - 1]
     return <const c.uf_kernel *>find_compiled(name, code)
 

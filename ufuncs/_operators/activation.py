@@ -1,6 +1,6 @@
 """The activation functions of neural networks."""
 
-from .record import FLOATS, UNARY, Operator
+from .record import ALL, FLOATS, UNARY, Operator
 
 OPERATORS = (
     Operator(
@@ -13,5 +13,14 @@ OPERATORS = (
         ulp=(4, 4),
         cost=4.0,
         aliases=("expit",),
+    ),
+    Operator(
+        "relu",
+        UNARY,
+        ALL,
+        "The rectifier ``maximum(x, 0)``.",
+        ("[-2, 0, 3]", "array([0, 0, 3])"),
+        notes="Integers stay integers, and NaN stays NaN.",
+        gradients=("g where x > 0",),
     ),
 )

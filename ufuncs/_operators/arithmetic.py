@@ -77,4 +77,14 @@ OPERATORS = (
         ("[2, -3]", "array([4, 9])"),
         gradients=("g * 2 * x",),
     ),
+    Operator(
+        "fma",
+        ("x1", "x2", "x3"),
+        FLOATS,
+        "The fused multiply-add ``x1 * x2 + x3``, rounded once.",
+        ("0.1, 10.0, -1.0", "np.float64(5.551115123125783e-17)"),
+        gradients=("g * x2", "g * x1", UNCHANGED),
+        cost=1.5,
+        half_kernel="fma_half",
+    ),
 )

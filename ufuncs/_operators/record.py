@@ -54,6 +54,8 @@ class Operator:
     aliases: tuple[str, ...] = ()
     kernel: str = ""
     """The name of its kernel, if that is not its own."""
+    half_kernel: str = ""
+    """The kernel for float16, if narrowing the float32 result would not do."""
 
     @property
     def numpy_twin(self) -> np.ufunc | None:

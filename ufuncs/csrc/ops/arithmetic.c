@@ -42,6 +42,20 @@ ORDERED_METHODS(multiply);
 IEEE(multiply_grad_x1, g, x1, x2) { return g * x2; }
 ALIAS(multiply_grad_x2, multiply);
 
+IEEE(fma, x1, x2, x3) { return v_fma(x1, x2, x3); }
+ALIAS(fma_grad_x1, multiply_grad_x1);
+ALIAS(fma_grad_x2, multiply);
+
+#if UF_FLOAT32
+// The product of two float16 is exact. The sum is rounded to odd (toward zero, with the last bit
+// set if that loses anything), so that narrowing it gives what a single rounding would.
+CHECKED(fma_half, 2, x1, x2, x3) {
+    vec product = x1 * x2, sum = product + x3, added = sum - product;
+    vec lost = v_flip_sign((product - (sum - added)) + (x3 - added), sum);
+    return (vec)(((mask)sum + (lost < 0)) | ((v_abs(lost) > 0) & 1));
+}
+#endif
+
 IEEE(square, x) { return x * x; }
 IEEE(square_grad, g, x) { return g * (x + x); }
 

@@ -10,7 +10,29 @@ REORDERABLE_METHODS(minimum);
 
 QUIET(clamp, x, lo, hi) { return v_minimum(v_maximum(x, lo), hi); }
 
+QUIET(relu, x) { return v_keep(~(x <= 0), x); }
+
+// Bit k of `bools`: operand k is stored as bool, and arrives as a mask.
+#define CONDITIONAL(name, bools, ...)                                                              \
+    KERNEL(vec, name, 4, !UF_FLOAT, bools, 0, (.two_passes = false), __VA_ARGS__)
+
+CONDITIONAL(where, 0x1, condition, x, y) { return v_select((mask)condition, x, y); }
+
 #if UF_FLOAT
+
+// v_max and v_min pass over a NaN in their first operand. Equal operands differ at most in the
+// sign of a zero, which combining their bits settles.
+QUIET(fmax, x1, x2) {
+    vec number = v_select(v_isnan(x1), x2, x1);
+    return v_keep((mask)x2 | (x2 != number), v_max(x2, number));
+}
+REORDERABLE_METHODS(fmax);
+
+QUIET(fmin, x1, x2) {
+    vec number = v_select(v_isnan(x1), x2, x1);
+    return (vec)((bits)v_keep(x2 == number, x2) | (bits)v_min(x2, number));
+}
+REORDERABLE_METHODS(fmin);
 
 // The gradient in an operand: g where it was chosen and a true zero elsewhere, but NaN stays.
 INLINE vec if_chosen(vec operand, mask chosen, vec g) {
@@ -31,5 +53,27 @@ QUIET(clamp_grad_lo, g, x, lo, hi) { return if_chosen(lo, (x < lo) & (lo <= hi),
 QUIET(clamp_grad_hi, g, x, lo, hi) {
     return if_chosen(hi, ((x > hi) | (lo > hi)) & ~v_unordered(x, lo), g);
 }
+
+// Where one operand is NaN the other is chosen. Only where both are does the NaN stay.
+INLINE vec if_chosen_over_nan(vec g, vec operand, vec other, mask wins) {
+    vec against_nan = v_select(v_isnan(operand), operand, g);
+    return v_select(v_isnan(other), against_nan, v_keep(wins, halved_at_tie(g, operand, other)));
+}
+
+QUIET(fmax_grad_x1, g, x1, x2) { return if_chosen_over_nan(g, x1, x2, x1 >= x2); }
+QUIET(fmax_grad_x2, g, x1, x2) { return op_fmax_grad_x1(pass, g, x2, x1); }
+
+QUIET(fmin_grad_x1, g, x1, x2) { return if_chosen_over_nan(g, x1, x2, x1 <= x2); }
+QUIET(fmin_grad_x2, g, x1, x2) { return op_fmin_grad_x1(pass, g, x2, x1); }
+
+QUIET(relu_grad, g, x) { return if_chosen(x, x > 0, g); }
+
+CONDITIONAL(where_grad_x, 0x2, g, condition) { return v_keep((mask)condition, g); }
+CONDITIONAL(where_grad_y, 0x2, g, condition) { return v_keep(~(mask)condition, g); }
+
+#else
+
+ALIAS(fmax, maximum);
+ALIAS(fmin, minimum);
 
 #endif
