@@ -95,12 +95,20 @@ def test_any_number_of_decimals_for_floats(char, decimals):
         assert_same(uf.round(x, -decimals - 1), np.where(np.isfinite(x), np.copysign(0, x), x), [x])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_inexact_powers_of_ten_are_numpys(dtype):
+    most = int(np.log10(np.finfo(dtype).max))
+    for decimals in range(2 - most, most + 1):
+        x = (np.array([0.4, 12.3, -45.6]) * 10.0**-decimals).astype(dtype)
+        assert_same(uf.round(x, decimals), np.round(x, decimals), [x])
+
+
 @pytest.mark.parametrize(
     ("dtype", "decimals"),
-    [(np.float64, d) for d in [23, 100, 308, 309, 315, -23, -100, -300]]
-    + [(np.float32, d) for d in [23, 38, 39, 41, -23, -36]],
+    [(np.float64, 309), (np.float64, 315), (np.float32, 39), (np.float32, 41)],
 )
-def test_powers_of_ten_that_no_float_holds(dtype, decimals):
+def test_powers_of_ten_that_overflow(dtype, decimals):
+    """NumPy gives NaN."""
     x, want = (np.array([float(f"{m}e{-decimals}")], dtype) for m in [12.3, 12])
     assert_same(uf.round(x, decimals), want, [x], ulp=2)
 

@@ -19,10 +19,11 @@ def failures(*arguments):
     options = ["-q", "-rfE", "-c", os.devnull, f"--rootdir={NUMPY_TESTS}", "-p", "no:cacheprovider"]
     done = python("-m", "pytest", *options, "--tb=short", "--assert=plain", *arguments)
     report = done.stdout + done.stderr
-    assert done.returncode in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED), report
-    return set(
-        re.findall(r"^(?:FAILED|ERROR) \S*?::(.*?)(?: - .*)?$", report, re.MULTILINE)
-    ), report
+    failed = set(re.findall(r"^(?:FAILED|ERROR) \S*?::(.*?)(?: - .*)?$", report, re.MULTILINE))
+    assert done.returncode == (pytest.ExitCode.TESTS_FAILED if failed else pytest.ExitCode.OK), (
+        report
+    )
+    return failed, report
 
 
 @pytest.mark.per_tier
