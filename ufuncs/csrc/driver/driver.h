@@ -25,6 +25,7 @@ struct uf_loop {
     float cost;      // nanoseconds per element on one thread
     bool true_flags; // see uf_kernel
     bool boolean;    // every operand is a bool
+    int8_t deciding; // the bool that ends a reduction, as a true one ends `any`; or -1
     uint8_t size[UF_MAX_OPERANDS];
 };
 
@@ -74,7 +75,7 @@ uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,
 uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count,
                           const ptrdiff_t strides[4]);
 
-// *total = *total op x[0] op x[1] ..., for a loop with methods.
+// *total = *total op x[0] op x[1] ..., for a loop that folds or is one of float16.
 uf_status uf_reduce(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
                     size_t count);
 

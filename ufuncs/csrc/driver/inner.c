@@ -78,20 +78,45 @@ static __attribute__((noinline)) uf_status map(const uf_loop *loop, char *const 
     return status;
 }
 
+// The everyday piece, as of a row or a buffer: contiguous, and too short to share among threads.
+INLINE uf_status map_piece(const uf_loop *loop, char *const data[], size_t count,
+                           const ptrdiff_t strides[]) {
+    const int out = loop->inputs;
+    bool plain = loop->operands == out + 1 && !loop->halves && strides[out] == loop->size[out] &&
+                 loop->cost * (ptrdiff_t)count < UF_SHARING_PAYS;
+    uint64_t scalars = 0;
+    for (int k = 0; plain && k < out; k++) {
+        const char *last = data[k] + ((ptrdiff_t)count - 1) * strides[k];
+        bool apart =
+            last + loop->size[k] <= data[out] || data[out] + count * strides[out] <= data[k];
+        plain = (strides[k] == 0 || strides[k] == loop->size[k]) &&
+                (apart || (data[k] == data[out] && strides[k] == strides[out]));
+        scalars |= (uint64_t)(strides[k] == 0) << k;
+    }
+    return plain ? loop->compute(loop, data, scalars, count, false)
+                 : map(loop, data, count, strides);
+}
+
 INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
                           const ptrdiff_t strides[]) {
-    if (loop->methods) {
-        // NumPy reduces float16 in float32 for the basic operations, and rounds each step of the
-        // rest.
-        bool carries = !loop->halves || loop->true_flags || loop->methods->fold;
-        if (data[0] == data[2] && strides[0] == 0 && strides[2] == 0 && carries)
+    const uf_methods *methods = loop->methods;
+    if (methods == NULL)
+        return map_piece(loop, data, count, strides);
+    // Each result is the next one's first operand, in a reduction and in an accumulation.
+    const bool chained = data[0] + strides[0] == data[2] && strides[0] == strides[2];
+    if (loop->halves) {
+        // NumPy reduces in float32 for the basic operations, and rounds each step of the rest.
+        if (chained && strides[0] == 0 && (loop->true_flags || methods->fold))
             return uf_reduce(loop, data[2], data[1], strides[1], count);
-        if (data[0] + strides[0] == data[2] && strides[0] == strides[2] && !loop->halves)
-            return loop->methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
-        if (count <= (loop->cost < CHEAP && !loop->halves ? FEW : 2))
-            return serially(loop, data, count, strides);
+    } else if (chained) {
+        if (strides[0] == 0 && count >= FEW && methods->fold)
+            return uf_reduce(loop, data[2], data[1], strides[1], count);
+        return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
+    } else if (count < FEW && loop->cost < CHEAP) {
+        return methods->serial(data, strides, count);
     }
-    return map(loop, data, count, strides);
+    return count <= 2 ? serially(loop, data, count, strides)
+                      : map_piece(loop, data, count, strides);
 }
 
 INLINE uf_status flags_to_keep(const uf_loop *loop) {

@@ -8,7 +8,6 @@ enum {
     STAGED = 512,           // elements at a time, where they are strided or float16
     BRANCHES = 64,          // partial results that are folded together
     PIECE_BYTES = 16 << 10, // the least that is worth a partial result of its own
-    FEWEST_TO_FOLD = 8,
 };
 
 typedef struct {
@@ -86,19 +85,26 @@ static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t co
     }
 }
 
-static uf_status fold_into(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
+INLINE uf_status fold_into(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
                            size_t count) {
     char folded[sizeof(double)];
-    fold(loop, x, stride, count, folded, true);
+    if (is_ready(loop, stride) && count * stride <= PIECE_BYTES)
+        loop->methods->fold(x, count, folded);
+    else
+        fold(loop, x, stride, count, folded, true);
     return loop->methods->scan(total, folded, 0, total, 0, 1);
 }
 
-// Whether nothing can change a bool any more, as when `any` has met a true one.
-static bool is_decided(const uf_loop *loop, const char *total) {
-    char outcomes[2];
-    loop->methods->scan(total, "\0", 0, &outcomes[0], 0, 1);
-    loop->methods->scan(total, "\1", 0, &outcomes[1], 0, 1);
-    return outcomes[0] == *total && outcomes[1] == *total;
+// Looks at ever longer stretches, so that it stops soon after the answer is known.
+static uf_status fold_until_decided(const uf_loop *loop, char *total, const char *x,
+                                    ptrdiff_t stride, size_t count) {
+    for (size_t step = 64; count > 0 && *total != loop->deciding; step *= 16) {
+        size_t now = MIN(step, count);
+        fold_into(loop, total, x, stride, now);
+        x += (ptrdiff_t)now * stride;
+        count -= now;
+    }
+    return 0;
 }
 
 static __attribute__((noinline)) uf_status scan_halves(const uf_loop *loop, char *total,
@@ -116,21 +122,14 @@ static __attribute__((noinline)) uf_status scan_halves(const uf_loop *loop, char
 
 uf_status uf_reduce(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
                     size_t count) {
-    const bool folds = loop->methods->fold && count >= FEWEST_TO_FOLD;
     if (loop->halves) {
         char wide[sizeof(float)];
         uf_cpu.halves->widen(wide, total, 1);
-        uf_status status = (folds ? fold_into : scan_halves)(loop, wide, x, stride, count);
+        uf_status status = loop->methods->fold ? fold_into(loop, wide, x, stride, count)
+                                               : scan_halves(loop, wide, x, stride, count);
         return status | uf_narrow(loop, total, wide, 1);
     }
-    if (!folds)
-        return loop->methods->scan(total, x, stride, total, 0, count);
-    for (size_t step = 256; loop->boolean && count > 2 * step; step *= 4) {
-        fold_into(loop, total, x, stride, step);
-        if (is_decided(loop, total))
-            return 0;
-        x += (ptrdiff_t)step * stride;
-        count -= step;
-    }
+    if (loop->deciding >= 0)
+        return fold_until_decided(loop, total, x, stride, count);
     return fold_into(loop, total, x, stride, count);
 }

@@ -26,22 +26,19 @@ INLINE uf_status run_groups(const uf_kernel *kernel, const uf_block *block, size
 }
 
 // Less than a group. The padding repeats a real element, so it raises no flag of its own.
-static uf_status run_padded(const uf_kernel *kernel, const uf_block *block, size_t begin,
-                            size_t count) {
-    group_buffer in[UF_MAX_INPUTS], out;
-    uf_block padded;
+INLINE uf_status run_padded(const uf_kernel *kernel, uf_block *block, size_t count) {
+    group_buffer in[UF_MAX_INPUTS], padded;
     for (int k = 0; k < kernel->inputs; k++) {
         size_t size = kernel->in_size[k];
-        padded.in[k] = block->moving[k] ? in[k].bytes : block->in[k];
-        padded.moving[k] = block->moving[k];
-        if (block->moving[k])
-            uf_cpu.movers[size]->pad(in[k].bytes, block->in[k] + begin * size, count,
-                                     kernel->group * size);
+        if (block->moving[k]) {
+            uf_cpu.movers[size]->pad(in[k].bytes, block->in[k], count, kernel->group * size);
+            block->in[k] = in[k].bytes;
+        }
     }
-    padded.out = out.bytes;
-    padded.stream = false;
-    uf_status status = run_groups(kernel, &padded, 0, kernel->group);
-    memcpy(block->out + begin * kernel->out_size, out.bytes, count * kernel->out_size);
+    char *out = block->out;
+    block->out = padded.bytes;
+    uf_status status = run_groups(kernel, block, 0, kernel->group);
+    memcpy(out, padded.bytes, count * kernel->out_size);
     return status;
 }
 
@@ -66,24 +63,33 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
                                                     group * kernel->in_size[k]);
     }
 
-    // The ragged ends are covered by whole groups that overlap the rest, unless that would read
-    // what has been overwritten.
-    const bool overlapping = !in_place && count >= group;
+    if (count < group)
+        return run_padded(kernel, &block, count);
+
+    // The ragged ends are whole groups that overlap the rest. Working in place, they have to be
+    // computed first and stored last.
+    const size_t size = kernel->out_size,
+                 misalignment = -(uintptr_t)out & (uf_cpu.vector_bytes - 1);
+    const bool aligning = count >= WORTH_ALIGNING * group;
+    const size_t begin = aligning ? misalignment >> __builtin_ctz(size) : 0;
+    const size_t end = begin + ((count - begin) & -group), last = count - group;
+    group_buffer head, tail;
     uf_status status = 0;
-    size_t begin = 0;
-    if (count >= WORTH_ALIGNING * group) {
-        begin = (-(uintptr_t)out & (uf_cpu.vector_bytes - 1)) >> __builtin_ctz(kernel->out_size);
-        if (begin > 0)
-            status = overlapping ? run_groups(kernel, &block, 0, group)
-                                 : run_padded(kernel, &block, 0, begin);
-        block.stream = stream && !in_place;
+    if (begin > 0) {
+        block.out = in_place ? head.bytes : out;
+        status |= run_groups(kernel, &block, 0, group);
     }
-    const size_t end = begin + ((count - begin) & -group);
+    if (end < count) {
+        block.out = in_place ? (char *)((uintptr_t)tail.bytes - last * size) : out;
+        status |= run_groups(kernel, &block, last, count);
+    }
+    block.out = out;
+    block.stream = stream && aligning && !in_place;
     status |= run_groups(kernel, &block, begin, end);
-    block.stream = false;
-    if (end < count)
-        status |= overlapping ? run_groups(kernel, &block, count - group, count)
-                              : run_padded(kernel, &block, end, count - end);
+    if (in_place && begin > 0)
+        memcpy(out, head.bytes, begin * size);
+    if (in_place && end < count)
+        memcpy(out + last * size, tail.bytes, group * size);
     return status;
 }
 
@@ -96,6 +102,16 @@ static uf_status compute_with_kernel(const uf_loop *loop, char *const data[], ui
     return uf_run(loop->kernel, &inputs, data[loop->inputs], count, stream);
 }
 
+static int deciding_value(const uf_methods *methods) {
+    for (char value = 0; value < 2; value++) {
+        char outcomes[2];
+        methods->scan(&value, "\0\1", 1, outcomes, 1, 2);
+        if (outcomes[0] == value && outcomes[1] == value)
+            return value;
+    }
+    return -1;
+}
+
 void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost) {
     loop->compute = compute_with_kernel;
     loop->kernel = kernel;
@@ -103,6 +119,7 @@ void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost) {
     loop->operands = loop->inputs + 1;
     loop->unread = ((uint64_t)1 << loop->inputs) - ((uint64_t)1 << kernel->inputs);
     loop->true_flags = kernel->true_flags;
+    loop->deciding = loop->boolean && loop->methods ? deciding_value(loop->methods) : -1;
     loop->cost =
         (cost + !!loop->halves) * NANOSECONDS_PER_BYTE * MAX(kernel->in_size[0], kernel->out_size);
 }
