@@ -32,6 +32,8 @@ DTYPE_SETS = {
 FLAGS = ["-std=gnu11", "-O2", "-g0", "-Wall", "-Wextra", "-fvisibility=hidden", "-pthread"]
 # Kernels write fma where they mean it, and report their errors themselves.
 FLAGS += ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fwrapv"]
+if os.environ.get("UFUNCS_WERROR"):
+    FLAGS.append("-Werror")
 
 
 class Unit(NamedTuple):

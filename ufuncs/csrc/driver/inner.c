@@ -4,8 +4,15 @@
 
 #include <stdlib.h>
 
-enum { FEW = 8 }; // elements that a cheap operator does sooner one by one than as a vector
+enum {
+    FEW = 8, // elements that a cheap operator does sooner one by one than as a vector
+    SHORT_REDUCTION = 64,
+    NUMPY_BUFFER = 8192,
+};
 
+// A piece that NumPy has just copied into its buffer is in this core's cache, and will be read here
+// again. Sharing it costs the way to another core and back, in nanoseconds.
+#define SHARING_A_BUFFER_PAYS 12000
 #define CHEAP 0.5f // nanoseconds per element
 
 static uf_status one_half(const uf_loop *loop, const char *a, const char *b, char *out) {
@@ -82,8 +89,9 @@ static __attribute__((noinline)) uf_status map(const uf_loop *loop, char *const 
 INLINE uf_status map_piece(const uf_loop *loop, char *const data[], size_t count,
                            const ptrdiff_t strides[]) {
     const int out = loop->inputs;
+    const float worth_sharing = count <= NUMPY_BUFFER ? SHARING_A_BUFFER_PAYS : UF_SHARING_PAYS;
     bool plain = loop->operands == out + 1 && !loop->halves && strides[out] == loop->size[out] &&
-                 loop->cost * (ptrdiff_t)count < UF_SHARING_PAYS;
+                 loop->cost * (ptrdiff_t)count < worth_sharing;
     uint64_t scalars = 0;
     for (int k = 0; plain && k < out; k++) {
         const char *last = data[k] + ((ptrdiff_t)count - 1) * strides[k];
@@ -109,9 +117,12 @@ INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
         if (chained && strides[0] == 0 && (loop->true_flags || methods->fold))
             return uf_reduce(loop, data[2], data[1], strides[1], count);
     } else if (chained) {
-        if (strides[0] == 0 && count >= FEW && methods->fold)
+        if (strides[0] != 0 || count < FEW || methods->fold == NULL)
+            return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
+        if (count > SHORT_REDUCTION || strides[1] != loop->size[1])
             return uf_reduce(loop, data[2], data[1], strides[1], count);
-        return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
+        methods->fold(data[0], data[1], count, data[2]);
+        return 0;
     } else if (count < FEW && loop->cost < CHEAP) {
         return methods->serial(data, strides, count);
     }

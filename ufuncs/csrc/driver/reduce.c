@@ -34,10 +34,14 @@ static const char *stage(const uf_loop *loop, staging *buffer, const char *x, pt
     return buffer->bytes;
 }
 
+INLINE void fold_lanes(const uf_loop *loop, const char *x, size_t count, char *out) {
+    loop->methods->fold(x + (count - 1) * lane_size(loop), x, count - 1, out);
+}
+
 static __attribute__((noinline)) void fold_staged(const uf_loop *loop, const char *x,
                                                   ptrdiff_t stride, size_t count, char *out) {
     staging buffer;
-    loop->methods->fold(stage(loop, &buffer, x, stride, count), count, out);
+    fold_lanes(loop, stage(loop, &buffer, x, stride, count), count, out);
 }
 
 typedef struct {
@@ -67,7 +71,7 @@ static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t co
     const bool ready = is_ready(loop, stride);
     const size_t unit = ready ? PIECE_BYTES / lane_size(loop) : STAGED;
     if (ready && (count <= unit || !outermost)) {
-        loop->methods->fold(x, count, out);
+        fold_lanes(loop, x, count, out);
     } else if (count <= unit) {
         fold_staged(loop, x, stride, count, out);
     } else {
@@ -81,18 +85,20 @@ static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t co
         // A fold reads one array where an addition moves three.
         double nanoseconds = count * (ready ? loop->cost / 3 : 0.3);
         uf_parallel(fold_pieces, &split, pieces, outermost ? nanoseconds : 0);
-        loop->methods->fold(split.partials, pieces, out);
+        fold_lanes(loop, split.partials, pieces, out);
     }
 }
 
 INLINE uf_status fold_into(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
                            size_t count) {
     char folded[sizeof(double)];
-    if (is_ready(loop, stride) && count * stride <= PIECE_BYTES)
-        loop->methods->fold(x, count, folded);
-    else
+    if (!is_ready(loop, stride) || count * stride > PIECE_BYTES) {
         fold(loop, x, stride, count, folded, true);
-    return loop->methods->scan(total, folded, 0, total, 0, 1);
+        x = folded;
+        count = 1;
+    }
+    loop->methods->fold(total, x, count, total);
+    return 0;
 }
 
 // Looks at ever longer stretches, so that it stops soon after the answer is known.

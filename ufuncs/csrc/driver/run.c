@@ -6,7 +6,7 @@
 // What an addition takes per byte of its dtype, from the second-level cache.
 #define NANOSECONDS_PER_BYTE 0.035f
 
-enum { LONGEST_CAREFUL_RUN = 32, WORTH_ALIGNING = 16 }; // in groups
+enum { LONGEST_CAREFUL_RUN = 32, WORTH_ALIGNING = 48 }; // in groups
 
 typedef struct {
     _Alignas(UF_MAX_VECTOR_BYTES) char bytes[UF_MAX_GROUP_BYTES];
@@ -70,7 +70,7 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
     // computed first and stored last.
     const size_t size = kernel->out_size,
                  misalignment = -(uintptr_t)out & (uf_cpu.vector_bytes - 1);
-    const bool aligning = count >= WORTH_ALIGNING * group;
+    const bool aligning = stream || count >= WORTH_ALIGNING * group;
     const size_t begin = aligning ? misalignment >> __builtin_ctz(size) : 0;
     const size_t end = begin + ((count - begin) & -group), last = count - group;
     group_buffer head, tail;
@@ -84,7 +84,7 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
         status |= run_groups(kernel, &block, last, count);
     }
     block.out = out;
-    block.stream = stream && aligning && !in_place;
+    block.stream = stream && !in_place;
     status |= run_groups(kernel, &block, begin, end);
     if (in_place && begin > 0)
         memcpy(out, head.bytes, begin * size);

@@ -58,11 +58,11 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
 // The same for an associative and commutative operator, whose reduce may go in any order.
 #define REORDERABLE_METHODS(name)                                                                  \
     static vec name##_step(vec a, vec b, uf_status *status);                                       \
-    static vec name##_fold_vectors(const char *x, size_t count) {                                  \
+    static __attribute__((noinline)) vec name##_fold_vectors(const char *x, size_t count) {        \
         return fold_vectors(name##_step, name##_fold_vectors, x, count);                           \
     }                                                                                              \
-    static void name##_fold(const char *x, size_t count, char *out) {                              \
-        fold_loop(name##_step, name##_fold_vectors, x, count, out);                                \
+    static void name##_fold(const char *first, const char *x, size_t count, char *out) {           \
+        fold_loop(name##_step, name##_fold_vectors, first, x, count, out);                         \
     }                                                                                              \
     METHODS(name, name##_fold)
 

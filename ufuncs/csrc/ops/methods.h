@@ -45,53 +45,63 @@ INLINE uf_status indexed_loop(uf_step step, char *const operands[3], const ptrdi
 // No lane of an accumulator takes more than 8 terms in a row; NumPy's pairwise sum takes 8 to 16.
 enum { ACCUMULATORS = 8, LEAF_VECTORS = 8 * ACCUMULATORS };
 
-// Combines count >= 1 vectors lane by lane. `recurse` is the function that this is inlined into.
+// These two combine count >= 1 vectors lane by lane.
+INLINE vec fold_few(uf_step step, const char *x, size_t count) {
+    uf_status none = 0;
+    vec total = normalized(v_load(x));
+    for (size_t i = 1; i < count; i++)
+        total = step(total, normalized(v_load(x + i * UF_WIDTH)), &none);
+    return total;
+}
+
+// `recurse` is the function that this is inlined into.
 INLINE vec fold_vectors(uf_step step, vec (*recurse)(const char *, size_t), const char *x,
                         size_t count) {
     uf_status none = 0;
+    if (count < ACCUMULATORS)
+        return fold_few(step, x, count);
     if (count > LEAF_VECTORS) {
         size_t half = (count / 2 + LEAF_VECTORS - 1) / LEAF_VECTORS * LEAF_VECTORS;
         vec low = recurse(x, half);
         return step(low, recurse(x + half * UF_WIDTH, count - half), &none);
     }
-    vec totals[ACCUMULATORS] = {normalized(v_load(x))};
-    size_t i = 1;
-    if (count >= ACCUMULATORS) {
+    vec totals[ACCUMULATORS];
+    UNROLLED
+    for (int k = 0; k < ACCUMULATORS; k++)
+        totals[k] = normalized(v_load(x + k * UF_WIDTH));
+    size_t i = ACCUMULATORS;
+    for (; i + ACCUMULATORS <= count; i += ACCUMULATORS) {
         UNROLLED
-        for (int k = 1; k < ACCUMULATORS; k++)
-            totals[k] = normalized(v_load(x + k * UF_WIDTH));
-        for (i = ACCUMULATORS; i + ACCUMULATORS <= count; i += ACCUMULATORS) {
-            UNROLLED
-            for (int k = 0; k < ACCUMULATORS; k++)
-                totals[k] = step(totals[k], normalized(v_load(x + (i + k) * UF_WIDTH)), &none);
-        }
-        UNROLLED
-        for (int half = ACCUMULATORS / 2; half > 0; half /= 2) {
-            UNROLLED
-            for (int k = 0; k < half; k++)
-                totals[k] = step(totals[k], totals[k + half], &none);
-        }
-        if (i < count)
-            return step(totals[0], recurse(x + i * UF_WIDTH, count - i), &none);
+        for (int k = 0; k < ACCUMULATORS; k++)
+            totals[k] = step(totals[k], normalized(v_load(x + (i + k) * UF_WIDTH)), &none);
     }
-    for (; i < count; i++)
-        totals[0] = step(totals[0], normalized(v_load(x + i * UF_WIDTH)), &none);
-    return totals[0];
+    UNROLLED
+    for (int half = ACCUMULATORS / 2; half > 0; half /= 2) {
+        UNROLLED
+        for (int k = 0; k < half; k++)
+            totals[k] = step(totals[k], totals[k + half], &none);
+    }
+    return i < count ? step(totals[0], fold_few(step, x + i * UF_WIDTH, count - i), &none)
+                     : totals[0];
 }
 
-INLINE void fold_loop(uf_step step, vec (*vectors)(const char *, size_t), const char *x,
-                      size_t count, char *out) {
+INLINE void fold_loop(uf_step step, vec (*vectors)(const char *, size_t), const char *first,
+                      const char *x, size_t count, char *out) {
     uf_status none = 0;
-    size_t whole = count / LANES * LANES;
-    vec total = load_one(x + (count - 1) * sizeof(lane));
-    for (size_t i = whole; i + 1 < count; i++)
-        total = step(total, load_one(x + i * sizeof(lane)), &none);
+    vec total = load_one(first);
+    const size_t whole = count / LANES;
+    if (count % LANES > 0) {
+        vec rest = load_one(x + whole * UF_WIDTH);
+        for (size_t i = whole * LANES + 1; i < count; i++)
+            rest = step(rest, load_one(x + i * sizeof(lane)), &none);
+        total = step(total, rest, &none);
+    }
     if (whole > 0) {
-        vec lanes = vectors(x, count / LANES);
+        vec lanes = whole < ACCUMULATORS ? fold_few(step, x, whole) : vectors(x, whole);
         UNROLLED
         for (int distance = LANES / 2; distance > 0; distance /= 2)
             lanes = step(lanes, v_exchange(lanes, distance), &none);
-        total = whole < count ? step(lanes, total, &none) : lanes;
+        total = step(total, lanes, &none);
     }
     store_lane(out, total[0]);
 }

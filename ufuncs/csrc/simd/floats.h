@@ -96,7 +96,8 @@ INLINE vec v_maximum(vec a, vec b) {
 #if UF_NEON
     return NEON_LANES(vmaxq)(a, b);
 #else
-    return v_select(v_unordered(a, b), a + b, (vec)((bits)v_max(a, b) & (bits)v_max(b, a)));
+    // The larger one is negative only if both are.
+    return v_select(v_isnan(a), a, (vec)((bits)v_max(a, b) & ((bits)a | ~SIGN_BIT)));
 #endif
 }
 

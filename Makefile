@@ -1,0 +1,49 @@
+# Every target sets up what it needs in a local virtual environment.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+C_FILES = $(shell find ufuncs/csrc -name '*.[ch]')
+
+.PHONY: build test demo bench lint format generated clean
+
+# Compiles in place, and only what changed.
+build: $(VENV)/.build
+	$(BIN)/python setup.py --quiet build_ext --inplace
+
+test: build $(VENV)/.test
+	$(BIN)/python -m tests.run_everywhere
+
+demo: build $(VENV)/.examples
+	$(BIN)/python -m examples.logistic_regression
+	$(BIN)/python -m ufuncs
+
+bench: build $(VENV)/.bench
+	$(BIN)/python -m bench $(ARGS)
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/cython-lint ufuncs
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/mypy
+
+format: $(VENV)/.lint
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(C_FILES)
+
+# The stubs and the reference page, from the operator table.
+generated: build $(VENV)/.lint
+	$(BIN)/python -m tools.generate
+
+clean:
+	rm -rf build ufuncs/*.so
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+
+# Installs the dependency group of that name from pyproject.toml.
+$(VENV)/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@
