@@ -11,6 +11,9 @@ from ._registry import UFUNCS
 
 _add = UFUNCS["add"]
 
+_SLABS = 8
+_WORTH_SHORTENING = 8192  # elements
+
 
 def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     """The gradient of ``np.broadcast_to``: `g` summed over the axes along which `shape` grew.
@@ -39,6 +42,29 @@ def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
     axes = tuple(k for k in range(g.ndim) if k < extra or shape[k - extra] != g.shape[k])
     # Only a sum along contiguous memory is pairwise; the others add one row after another.
     pairwise = g.flags.c_contiguous and axes == tuple(range(g.ndim - len(axes), g.ndim))
-    drifts = g.dtype.char == "e" or (g.dtype.char == "f" and not pairwise)
-    total = _add.reduce(g, axes, np.float64 if drifts else None, keepdims=True)
+    wide = g.dtype.char == "e" or (g.dtype.char == "f" and not pairwise)
+    if not pairwise and g.dtype.char in "fd" and g.size > _WORTH_SHORTENING:
+        for axis in axes:
+            g = _shortened(g, axis)
+    total = _add.reduce(g, axes, np.float64 if wide else None, keepdims=True)
     return np.asanyarray(total).reshape(shape)
+
+
+def _shortened(g: Any, axis: int) -> Any:
+    """An array with the same sum along the axis, by adding its slabs as a tree.
+
+    Slabs are long even where rows are short, and the rounding errors grow only with the depth.
+    """
+    before = (slice(None),) * axis
+    while g.shape[axis] >= _SLABS and g.size > _WORTH_SHORTENING:
+        length, extra = divmod(g.shape[axis], _SLABS)
+        slabs = g[(*before, slice(extra, None))].reshape(
+            *g.shape[:axis], _SLABS, length, *g.shape[axis + 1 :]
+        )
+        total = _add.reduce(slabs, axis)
+        if extra:
+            total[(*before, slice(1))] += _add.reduce(
+                g[(*before, slice(extra))], axis, keepdims=True
+            )
+        g = total
+    return g

@@ -59,7 +59,8 @@ typedef struct {
                       ptrdiff_t out_stride, size_t count);
     // operands[0][operands[1][i]] op= operands[2][i]; a negative index counts from strides[3].
     uf_status (*indexed)(char *const operands[3], const ptrdiff_t strides[4], size_t count);
-    // *out = *first op (count contiguous elements, combined pairwise). NULL where order matters.
+    // *out = count >= 1 contiguous elements, combined pairwise, and then with *first unless that is
+    // NULL. There is no such function where the order matters.
     void (*fold)(const char *first, const char *x, size_t count, char *out);
 } uf_methods;
 

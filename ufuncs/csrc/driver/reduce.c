@@ -5,9 +5,10 @@
 #include <string.h>
 
 enum {
-    STAGED = 512,           // elements at a time, where they are strided or float16
-    BRANCHES = 64,          // partial results that are folded together
-    PIECE_BYTES = 16 << 10, // the least that is worth a partial result of its own
+    STAGED = 512,            // elements at a time, where they are strided or float16
+    PIECE_BYTES = 128 << 10, // a reduction that is no longer is not worth splitting
+    FEW_BRANCHES = 16,       // partial results, which then make a balanced tree
+    BRANCHES = 64,
 };
 
 typedef struct {
@@ -34,14 +35,10 @@ static const char *stage(const uf_loop *loop, staging *buffer, const char *x, pt
     return buffer->bytes;
 }
 
-INLINE void fold_lanes(const uf_loop *loop, const char *x, size_t count, char *out) {
-    loop->methods->fold(x + (count - 1) * lane_size(loop), x, count - 1, out);
-}
-
 static __attribute__((noinline)) void fold_staged(const uf_loop *loop, const char *x,
                                                   ptrdiff_t stride, size_t count, char *out) {
     staging buffer;
-    fold_lanes(loop, stage(loop, &buffer, x, stride, count), count, out);
+    loop->methods->fold(NULL, stage(loop, &buffer, x, stride, count), count, out);
 }
 
 typedef struct {
@@ -71,7 +68,7 @@ static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t co
     const bool ready = is_ready(loop, stride);
     const size_t unit = ready ? PIECE_BYTES / lane_size(loop) : STAGED;
     if (ready && (count <= unit || !outermost)) {
-        fold_lanes(loop, x, count, out);
+        loop->methods->fold(NULL, x, count, out);
     } else if (count <= unit) {
         fold_staged(loop, x, stride, count, out);
     } else {
@@ -80,12 +77,15 @@ static void fold(const uf_loop *loop, const char *x, ptrdiff_t stride, size_t co
         split.x = x;
         split.stride = stride;
         split.count = count;
-        split.piece = (count + unit * BRANCHES - 1) / (unit * BRANCHES) * unit;
+        size_t branches = count > FEW_BRANCHES * unit ? BRANCHES : FEW_BRANCHES;
+        branches = ready ? branches
+                         : MIN(branches, (size_t)2 << (63 - __builtin_clzll((count - 1) / unit)));
+        split.piece = (count + branches - 1) / branches;
         size_t pieces = (count + split.piece - 1) / split.piece;
         // A fold reads one array where an addition moves three.
         double nanoseconds = count * (ready ? loop->cost / 3 : 0.3);
         uf_parallel(fold_pieces, &split, pieces, outermost ? nanoseconds : 0);
-        fold_lanes(loop, split.partials, pieces, out);
+        loop->methods->fold(NULL, split.partials, pieces, out);
     }
 }
 

@@ -42,6 +42,16 @@ INLINE uf_status run_padded(const uf_kernel *kernel, uf_block *block, size_t cou
     return status;
 }
 
+// The group at `first`, with `copy` standing in for the inputs whose bits are set.
+INLINE uf_status run_edge(const uf_kernel *kernel, uf_block *block, size_t first, unsigned replaced,
+                          const group_buffer *copy) {
+    for (; replaced; replaced &= replaced - 1) {
+        uintptr_t origin = (uintptr_t)copy->bytes - first * kernel->out_size;
+        block->in[__builtin_ctz(replaced)] = (const char *)origin;
+    }
+    return run_groups(kernel, block, first, first + kernel->group);
+}
+
 uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t count, bool stream) {
     if (inputs->scalars && *kernel->specializer) {
         const uf_kernel *variant = (*kernel->specializer)(inputs);
@@ -52,12 +62,12 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
     uf_block block;
     block.out = out;
     block.stream = false;
-    bool in_place = false;
+    unsigned in_place = 0;
     for (int k = 0; k < kernel->inputs; k++) {
         bool scalar = HAS_BIT(inputs->scalars, k);
         block.in[k] = scalar ? repeated[k].bytes : inputs->in[k];
         block.moving[k] = scalar ? 0 : SIZE_MAX;
-        in_place |= block.in[k] == out;
+        in_place |= (unsigned)(block.in[k] == out) << k;
         if (scalar)
             uf_cpu.movers[kernel->in_size[k]]->fill(repeated[k].bytes, inputs->in[k],
                                                     group * kernel->in_size[k]);
@@ -66,30 +76,24 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
     if (count < group)
         return run_padded(kernel, &block, count);
 
-    // The ragged ends are whole groups that overlap the rest. Working in place, they have to be
-    // computed first and stored last.
-    const size_t size = kernel->out_size,
-                 misalignment = -(uintptr_t)out & (uf_cpu.vector_bytes - 1);
+    // The ragged ends are whole groups that overlap the rest. Working in place, they read a copy.
+    const size_t size = kernel->out_size, last = count - group;
+    const size_t misalignment = -(uintptr_t)out & (uf_cpu.vector_bytes - 1);
     const bool aligning = stream || count >= WORTH_ALIGNING * group;
     const size_t begin = aligning ? misalignment >> __builtin_ctz(size) : 0;
-    const size_t end = begin + ((count - begin) & -group), last = count - group;
+    const size_t end = begin + ((count - begin) & -group);
     group_buffer head, tail;
-    uf_status status = 0;
-    if (begin > 0) {
-        block.out = in_place ? head.bytes : out;
-        status |= run_groups(kernel, &block, 0, group);
-    }
-    if (end < count) {
-        block.out = in_place ? (char *)((uintptr_t)tail.bytes - last * size) : out;
-        status |= run_groups(kernel, &block, last, count);
-    }
-    block.out = out;
-    block.stream = stream && !in_place;
-    status |= run_groups(kernel, &block, begin, end);
     if (in_place && begin > 0)
-        memcpy(out, head.bytes, begin * size);
+        memcpy(head.bytes, out, group * size);
     if (in_place && end < count)
-        memcpy(out + last * size, tail.bytes, group * size);
+        memcpy(tail.bytes, out + last * size, group * size);
+    block.stream = stream && !in_place;
+    uf_status status = run_groups(kernel, &block, begin, end);
+    block.stream = false;
+    if (end < count)
+        status |= run_edge(kernel, &block, last, in_place, &tail);
+    if (begin > 0)
+        status |= run_edge(kernel, &block, 0, in_place, &head);
     return status;
 }
 

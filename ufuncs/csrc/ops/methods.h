@@ -42,15 +42,33 @@ INLINE uf_status indexed_loop(uf_step step, char *const operands[3], const ptrdi
     return status;
 }
 
-// No lane of an accumulator takes more than 8 terms in a row; NumPy's pairwise sum takes 8 to 16.
-enum { ACCUMULATORS = 8, LEAF_VECTORS = 8 * ACCUMULATORS };
+// A leaf adds up at most 4 balanced trees in a row; NumPy's pairwise sum takes 8 to 16 terms so.
+enum { TREE_VECTORS = 16, LEAF_VECTORS = 4 * TREE_VECTORS };
 
-// These two combine count >= 1 vectors lane by lane.
+// These three combine count >= 1 vectors lane by lane. Here the count is a constant power of two.
+INLINE vec fold_tree(uf_step step, const char *x, int count) {
+    uf_status none = 0;
+    vec nodes[TREE_VECTORS];
+    UNROLLED_FULLY
+    for (int k = 0; k < count; k++) {
+        nodes[k] = normalized(v_load(x + k * UF_WIDTH));
+        UNROLLED
+        for (int width = 1; width < count; width *= 2) {
+            if ((k + 1) % (2 * width) == 0)
+                nodes[k] = step(nodes[k - width], nodes[k], &none);
+        }
+    }
+    return nodes[count - 1];
+}
+
 INLINE vec fold_few(uf_step step, const char *x, size_t count) {
     uf_status none = 0;
-    vec total = normalized(v_load(x));
-    for (size_t i = 1; i < count; i++)
-        total = step(total, normalized(v_load(x + i * UF_WIDTH)), &none);
+    vec total = fold_tree(step, x, 1);
+    size_t i = 1;
+    for (; i + 4 <= count; i += 4)
+        total = step(total, fold_tree(step, x + i * UF_WIDTH, 4), &none);
+    for (; i < count; i++)
+        total = step(total, fold_tree(step, x + i * UF_WIDTH, 1), &none);
     return total;
 }
 
@@ -58,50 +76,33 @@ INLINE vec fold_few(uf_step step, const char *x, size_t count) {
 INLINE vec fold_vectors(uf_step step, vec (*recurse)(const char *, size_t), const char *x,
                         size_t count) {
     uf_status none = 0;
-    if (count < ACCUMULATORS)
-        return fold_few(step, x, count);
     if (count > LEAF_VECTORS) {
-        size_t half = (count / 2 + LEAF_VECTORS - 1) / LEAF_VECTORS * LEAF_VECTORS;
+        size_t half = (count / 2 + TREE_VECTORS / 2) / TREE_VECTORS * TREE_VECTORS;
         vec low = recurse(x, half);
         return step(low, recurse(x + half * UF_WIDTH, count - half), &none);
     }
-    vec totals[ACCUMULATORS];
-    UNROLLED
-    for (int k = 0; k < ACCUMULATORS; k++)
-        totals[k] = normalized(v_load(x + k * UF_WIDTH));
-    size_t i = ACCUMULATORS;
-    for (; i + ACCUMULATORS <= count; i += ACCUMULATORS) {
-        UNROLLED
-        for (int k = 0; k < ACCUMULATORS; k++)
-            totals[k] = step(totals[k], normalized(v_load(x + (i + k) * UF_WIDTH)), &none);
-    }
-    UNROLLED
-    for (int half = ACCUMULATORS / 2; half > 0; half /= 2) {
-        UNROLLED
-        for (int k = 0; k < half; k++)
-            totals[k] = step(totals[k], totals[k + half], &none);
-    }
-    return i < count ? step(totals[0], fold_few(step, x + i * UF_WIDTH, count - i), &none)
-                     : totals[0];
+    size_t i = count % TREE_VECTORS ? count % TREE_VECTORS : TREE_VECTORS;
+    vec total = i < TREE_VECTORS ? fold_few(step, x, i) : fold_tree(step, x, TREE_VECTORS);
+    for (; i < count; i += TREE_VECTORS)
+        total = step(total, fold_tree(step, x + i * UF_WIDTH, TREE_VECTORS), &none);
+    return total;
 }
 
 INLINE void fold_loop(uf_step step, vec (*vectors)(const char *, size_t), const char *first,
                       const char *x, size_t count, char *out) {
     uf_status none = 0;
-    vec total = load_one(first);
     const size_t whole = count / LANES;
-    if (count % LANES > 0) {
-        vec rest = load_one(x + whole * UF_WIDTH);
-        for (size_t i = whole * LANES + 1; i < count; i++)
-            rest = step(rest, load_one(x + i * sizeof(lane)), &none);
-        total = step(total, rest, &none);
-    }
+    vec total = load_one(x + (count - 1) * sizeof(lane));
+    for (size_t i = whole * LANES; i + 1 < count; i++)
+        total = step(total, load_one(x + i * sizeof(lane)), &none);
     if (whole > 0) {
-        vec lanes = whole < ACCUMULATORS ? fold_few(step, x, whole) : vectors(x, whole);
+        vec lanes = whole < TREE_VECTORS ? fold_few(step, x, whole) : vectors(x, whole);
+        // The odd elements join one lane, where they cost a smaller rounding error than at the end.
+        total =
+            count % LANES ? v_select(v_first_lanes(1), step(lanes, total, &none), lanes) : lanes;
         UNROLLED
         for (int distance = LANES / 2; distance > 0; distance /= 2)
-            lanes = step(lanes, v_exchange(lanes, distance), &none);
-        total = step(total, lanes, &none);
+            total = step(total, v_exchange(total, distance), &none);
     }
-    store_lane(out, total[0]);
+    store_lane(out, (first ? step(load_one(first), total, &none) : total)[0]);
 }

@@ -1,0 +1,45 @@
+"""Writes the stubs and the reference page from the operator table: `python -m tools.generate`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from ufuncs._docstrings import accuracy
+from ufuncs._operators import FAMILIES, GUFUNC_FAMILIES, Gufunc, Operator
+from ufuncs._operators.record import BOOL, FLOATS, INTEGERS
+from ufuncs._registry import RECORDS
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = "python -m tools.generate"
+
+
+def gradients_of(record: Operator) -> list[Operator]:
+    return [gradient for gradient in record.gradient_operators() if gradient]
+
+
+def stub(names: list[str]) -> str:
+    listed = "".join(f'    "{name}",\n' for name in sorted(names))
+    declared = "".join(f"{name}: np.ufunc\n" for name in sorted(names))
+    return (
+        f"# Written by `{COMMAND}`.\n\nimport numpy as np\n\n__all__ = [\n{listed}]\n\n{declared}"
+    )
+
+
+def files() -> dict[str, str]:
+    """The text of each generated file, by its path in the repository."""
+    records = RECORDS.values()
+    names = [name for record in records for name in (record.name, *record.aliases)]
+    gradients = [gradient.name for record in records for gradient in gradients_of(record)]
+    return {
+        "ufuncs/_operator_names.pyi": stub(names),
+        "ufuncs/_gradient_names.pyi": stub(gradients),
+    }
+
+
+def main() -> None:
+    for path, text in files().items():
+        (ROOT / path).write_text(text)
+
+
+if __name__ == "__main__":
+    main()
