@@ -90,6 +90,10 @@ cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) 
     else:
         with nogil:
             status = c.uf_call(loop, layout)
+    return report(name, status)
+
+
+cdef inline int report(const char *name, c.uf_status status) except -1:
     if status:
         raise_error(status)
         npy.PyUFunc_GiveFloatingpointErrors(name, status & c.UF_FLOATING_POINT)

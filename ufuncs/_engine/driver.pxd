@@ -65,6 +65,18 @@ cdef extern from "driver/driver.h" nogil:
     )
 
 
+cdef extern from "driver/axis.h" nogil:
+    ctypedef struct uf_reduction:
+        const uf_loop *loop
+        const char *x
+        char *out
+        const char *identity
+        size_t outer, length, inner
+        const ptrdiff_t *starts
+
+    uf_status uf_reduce_axis(const uf_reduction *reduction)
+
+
 cdef extern from "driver/bundle.h" nogil:
     ctypedef struct uf_bundle:
         uf_loop loop

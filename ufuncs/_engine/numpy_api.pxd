@@ -16,6 +16,20 @@ cdef extern from "Python.h":
         int slot
         void *pfunc
 
+    ctypedef object (*PyCFunction)(object, object)
+
+    ctypedef struct PyMethodDef:
+        PyCFunction ml_meth
+        int ml_flags
+
+    ctypedef struct PyMethodDescrObject:
+        PyMethodDef *d_method
+
+    enum:
+        METH_FASTCALL
+        METH_KEYWORDS
+
+    object PyCFunction_New(PyMethodDef *definition, object owner)
     Py_ssize_t PyVectorcall_NARGS(size_t nargsf)
     object PyObject_Vectorcall(object, PyObject **args, size_t nargsf, PyObject *kwnames)
 

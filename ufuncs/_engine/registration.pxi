@@ -69,6 +69,8 @@ cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
         made.ntypes, made.type_resolver = twin.ntypes, twin.type_resolver
         if logical:
             add_promoter(ufunc, <void *>promote_to_bool, np.dtype)
+        if twin.nin == 2:
+            intercept_methods(ufunc)
     else:
         whole = Table()
         for i in range(dispatcher.count):

@@ -244,7 +244,7 @@ static uf_status share_out(int parts, int to_wake, double nanoseconds, int64_t s
     double chunk_time = MAX(SHORTEST_CHUNK, MIN(nanoseconds / (8 * parts), LONGEST_CHUNK));
     size_t share = (job.items + parts - 1) / parts;
     size_t chunks = (size_t)MAX(1, MIN(nanoseconds / parts / chunk_time, 1e9));
-    job.chunk = (share + chunks - 1) / chunks;
+    job.chunk = MAX(job.chunk, (share + chunks - 1) / chunks);
     uf_get_modes(&job.modes);
     // When the generation wraps around, an old counter must not pass for a new one.
     uint64_t generation = (uint32_t)(GENERATION(job.state) + 1);
@@ -279,6 +279,11 @@ static uf_status share_out(int parts, int to_wake, double nanoseconds, int64_t s
 }
 
 uf_status uf_parallel(uf_task task, void *context, size_t items, double nanoseconds) {
+    return uf_parallel_coarsely(task, context, items, nanoseconds, 1);
+}
+
+uf_status uf_parallel_coarsely(uf_task task, void *context, size_t items, double nanoseconds,
+                               size_t grain) {
     if (nanoseconds < UF_SHARING_PAYS || items < 2 || pool.limit < 2 ||
         atomic_exchange(&pool.taken, true))
         return task(context, 0, items);
@@ -292,6 +297,7 @@ uf_status uf_parallel(uf_task task, void *context, size_t items, double nanoseco
     job.task = task;
     job.context = context;
     job.items = items;
+    job.chunk = grain;
     uf_status status = share_out(parts, to_wake, nanoseconds, start);
     atomic_store_explicit(&pool.taken, false, memory_order_release);
     return status;

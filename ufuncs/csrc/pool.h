@@ -17,6 +17,11 @@ typedef uf_status (*uf_task)(void *context, size_t begin, size_t end);
 // the GIL; when the pool is taken, as in a nested call, the caller does all the work.
 uf_status uf_parallel(uf_task task, void *context, size_t items, double nanoseconds);
 
+// The same where cutting the work up has a cost: no range is shorter than `grain` items unless that
+// would leave a thread idle.
+uf_status uf_parallel_coarsely(uf_task task, void *context, size_t items, double nanoseconds,
+                               size_t grain);
+
 // Exported for threadpoolctl. The count includes the caller.
 EXPORTED int ufuncs_get_num_threads(void);
 EXPORTED void ufuncs_set_num_threads(int count);

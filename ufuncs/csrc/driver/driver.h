@@ -79,6 +79,33 @@ uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count
 uf_status uf_reduce(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
                     size_t count);
 
+enum {
+    UF_FEW = 8, // elements that a cheap operator does sooner one by one than as a vector
+    UF_SHORT_REDUCTION = 64,
+};
+
+// The same for any loop with methods but one of float16, by the shortest way.
+INLINE uf_status uf_reduce_run(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
+                               size_t count) {
+    if (count < UF_FEW || loop->methods->fold == NULL)
+        return loop->methods->scan(total, x, stride, total, 0, count);
+    if (count > UF_SHORT_REDUCTION || stride != loop->size[1])
+        return uf_reduce(loop, total, x, stride, count);
+    loop->methods->fold(total, x, count, total);
+    return 0;
+}
+
+// Between these two, the hardware's flags are the loop's own. The second puts back the ones from
+// before, and completes the status.
+INLINE uf_status uf_take_flags(const uf_loop *loop) {
+    return loop->true_flags ? uf_swap_flags(0) : uf_get_flags();
+}
+
+INLINE uf_status uf_return_flags(const uf_loop *loop, uf_status before, uf_status status) {
+    uf_status raised = uf_swap_flags(before);
+    return loop->true_flags ? status | raised : status;
+}
+
 // Narrows float32 results. Its overflow and underflow count even where the kernel's flags do not.
 INLINE uf_status uf_narrow(const uf_loop *loop, char *to, const char *from, size_t count) {
     if (!loop->true_flags)

@@ -4,11 +4,7 @@
 
 #include <stdlib.h>
 
-enum {
-    FEW = 8, // elements that a cheap operator does sooner one by one than as a vector
-    SHORT_REDUCTION = 64,
-    NUMPY_BUFFER = 8192,
-};
+enum { NUMPY_BUFFER = 8192 };
 
 // A piece that NumPy has just copied into its buffer is in this core's cache, and will be read here
 // again. Sharing it costs the way to another core and back, in nanoseconds.
@@ -117,13 +113,10 @@ INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
         if (chained && strides[0] == 0 && (loop->true_flags || methods->fold))
             return uf_reduce(loop, data[2], data[1], strides[1], count);
     } else if (chained) {
-        if (strides[0] != 0 || count < FEW || methods->fold == NULL)
-            return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
-        if (count > SHORT_REDUCTION || strides[1] != loop->size[1])
-            return uf_reduce(loop, data[2], data[1], strides[1], count);
-        methods->fold(data[0], data[1], count, data[2]);
-        return 0;
-    } else if (count < FEW && loop->cost < CHEAP) {
+        if (strides[0] == 0)
+            return uf_reduce_run(loop, data[2], data[1], strides[1], count);
+        return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
+    } else if (count < UF_FEW && loop->cost < CHEAP) {
         return methods->serial(data, strides, count);
     }
     return count <= 2 ? serially(loop, data, count, strides)

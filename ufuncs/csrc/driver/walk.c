@@ -203,7 +203,6 @@ uf_status uf_walk(const uf_loop *loop, uf_layout *layout) {
 }
 
 uf_status uf_call(const uf_loop *loop, uf_layout *layout) {
-    uf_status before = loop->true_flags ? uf_swap_flags(0) : uf_get_flags();
-    uf_status status = uf_walk(loop, layout), raised = uf_swap_flags(before);
-    return loop->true_flags ? status | raised : status;
+    uf_status before = uf_take_flags(loop);
+    return uf_return_flags(loop, before, uf_walk(loop, layout));
 }

@@ -1,0 +1,96 @@
+"""The direct path of reduce, reduceat and outer gives the bits of NumPy's way through the loops."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import ufuncs as uf
+
+from .support.compare import flags_of
+
+SHAPES = [
+    (1,),
+    (300_001,),
+    (1, 70),
+    (2001, 3),
+    (3, 2001),
+    (257, 40),
+    (5, 9001),
+    (7, 33, 30),
+    (90, 11, 5),
+]
+CASES = [
+    ("add", "f"),
+    ("add", "d"),
+    ("add", "l"),
+    ("add", "b"),
+    ("multiply", "d"),
+    ("subtract", "f"),
+    ("maximum", "f"),
+    ("minimum", "h"),
+    ("bitwise_and", "B"),
+    ("logical_or", "?"),
+    ("logical_and", "?"),
+    ("logical_xor", "?"),
+]
+
+
+def sample(shape, char):
+    rng = np.random.default_rng(0)
+    if char in "fd":
+        return rng.uniform(0.999, 1.001, shape).astype(char)
+    return rng.random(shape) < 0.02 if char == "?" else rng.integers(-100, 100, shape).astype(char)
+
+
+def assert_identical(got, want):
+    assert (type(got), got.dtype, got.shape) == (type(want), want.dtype, want.shape)
+    assert got.tobytes() == want.tobytes()
+
+
+@pytest.mark.parametrize(("name", "char"), CASES)
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_reduce(name, char, shape):
+    ufunc, x = getattr(uf, name), sample(shape, char)
+    for axis in [*range(len(shape)), -1, (0,), *([] if name == "subtract" else [None])]:
+        for keepdims in (False, True):
+            want = np.ufunc.reduce(ufunc, x, axis, keepdims=keepdims)
+            assert_identical(ufunc.reduce(x, axis=axis, keepdims=keepdims), want)
+
+
+@pytest.mark.parametrize(("name", "char"), CASES)
+def test_reduceat(name, char):
+    ufunc, x = getattr(uf, name), sample(50_000, char)
+    starts = np.random.default_rng(1).integers(0, x.size, 3000)
+    for indices in (np.sort(starts), starts[:40], np.array([x.size - 1, 0, 0])):
+        assert_identical(ufunc.reduceat(x, indices), np.ufunc.reduceat(ufunc, x, indices))
+
+
+@pytest.mark.parametrize("index", [-1, 5])
+def test_reduceat_refuses_a_stray_index(index):
+    with pytest.raises(IndexError, match="out-of-bounds"):
+        uf.add.reduceat(np.ones(5), np.array([0, index]))
+
+
+@pytest.mark.parametrize("shapes", [((), ()), ((3,), ()), ((400,), (300,)), ((2, 3), (0, 4))])
+def test_outer(shapes):
+    x1, x2 = (np.asarray(sample(shape, "f")) for shape in shapes)
+    assert_identical(uf.divide.outer(x1, x2), np.divide.outer(x1, x2))
+
+
+@pytest.mark.parametrize("shape", [(40_000,), (400, 100), (10_000, 4)], ids=str)
+@pytest.mark.parametrize("axis", [0, -1])
+def test_a_reduction_reports_overflow_and_passes_nan_in_silence(shape, axis):
+    assert flags_of(uf.add.reduce, np.full(shape, 3e38, "f"), axis) == {"overflow"}
+    assert not flags_of(uf.maximum.reduce, np.full(shape, np.nan), axis)
+
+
+def test_a_method_is_like_numpys():
+    method = uf.add.reduce
+    assert (method.__self__, method.__name__) == (uf.add, "reduce")
+    assert method.__doc__ == np.add.reduce.__doc__
+    assert pickle.loads(pickle.dumps(method))([1, 2]) == 3
+
+
+def test_strings_are_reduced_by_numpy():
+    assert uf.add.reduce(np.array(["a", "b"], np.dtypes.StringDType())) == "ab"
