@@ -2,21 +2,10 @@
 // Square and cube roots.
 #include "define.h"
 
-#include "../simd/exponents.h"
+#include "../math/rsqrt.h"
 
 IEEE(sqrt, x) { return v_sqrt(x); }
 IEEE(sqrt_grad, g, x) { return g / (2 * v_abs(v_sqrt(x))); }
 
-// The hardware's estimate y, times the series of 1 / sqrt(1 - e) for e = 1 - x y**2.
-FUNCTION(rsqrt, 4, x) {
-    vec y = v_rsqrt_estimate(x), e = v_fma(-(x * y), y, v_splat(1));
-    vec series = v_splat(0.375);
-    if (UF_FLOAT64)
-        series = v_fma(v_fma(e, v_splat(35.0 / 128), v_splat(5.0 / 16)), e, series);
-    y = v_fma(y * e, v_fma(series, e, v_splat(0.5)), y);
-    mask beyond_estimate = v_outside(x, FLT_MIN, FLT_MAX);
-    mark_poles(pass, x == 0);
-    return carefully(pass, beyond_estimate) ? v_select(beyond_estimate, 1 / v_sqrt(x), y) : y;
-}
-
+FUNCTION(rsqrt, 4, x) { return inverse_root(pass, x); }
 CHECKED(rsqrt_grad, 4, g, x) { return g * ((lane)-0.5 * op_rsqrt(pass, x) / x); }
