@@ -6,12 +6,18 @@ __all__ = [
     "absolute_grad",
     "add_grad_x1",
     "add_grad_x2",
+    "arccos_grad",
+    "arcsin_grad",
+    "arctan2_grad_x1",
+    "arctan2_grad_x2",
+    "arctan_grad",
     "ceil_grad",
     "clamp_grad_hi",
     "clamp_grad_lo",
     "clamp_grad_x",
     "copysign_grad_x1",
     "copysign_grad_x2",
+    "cos_grad",
     "divide_grad_x1",
     "divide_grad_x2",
     "exp_grad",
@@ -27,6 +33,8 @@ __all__ = [
     "fmin_grad_x2",
     "fmod_grad_x1",
     "fmod_grad_x2",
+    "hypot_grad_x1",
+    "hypot_grad_x2",
     "log_grad",
     "maximum_grad_x1",
     "maximum_grad_x2",
@@ -46,10 +54,12 @@ __all__ = [
     "rsqrt_grad",
     "sigmoid_grad",
     "sign_grad",
+    "sin_grad",
     "sqrt_grad",
     "square_grad",
     "subtract_grad_x1",
     "subtract_grad_x2",
+    "tan_grad",
     "trunc_grad",
     "where_grad_x",
     "where_grad_y",
@@ -58,12 +68,18 @@ __all__ = [
 absolute_grad: np.ufunc
 add_grad_x1: np.ufunc
 add_grad_x2: np.ufunc
+arccos_grad: np.ufunc
+arcsin_grad: np.ufunc
+arctan2_grad_x1: np.ufunc
+arctan2_grad_x2: np.ufunc
+arctan_grad: np.ufunc
 ceil_grad: np.ufunc
 clamp_grad_hi: np.ufunc
 clamp_grad_lo: np.ufunc
 clamp_grad_x: np.ufunc
 copysign_grad_x1: np.ufunc
 copysign_grad_x2: np.ufunc
+cos_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
 exp_grad: np.ufunc
@@ -79,6 +95,8 @@ fmin_grad_x1: np.ufunc
 fmin_grad_x2: np.ufunc
 fmod_grad_x1: np.ufunc
 fmod_grad_x2: np.ufunc
+hypot_grad_x1: np.ufunc
+hypot_grad_x2: np.ufunc
 log_grad: np.ufunc
 maximum_grad_x1: np.ufunc
 maximum_grad_x2: np.ufunc
@@ -98,10 +116,12 @@ round_decimals_grad: np.ufunc
 rsqrt_grad: np.ufunc
 sigmoid_grad: np.ufunc
 sign_grad: np.ufunc
+sin_grad: np.ufunc
 sqrt_grad: np.ufunc
 square_grad: np.ufunc
 subtract_grad_x1: np.ufunc
 subtract_grad_x2: np.ufunc
+tan_grad: np.ufunc
 trunc_grad: np.ufunc
 where_grad_x: np.ufunc
 where_grad_y: np.ufunc

@@ -5,7 +5,15 @@ import numpy as np
 __all__ = [
     "abs",
     "absolute",
+    "acos",
     "add",
+    "arccos",
+    "arcsin",
+    "arctan",
+    "arctan2",
+    "asin",
+    "atan",
+    "atan2",
     "bitwise_and",
     "bitwise_invert",
     "bitwise_left_shift",
@@ -16,6 +24,7 @@ __all__ = [
     "ceil",
     "clamp",
     "copysign",
+    "cos",
     "divide",
     "equal",
     "exp",
@@ -28,6 +37,7 @@ __all__ = [
     "fmod",
     "greater",
     "greater_equal",
+    "hypot",
     "invert",
     "isfinite",
     "isinf",
@@ -58,9 +68,11 @@ __all__ = [
     "sigmoid",
     "sign",
     "signbit",
+    "sin",
     "sqrt",
     "square",
     "subtract",
+    "tan",
     "true_divide",
     "trunc",
     "where",
@@ -68,7 +80,15 @@ __all__ = [
 
 abs: np.ufunc
 absolute: np.ufunc
+acos: np.ufunc
 add: np.ufunc
+arccos: np.ufunc
+arcsin: np.ufunc
+arctan: np.ufunc
+arctan2: np.ufunc
+asin: np.ufunc
+atan: np.ufunc
+atan2: np.ufunc
 bitwise_and: np.ufunc
 bitwise_invert: np.ufunc
 bitwise_left_shift: np.ufunc
@@ -79,6 +99,7 @@ bitwise_xor: np.ufunc
 ceil: np.ufunc
 clamp: np.ufunc
 copysign: np.ufunc
+cos: np.ufunc
 divide: np.ufunc
 equal: np.ufunc
 exp: np.ufunc
@@ -91,6 +112,7 @@ fmin: np.ufunc
 fmod: np.ufunc
 greater: np.ufunc
 greater_equal: np.ufunc
+hypot: np.ufunc
 invert: np.ufunc
 isfinite: np.ufunc
 isinf: np.ufunc
@@ -121,9 +143,11 @@ rsqrt: np.ufunc
 sigmoid: np.ufunc
 sign: np.ufunc
 signbit: np.ufunc
+sin: np.ufunc
 sqrt: np.ufunc
 square: np.ufunc
 subtract: np.ufunc
+tan: np.ufunc
 true_divide: np.ufunc
 trunc: np.ufunc
 where: np.ufunc

@@ -10,6 +10,7 @@ from . import (
     order,
     power,
     rounding,
+    trigonometric,
 )
 from .gufunc import Gufunc
 from .record import Operator
@@ -21,6 +22,7 @@ FAMILIES: dict[str, tuple[Operator, ...]] = {
     "Logic and bits": bits.OPERATORS,
     "Rounding": rounding.OPERATORS,
     "Exponential": exponential.OPERATORS,
+    "Trigonometric": trigonometric.OPERATORS,
     "Activation": activation.OPERATORS,
 }
 

@@ -16,6 +16,11 @@
 #define POLYNOMIAL_IN_PAIRS(x, coefficients)                                                       \
     horner_in_pairs(x, coefficients, COUNT_OF(coefficients))
 
+// Whichever of the two is faster for a polynomial of this length.
+#define SERIES(x, coefficients)                                                                    \
+    (COUNT_OF(coefficients) > 6 ? POLYNOMIAL_IN_PAIRS(x, coefficients)                             \
+                                : POLYNOMIAL(x, coefficients))
+
 // The polynomial whose coefficients are every step-th of the first `count`.
 INLINE vec horner(vec x, const lane *coefficients, int count, int step, lane unit) {
     int top = (count - 1) / step * step;

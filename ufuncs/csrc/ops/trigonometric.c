@@ -1,0 +1,35 @@
+// dtypes: floats
+// The circular functions and their inverses.
+#include "define.h"
+
+#include "../math/arcs.h"
+#include "../math/circular.h"
+#include "../math/rsqrt.h"
+
+FUNCTION(sin, 2, x) { return sine(pass, x, 0); }
+FUNCTION(sin_grad, 2, g, x) { return g * cosine(pass, x); }
+
+FUNCTION(cos, 2, x) { return cosine(pass, x); }
+CHECKED(cos_grad, 2, g, x) { return g * sine(pass, x, 2); }
+
+FUNCTION(tan, 2, x) { return tangent(pass, x); }
+
+CHECKED(tan_grad, 2, g, x) {
+    vec t = tangent(pass, x);
+    return g * v_fma(t, t, v_splat(1));
+}
+
+FUNCTION(arcsin, 2, x) { return arcsine(pass, x); }
+
+CHECKED(arcsin_grad, 4, g, x) { return g * inverse_root(pass, v_fma(-x, x, v_splat(1))); }
+
+FUNCTION(arccos, 2, x) { return arccosine(pass, x); }
+CHECKED(arccos_grad, 4, g, x) { return op_arcsin_grad(pass, -g, x); }
+
+FUNCTION(arctan, 2, x) { return v_flip_sign(first_quadrant_angle(v_abs(x), v_splat(1)), x); }
+
+FUNCTION(arctan_grad, 4, g, x) {
+    vec below = v_fma(x, x, v_splat(1)), result = g / below;
+    mask overflowed = below > LARGEST;
+    return rarely(pass, overflowed) ? v_select(overflowed, g / x / x, result) : result;
+}
