@@ -1,0 +1,1 @@
+"""The accuracy command, which measures worst errors and writes docs/accuracy.json."""
