@@ -5,7 +5,9 @@ from ._accelerate import accelerate, restore
 from ._config import show_config
 from ._functions import clip, round
 from ._operator_names import *  # noqa: F403
+from ._take import take
 from ._threads import get_num_threads, set_num_threads
+from ._trace import trace
 from ._version import __version__
 
 __all__ = [
@@ -18,5 +20,7 @@ __all__ = [
     "round",
     "set_num_threads",
     "show_config",
+    "take",
+    "trace",
 ]
 __all__ += _operator_names.__all__

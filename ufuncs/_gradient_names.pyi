@@ -59,7 +59,11 @@ __all__ = [
     "square_grad",
     "subtract_grad_x1",
     "subtract_grad_x2",
+    "take_clip_grad",
+    "take_raise_grad",
+    "take_wrap_grad",
     "tan_grad",
+    "trace_offset_grad",
     "trunc_grad",
     "where_grad_x",
     "where_grad_y",
@@ -121,7 +125,11 @@ sqrt_grad: np.ufunc
 square_grad: np.ufunc
 subtract_grad_x1: np.ufunc
 subtract_grad_x2: np.ufunc
+take_clip_grad: np.ufunc
+take_raise_grad: np.ufunc
+take_wrap_grad: np.ufunc
 tan_grad: np.ufunc
+trace_offset_grad: np.ufunc
 trunc_grad: np.ufunc
 where_grad_x: np.ufunc
 where_grad_y: np.ufunc

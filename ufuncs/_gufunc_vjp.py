@@ -33,6 +33,19 @@ def core_axes(record: Gufunc, axis: int | None, axes: Sequence[Any] | None) -> l
     return entries
 
 
+def upstream_for(g: Any, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Any:
+    """`g` broadcast to the result's shape, in the float dtype that it shares with `dtype`."""
+    g = as_real(g)
+    check_upstream(g, shape)
+    g = np.asanyarray(g, np.result_type(g, dtype, 0.0))
+    return g if g.shape == shape else np.broadcast_to(g, shape, subok=True)
+
+
+def stand_in(array: Any) -> Any:
+    """For an operand of which a gradient needs only the shape and dtype. It takes no memory."""
+    return np.broadcast_to(np.zeros((), array.dtype), array.shape)
+
+
 def _to_end(x: Any, axes: Axes) -> Any:
     last = tuple(range(-len(axes), 0))
     return x if axes == last else np.moveaxis(x, axes, last)
@@ -81,14 +94,9 @@ def gufunc_rule(
     positions = normalize_axis_tuple(result_place, len(shape))
     for position, size in sorted(zip(positions, shape[split:], strict=True)):
         seen.insert(position, size)
-    g = as_real(g)
-    check_upstream(g, tuple(seen))
     gufuncs = GRADIENT_UFUNCS[record.name]
     result_dtype = np.result_type(*(x for x, f in zip(moved, gufuncs, strict=True) if f), 0.0)
-    if not isinstance(g, np.ndarray):
-        g = np.asarray(g, result_dtype)
-    if g.shape != tuple(seen):
-        g = np.broadcast_to(g, seen, subok=True)
+    g = upstream_for(g, result_dtype, tuple(seen))
     g = g.squeeze(positions) if keepdims else _to_end(g, result_place)
 
     def gradient(position: int) -> Any:

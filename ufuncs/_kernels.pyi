@@ -1,6 +1,12 @@
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
 import numpy as np
 
 from ._operators import Gufunc, Operator
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_Rule: TypeAlias = Callable[..., tuple[Any, ...]]
 
 MAX_THREADS: int
 
@@ -15,6 +21,10 @@ def make_ufunc(record: Operator, doc: str) -> np.ufunc: ...
 def vjp_directly(
     ufuncs: tuple[np.ufunc | None, ...], g: object, operands: tuple[object, ...], wrt: object
 ) -> tuple[np.ndarray | None, ...] | None: ...
+def direct_take(gufuncs: dict[str, np.ufunc]) -> Callable[[_F], _F]: ...
+def direct_take_rule(gufuncs: dict[str, Any]) -> Callable[[Callable[..., Any]], _Rule]: ...
+def direct_trace(gufunc: np.ufunc) -> Callable[[_F], _F]: ...
+def direct_trace_rule(gufunc: np.ufunc) -> Callable[[Callable[..., Any]], _Rule]: ...
 
 class Takeover:
     def __init__(self, ufunc: np.ufunc) -> None: ...

@@ -72,7 +72,11 @@ __all__ = [
     "sqrt",
     "square",
     "subtract",
+    "take_clip",
+    "take_raise",
+    "take_wrap",
     "tan",
+    "trace_offset",
     "true_divide",
     "trunc",
     "where",
@@ -147,7 +151,11 @@ sin: np.ufunc
 sqrt: np.ufunc
 square: np.ufunc
 subtract: np.ufunc
+take_clip: np.ufunc
+take_raise: np.ufunc
+take_wrap: np.ufunc
 tan: np.ufunc
+trace_offset: np.ufunc
 true_divide: np.ufunc
 trunc: np.ufunc
 where: np.ufunc

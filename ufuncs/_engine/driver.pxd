@@ -89,7 +89,7 @@ cdef extern from "gufuncs/gufunc.h" nogil:
         UF_STRAY_INDEX
         UF_NO_MEMORY
 
-    ctypedef struct Stray:
+    ctypedef struct uf_stray:
         uint64_t index
         bint negative
         size_t size
@@ -102,7 +102,7 @@ cdef extern from "gufuncs/gufunc.h" nogil:
         const ptrdiff_t *strides
         const uint8_t *item_size
         uint64_t halves, unsigneds
-        Stray stray
+        uf_stray stray
 
     ctypedef uf_status (*uf_routine)(uf_problems *problems) noexcept nogil
 

@@ -93,12 +93,15 @@ cdef int core_loop(
     return raise_core_error(status, &problems) if status & ~c.UF_FLOATING_POINT else 0
 
 
-cdef int raise_core_error(c.uf_status status, c.uf_problems *problems) except -1 with gil:
+cdef int raise_core_error(
+    c.uf_status status, c.uf_problems *problems, int axis=-1
+) except -1 with gil:
     if status & c.UF_NO_MEMORY:
         raise MemoryError
     if status & c.UF_STRAY_INDEX:
         index = <object>problems.stray.index - (2 ** 64 if problems.stray.negative else 0)
+        name = "an axis" if axis < 0 else f"axis {axis}"
         raise IndexError(
-            f"index {index} is out of bounds for an axis with size {problems.stray.size}"
+            f"index {index} is out of bounds for {name} with size {problems.stray.size}"
         )
     return 0

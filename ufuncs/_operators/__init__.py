@@ -7,6 +7,7 @@ from . import (
     comparison,
     division,
     exponential,
+    indexing,
     order,
     power,
     rounding,
@@ -37,7 +38,9 @@ GRADIENTS: dict[str, tuple[Operator | None, ...]] = {
 }
 """Per differentiable operator, one entry for each operand."""
 
-GUFUNC_FAMILIES: dict[str, tuple[Gufunc, ...]] = {}
+GUFUNC_FAMILIES: dict[str, tuple[Gufunc, ...]] = {
+    "Take and trace": indexing.GUFUNCS,
+}
 
 GUFUNCS: dict[str, Gufunc] = {
     gufunc.name: gufunc for family in GUFUNC_FAMILIES.values() for gufunc in family

@@ -6,6 +6,13 @@
 #include "../pool.h"
 #include "../simd/state.h"
 
+// An index that is out of bounds for an axis of this size.
+typedef struct {
+    uint64_t index;
+    bool negative;
+    size_t size;
+} uf_stray;
+
 // `count` problems of one shape. The operands are the inputs, then the output, all aligned to
 // their items. Strides are in bytes and may be zero or negative, and any size may be zero.
 // The output overlaps no input, except that it may be exactly one if the record says `in_place`.
@@ -18,12 +25,24 @@ typedef struct {
     const uint8_t *item_size; // per operand
     uint64_t halves;          // bit k: operand k is float16
     uint64_t unsigneds;       // bit k: operand k is an unsigned integer
-    struct {
-        uint64_t index;
-        bool negative;
-        size_t size;
-    } stray; // set by a routine that returns UF_STRAY_INDEX
+    uf_stray stray;           // set by a routine that returns UF_STRAY_INDEX
 } uf_problems;
+
+// An operand with two core dimensions.
+typedef struct {
+    char *data;
+    ptrdiff_t step, row, column;
+} uf_matrices;
+
+// `strides` is the position of the operand's first among all the core strides.
+INLINE uf_matrices uf_read_matrices(const uf_problems *problems, int operand, int strides) {
+    return (uf_matrices){problems->data[operand], problems->steps[operand],
+                         problems->strides[strides], problems->strides[strides + 1]};
+}
+
+INLINE char *uf_row(const uf_matrices *matrices, size_t problem, size_t row) {
+    return matrices->data + (ptrdiff_t)problem * matrices->step + (ptrdiff_t)row * matrices->row;
+}
 
 // Runs without the GIL, and shares out its own work with uf_parallel. The status tells all: the
 // hardware's flags are clear on entry, and a routine that trusts them adds uf_get_flags().

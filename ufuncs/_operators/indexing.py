@@ -1,0 +1,46 @@
+"""The gufuncs behind `take` and `trace`."""
+
+from .gufunc import Gufunc
+from .record import ALL
+
+# A uint64 has loops of its own, since a cast to int64 would turn a huge one negative.
+_ANY_INTEGER = "lL"
+
+
+def _take(mode: str, rule: str, indices: str, result: str) -> Gufunc:
+    return Gufunc(
+        f"take_{mode}",
+        ("table", "indices"),
+        ALL,
+        f"The rows of `table` that `indices` name; {rule}.",
+        (f"[[10], [20], [30]], {indices}", result),
+        notes="`ufuncs.take` does this along any axis, for indices of any shape.",
+        gradients=("zeros, to whose row indices[j] each g[j] is added", None),
+        fixed={"indices": _ANY_INTEGER},
+        signature="(n,k),(m)->(m,k)",
+        instead="ufuncs.take",
+        moves_bytes=True,
+    )
+
+
+GUFUNCS = (
+    _take("raise", "one outside [-n, n) is an IndexError", "[-1]", "array([[30]])"),
+    _take("wrap", "each is taken modulo n", "[4]", "array([[20]])"),
+    _take("clip", "each is held within [0, n - 1]", "[-1]", "array([[10]])"),
+    Gufunc(
+        "trace_offset",
+        ("matrix", "offset"),
+        ALL,
+        "The sum of the diagonal that lies `offset` places above the main one.",
+        ("[[1, 2], [3, 4]], [0, 1, -1]", "array([5, 2, 3])"),
+        notes=(
+            "Floats are summed in float64. Bools and small integers widen to 64 bits. "
+            "`ufuncs.trace` has NumPy's signature."
+        ),
+        gradients=("g on that diagonal, 0 elsewhere", None),
+        fixed={"offset": _ANY_INTEGER},
+        signature="(m,n),()->()",
+        instead="ufuncs.trace",
+        widens=True,
+    ),
+)

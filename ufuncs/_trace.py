@@ -1,0 +1,106 @@
+"""`trace`: NumPy's signature over the gufunc trace_offset."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ._functions import plain
+from ._gufunc_vjp import stand_in, upstream_for
+from ._kernels import direct_trace, direct_trace_rule
+from ._registry import GRADIENT_UFUNCS, UFUNCS
+from ._vjp import FUNCTION_RULES, as_real
+
+_trace = UFUNCS["trace_offset"]
+_trace_gradient: Any = GRADIENT_UFUNCS["trace_offset"][0]
+
+
+@direct_trace(_trace)
+def trace(
+    a: ArrayLike,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+) -> Any:
+    """The sum along a diagonal, as `numpy.trace` gives it. Floats are summed in float64.
+
+    Parameters
+    ----------
+    a : array_like
+    offset : int
+        How far the diagonal lies above the main one. One beyond the matrix sums to zero.
+    axis1, axis2 : int
+        The axes of the rows and of the columns. The result has the others.
+    dtype : dtype, optional
+        To which the elements are cast, and the result's. By default bools and small integers
+        widen to 64 bits.
+    out : ndarray, optional
+        Of the result's shape.
+
+    Examples
+    --------
+    >>> uf.trace([[1, 2], [3, 4]])
+    np.int64(5)
+    """
+    x = plain(a)
+    if x is not None:
+        # Only the diagonal is ever cast or aligned.
+        diagonal = _diagonal(np.asarray(x), offset, axis1, axis2)
+        summed = diagonal.dtype if dtype is None else np.dtype(dtype)
+        if plain(np.empty(0, summed)) is not None:
+            if out is None:
+                result = _sum(diagonal.astype(summed, copy=False))
+                return result if dtype is None else result.astype(summed, copy=False)
+            if _takes_sums(out, diagonal.shape[:-1], summed):
+                return _sum(diagonal.astype(summed, copy=False), out)
+        return np.add.reduce(diagonal, -1, dtype, out)
+    given: dict[str, Any] = {} if out is None else {"out": out}  # Dask's has no `out`
+    return np.trace(a, offset, axis1, axis2, dtype, **given)
+
+
+def _within(offset: int, a: Any) -> int:
+    """An offset with the same diagonal, small enough for NumPy."""
+    reach: int = max(a.shape, default=0)
+    return max(-reach, min(operator.index(offset), reach))
+
+
+def _diagonal(a: Any, offset: int, axis1: int, axis2: int) -> Any:
+    return a.diagonal(_within(offset, a), axis1, axis2)
+
+
+def _takes_sums(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:
+    """Any other `out` has a say in the dtype of the sums, by NumPy's rules."""
+    widens = dtype.kind != "f" and dtype.itemsize < 8
+    return type(out) is np.ndarray and out.shape == shape and out.dtype == dtype and not widens
+
+
+def _sum(diagonal: Any, out: Any = None) -> Any:
+    """As the trace of a matrix whose every row is the diagonal, which takes no memory."""
+    diagonal = np.require(diagonal, diagonal.dtype.newbyteorder("="), "A")
+    if out is not None and np.may_share_memory(diagonal, out):
+        diagonal = diagonal.copy()
+    square = (*diagonal.shape, diagonal.shape[-1])
+    return _trace(np.broadcast_to(diagonal[..., None, :], square), 0, out)
+
+
+def _gradient(
+    g: Any, wanted: Sequence[int], a: Any, offset: int, axis1: int, axis2: int, dtype: Any
+) -> Any:
+    if dtype is not None and np.dtype(dtype).kind != "f":
+        raise TypeError(f"a trace in {np.dtype(dtype)} has no float result, so it has no gradient")
+    a = np.asarray(as_real(a))
+    g = upstream_for(g, a.dtype, _diagonal(a, offset, axis1, axis2).shape[:-1])
+    if 0 not in wanted or a.dtype.kind != "f":
+        return None
+    result = np.empty(a.shape, a.dtype.newbyteorder("="))
+    matrices = np.moveaxis(result, (axis1, axis2), (-2, -1))
+    g = g.astype(result.dtype, copy=False)
+    _trace_gradient(g, stand_in(matrices), _within(offset, a), matrices)
+    return result
+
+
+FUNCTION_RULES[trace] = direct_trace_rule(_trace_gradient)(_gradient)

@@ -1,0 +1,211 @@
+// Scatter-add for narrow rows and small tables: g is read in order and added into a float64 table.
+// Threads share the work in one of two ways.
+//
+// - Where the indices far outnumber the rows, they are cut into parts with a table each, and the
+//   tables are added up. The cuts depend on the shapes alone.
+// - Otherwise the table is cut into bands of rows, and each picks its own out of all the indices.
+//   Every row is then summed in the order of the indices, wherever the cuts are.
+#pragma once
+
+#include "scatter.h"
+
+enum {
+    SHORTEST_PART = 1 << 14, // elements of g
+    MOST_PARTS = 64,
+    CACHED_TOTALS = 1 << 15, // a table that stays in the second-level cache
+    STACKED_TOTALS = 1 << 11,
+};
+
+typedef struct {
+    const scattering *scatter;
+    size_t cuts; // parts or bands
+    size_t each; // the indices of a part, or the rows of a band
+    double *tables;
+} tabling;
+
+INLINE void add_row(double *to, const char *from, size_t k, ptrdiff_t stride, bool half) {
+    size_t c = 0;
+    for (; stride == stored_size(half) && c + TOTALS <= k; c += TOTALS)
+        *(stored_totals *)(to + c) += v_load_totals(from + c * stride, half);
+    for (; c < k; c++)
+        to[c] += load_total(from + (ptrdiff_t)c * stride, half);
+}
+
+// table[rows[j]] += g[j], or g[picked[j]] if that is given.
+INLINE void add_rows(const scattering *job, double *table, const char *g, const size_t *rows,
+                     const uint16_t *picked, size_t count, bool half) {
+    const ptrdiff_t stride = job->g.row, column = job->g.column, item = stored_size(half);
+    const size_t k = job->columns;
+#define EACH_ROW(k, column)                                                                        \
+    for (size_t j = 0; j < count; j++)                                                             \
+    add_row(table + rows[j] * (k), g + (ptrdiff_t)(picked ? picked[j] : j) * stride, k, column,    \
+            half)
+    if (k == 1) {
+        UNROLLED_BY_4
+        EACH_ROW(1, 0);
+    } else if (column != item) {
+        EACH_ROW(k, column);
+    } else if (k == 4) {
+        EACH_ROW(4, item);
+    } else if (k == 8) {
+        EACH_ROW(8, item);
+    } else {
+        EACH_ROW(k, item);
+    }
+#undef EACH_ROW
+}
+
+// Adds the rows [first, end) of g that belong to the `height` rows from `top` on.
+INLINE bool fill_table(const scattering *job, row_block *block, double *table, size_t problem,
+                       size_t first, size_t end, size_t top, size_t height, bool half) {
+    memset(table, 0, height * job->columns * sizeof *table);
+    for (; first < end; first += INDEX_BLOCK) {
+        const size_t count = MIN(INDEX_BLOCK, end - first);
+        const char *g = uf_row(&job->g, problem, first);
+        if (!fetch_rows(block, &job->indices, problem, first, count))
+            return false;
+        if (height == job->indices.rows) {
+            add_rows(job, table, g, block->rows, NULL, count, half);
+            continue;
+        }
+        size_t rows[INDEX_BLOCK], kept = 0;
+        uint16_t picked[INDEX_BLOCK];
+        UNROLLED_BY_4
+        for (size_t j = 0; j < count; j++) {
+            const size_t row = block->rows[j] - top;
+            rows[kept] = row, picked[kept] = (uint16_t)j;
+            kept += row < height;
+        }
+        add_rows(job, table, g, rows, picked, kept, half);
+    }
+    return true;
+}
+
+INLINE bool is_one_run(const scattering *job, bool half) {
+    return job->out.row == (ptrdiff_t)job->columns * stored_size(half) &&
+           (job->columns == 1 || job->out.column == stored_size(half));
+}
+
+INLINE void write_table(const scattering *job, const double *table, char *out, size_t height,
+                        bool half) {
+    const bool one_run = is_one_run(job, half);
+    const size_t length = one_run ? height * job->columns : job->columns;
+    const ptrdiff_t item = stored_size(half), stride = one_run ? item : job->out.column;
+    for (size_t left = one_run ? 1 : height; left > 0; left--) {
+        size_t c = 0;
+        for (; stride == item && c + TOTALS <= length; c += TOTALS)
+            v_store_totals(out + c * item, *(const stored_totals *)(table + c), half);
+        for (; c < length; c++)
+            store_total(out + (ptrdiff_t)c * stride, table[c], half);
+        table += length, out += job->out.row;
+    }
+}
+
+INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool half) {
+    const scattering *scatter = job->scatter;
+    const size_t n = scatter->indices.rows, size = job->each * scatter->columns;
+    const bool in_place = UF_FLOAT64 && is_one_run(scatter, half);
+    _Alignas(UF_WIDTH) double stacked[STACKED_TOTALS];
+    double *scratch = in_place || size <= STACKED_TOTALS ? stacked : malloc(size * sizeof(double));
+    if (scratch == NULL)
+        return UF_NO_MEMORY;
+    row_block block;
+    forget_rows(&block);
+    size_t problem = begin / job->cuts, top = begin % job->cuts * job->each;
+    for (; begin < end; begin++) {
+        const size_t height = MIN(job->each, n - top);
+        char *out = uf_row(&scatter->out, problem, top);
+        if (!fill_table(scatter, &block, in_place ? (double *)out : scratch, problem, 0,
+                        scatter->indices.count, top, height, half))
+            break;
+        if (!in_place)
+            write_table(scatter, scratch, out, height, half);
+        if ((top += height) == n)
+            problem++, top = 0;
+    }
+    if (scratch != stacked)
+        free(scratch);
+    return begin < end ? UF_STRAY_INDEX : 0;
+}
+
+static uf_status sum_bands(void *context, size_t begin, size_t end) {
+    const tabling *job = context;
+    return BY_STORAGE(job->scatter, sum_bands_as, job, begin, end);
+}
+
+// A table's size, padded so that no two threads write to one cache line.
+INLINE size_t table_pitch(const scattering *job) {
+    return (job->indices.rows * job->columns + 31) / 16 * 16;
+}
+
+static uf_status sum_parts(void *context, size_t begin, size_t end) {
+    const tabling *job = context;
+    const scattering *scatter = job->scatter;
+    row_block block;
+    forget_rows(&block);
+    for (size_t part = begin; part < end; part++) {
+        if (!BY_STORAGE(scatter, fill_table, scatter, &block,
+                        job->tables + part * table_pitch(scatter), 0, part * job->each,
+                        MIN((part + 1) * job->each, scatter->indices.count), 0,
+                        scatter->indices.rows))
+            return UF_STRAY_INDEX;
+    }
+    return 0;
+}
+
+static uf_status merge_parts(void *context, size_t begin, size_t end) {
+    const tabling *job = context;
+    const scattering *scatter = job->scatter;
+    const size_t size = (end - begin) * scatter->columns;
+    double *total = job->tables + begin * scatter->columns;
+    for (size_t part = 1; part < job->cuts; part++) {
+        const double *table = total + part * table_pitch(scatter);
+        size_t c = 0;
+        for (; c + TOTALS <= size; c += TOTALS)
+            *(stored_totals *)(total + c) += *(const stored_totals *)(table + c);
+        for (; c < size; c++)
+            total[c] += table[c];
+    }
+    BY_STORAGE(scatter, write_table, scatter, total, uf_row(&scatter->out, 0, begin), end - begin);
+    return 0;
+}
+
+// The tables take no more memory than the indices, or than four of them do.
+INLINE size_t count_parts(const scattering *job) {
+    const size_t m = job->indices.count, n = job->indices.rows, k = job->columns;
+    if (job->problems > 1 || m * k < 2 * SHORTEST_PART)
+        return 1;
+    const size_t most = MIN(MIN(m / (4 * n), m * k / SHORTEST_PART), MAX(4, m / (16 * n * k)));
+    return most < 2 ? 1 : MIN((size_t)1 << (63 - __builtin_clzll(most)), MOST_PARTS);
+}
+
+INLINE double tabled_nanoseconds(const scattering *job) {
+    const double k = job->columns;
+    return job->problems *
+           (10 + job->indices.count * (0.7 + 0.15 * k) + job->indices.rows * 0.2 * k);
+}
+
+static uf_status scatter_in_parts(const scattering *scatter, size_t parts) {
+    const size_t pitch = table_pitch(scatter);
+    tabling job = {scatter, parts, (scatter->indices.count + parts - 1) / parts,
+                   aligned_alloc(UF_MAX_VECTOR_BYTES, parts * pitch * sizeof(double))};
+    if (job.tables == NULL)
+        return UF_NO_MEMORY;
+    uf_status status = uf_parallel(sum_parts, &job, parts, tabled_nanoseconds(scatter));
+    if (status == 0)
+        uf_parallel(merge_parts, &job, scatter->indices.rows, 0.2 * parts * pitch);
+    free(job.tables);
+    return status;
+}
+
+// Each band reads every index. So there is one per thread if the rows are wide or miss the cache,
+// and beyond that only as many as the writing of a sparse table pays for.
+static uf_status scatter_in_bands(const scattering *scatter) {
+    const size_t m = scatter->indices.count, n = scatter->indices.rows, k = scatter->columns;
+    const size_t threads = n * k > CACHED_TOTALS ? ufuncs_get_num_threads() : 1;
+    const size_t for_threads = (threads + scatter->problems - 1) / scatter->problems;
+    const size_t bands = MAX(for_threads, n * k / MAX(CACHED_TOTALS, 8 * m));
+    tabling job = {.scatter = scatter, .each = (n + bands - 1) / bands};
+    job.cuts = (n + job.each - 1) / job.each;
+    return uf_parallel(sum_bands, &job, scatter->problems * job.cuts, tabled_nanoseconds(scatter));
+}
