@@ -98,9 +98,10 @@ def test_folds_of_inexact_operators_repeat_the_call(op, char):
     want = np.array(list(itertools.accumulate(x, ufunc)))
     assert_same(ufunc.accumulate(x), want)
     assert_same(ufunc.accumulate(x[:, 0]), want[:, 0])
-    assert_same(ufunc.reduce(x[:, 0]), want[-1, 0])
     assert_same(ufunc.reduce(x), want[-1])
-    assert_same(ufunc.reduceat(x, [0, 20])[0], want[19])
+    if op.name != "logaddexp":  # a sum, which goes pairwise along a lone axis
+        assert_same(ufunc.reduce(x[:, 0]), want[-1, 0])
+        assert_same(ufunc.reduceat(x, [0, 20])[0], want[19])
 
 
 @each([op for op in EXACT if op.name in ("maximum", "minimum", "fmax", "fmin")])

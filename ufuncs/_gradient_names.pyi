@@ -7,10 +7,14 @@ __all__ = [
     "add_grad_x1",
     "add_grad_x2",
     "arccos_grad",
+    "arccosh_grad",
     "arcsin_grad",
+    "arcsinh_grad",
     "arctan2_grad_x1",
     "arctan2_grad_x2",
     "arctan_grad",
+    "arctanh_grad",
+    "cbrt_grad",
     "ceil_grad",
     "clamp_grad_hi",
     "clamp_grad_lo",
@@ -18,9 +22,12 @@ __all__ = [
     "copysign_grad_x1",
     "copysign_grad_x2",
     "cos_grad",
+    "cosh_grad",
     "divide_grad_x1",
     "divide_grad_x2",
+    "exp2_grad",
     "exp_grad",
+    "expm1_grad",
     "floor_divide_grad_x1",
     "floor_divide_grad_x2",
     "floor_grad",
@@ -35,7 +42,12 @@ __all__ = [
     "fmod_grad_x2",
     "hypot_grad_x1",
     "hypot_grad_x2",
+    "log10_grad",
+    "log1p_grad",
+    "log2_grad",
     "log_grad",
+    "logaddexp_grad_x1",
+    "logaddexp_grad_x2",
     "maximum_grad_x1",
     "maximum_grad_x2",
     "minimum_grad_x1",
@@ -55,6 +67,7 @@ __all__ = [
     "sigmoid_grad",
     "sign_grad",
     "sin_grad",
+    "sinh_grad",
     "sqrt_grad",
     "square_grad",
     "subtract_grad_x1",
@@ -63,20 +76,27 @@ __all__ = [
     "take_raise_grad",
     "take_wrap_grad",
     "tan_grad",
+    "tanh_grad",
     "trace_offset_grad",
     "trunc_grad",
     "where_grad_x",
     "where_grad_y",
+    "xlogy_grad_x1",
+    "xlogy_grad_x2",
 ]
 
 absolute_grad: np.ufunc
 add_grad_x1: np.ufunc
 add_grad_x2: np.ufunc
 arccos_grad: np.ufunc
+arccosh_grad: np.ufunc
 arcsin_grad: np.ufunc
+arcsinh_grad: np.ufunc
 arctan2_grad_x1: np.ufunc
 arctan2_grad_x2: np.ufunc
 arctan_grad: np.ufunc
+arctanh_grad: np.ufunc
+cbrt_grad: np.ufunc
 ceil_grad: np.ufunc
 clamp_grad_hi: np.ufunc
 clamp_grad_lo: np.ufunc
@@ -84,9 +104,12 @@ clamp_grad_x: np.ufunc
 copysign_grad_x1: np.ufunc
 copysign_grad_x2: np.ufunc
 cos_grad: np.ufunc
+cosh_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
+exp2_grad: np.ufunc
 exp_grad: np.ufunc
+expm1_grad: np.ufunc
 floor_divide_grad_x1: np.ufunc
 floor_divide_grad_x2: np.ufunc
 floor_grad: np.ufunc
@@ -101,7 +124,12 @@ fmod_grad_x1: np.ufunc
 fmod_grad_x2: np.ufunc
 hypot_grad_x1: np.ufunc
 hypot_grad_x2: np.ufunc
+log10_grad: np.ufunc
+log1p_grad: np.ufunc
+log2_grad: np.ufunc
 log_grad: np.ufunc
+logaddexp_grad_x1: np.ufunc
+logaddexp_grad_x2: np.ufunc
 maximum_grad_x1: np.ufunc
 maximum_grad_x2: np.ufunc
 minimum_grad_x1: np.ufunc
@@ -121,6 +149,7 @@ rsqrt_grad: np.ufunc
 sigmoid_grad: np.ufunc
 sign_grad: np.ufunc
 sin_grad: np.ufunc
+sinh_grad: np.ufunc
 sqrt_grad: np.ufunc
 square_grad: np.ufunc
 subtract_grad_x1: np.ufunc
@@ -129,7 +158,10 @@ take_clip_grad: np.ufunc
 take_raise_grad: np.ufunc
 take_wrap_grad: np.ufunc
 tan_grad: np.ufunc
+tanh_grad: np.ufunc
 trace_offset_grad: np.ufunc
 trunc_grad: np.ufunc
 where_grad_x: np.ufunc
 where_grad_y: np.ufunc
+xlogy_grad_x1: np.ufunc
+xlogy_grad_x2: np.ufunc

@@ -6,14 +6,20 @@ __all__ = [
     "abs",
     "absolute",
     "acos",
+    "acosh",
     "add",
     "arccos",
+    "arccosh",
     "arcsin",
+    "arcsinh",
     "arctan",
     "arctan2",
+    "arctanh",
     "asin",
+    "asinh",
     "atan",
     "atan2",
+    "atanh",
     "bitwise_and",
     "bitwise_invert",
     "bitwise_left_shift",
@@ -21,14 +27,18 @@ __all__ = [
     "bitwise_or",
     "bitwise_right_shift",
     "bitwise_xor",
+    "cbrt",
     "ceil",
     "clamp",
     "copysign",
     "cos",
+    "cosh",
     "divide",
     "equal",
     "exp",
+    "exp2",
     "expit",
+    "expm1",
     "floor",
     "floor_divide",
     "fma",
@@ -46,6 +56,10 @@ __all__ = [
     "less",
     "less_equal",
     "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logaddexp",
     "logical_and",
     "logical_not",
     "logical_or",
@@ -69,6 +83,7 @@ __all__ = [
     "sign",
     "signbit",
     "sin",
+    "sinh",
     "sqrt",
     "square",
     "subtract",
@@ -76,23 +91,31 @@ __all__ = [
     "take_raise",
     "take_wrap",
     "tan",
+    "tanh",
     "trace_offset",
     "true_divide",
     "trunc",
     "where",
+    "xlogy",
 ]
 
 abs: np.ufunc
 absolute: np.ufunc
 acos: np.ufunc
+acosh: np.ufunc
 add: np.ufunc
 arccos: np.ufunc
+arccosh: np.ufunc
 arcsin: np.ufunc
+arcsinh: np.ufunc
 arctan: np.ufunc
 arctan2: np.ufunc
+arctanh: np.ufunc
 asin: np.ufunc
+asinh: np.ufunc
 atan: np.ufunc
 atan2: np.ufunc
+atanh: np.ufunc
 bitwise_and: np.ufunc
 bitwise_invert: np.ufunc
 bitwise_left_shift: np.ufunc
@@ -100,14 +123,18 @@ bitwise_not: np.ufunc
 bitwise_or: np.ufunc
 bitwise_right_shift: np.ufunc
 bitwise_xor: np.ufunc
+cbrt: np.ufunc
 ceil: np.ufunc
 clamp: np.ufunc
 copysign: np.ufunc
 cos: np.ufunc
+cosh: np.ufunc
 divide: np.ufunc
 equal: np.ufunc
 exp: np.ufunc
+exp2: np.ufunc
 expit: np.ufunc
+expm1: np.ufunc
 floor: np.ufunc
 floor_divide: np.ufunc
 fma: np.ufunc
@@ -125,6 +152,10 @@ left_shift: np.ufunc
 less: np.ufunc
 less_equal: np.ufunc
 log: np.ufunc
+log10: np.ufunc
+log1p: np.ufunc
+log2: np.ufunc
+logaddexp: np.ufunc
 logical_and: np.ufunc
 logical_not: np.ufunc
 logical_or: np.ufunc
@@ -148,6 +179,7 @@ sigmoid: np.ufunc
 sign: np.ufunc
 signbit: np.ufunc
 sin: np.ufunc
+sinh: np.ufunc
 sqrt: np.ufunc
 square: np.ufunc
 subtract: np.ufunc
@@ -155,7 +187,9 @@ take_clip: np.ufunc
 take_raise: np.ufunc
 take_wrap: np.ufunc
 tan: np.ufunc
+tanh: np.ufunc
 trace_offset: np.ufunc
 true_divide: np.ufunc
 trunc: np.ufunc
 where: np.ufunc
+xlogy: np.ufunc

@@ -7,6 +7,7 @@ from . import (
     comparison,
     division,
     exponential,
+    hyperbolic,
     indexing,
     order,
     power,
@@ -24,6 +25,7 @@ FAMILIES: dict[str, tuple[Operator, ...]] = {
     "Rounding": rounding.OPERATORS,
     "Exponential": exponential.OPERATORS,
     "Trigonometric": trigonometric.OPERATORS,
+    "Hyperbolic": hyperbolic.OPERATORS,
     "Activation": activation.OPERATORS,
 }
 

@@ -39,7 +39,7 @@ def constants(dtype: Format) -> Items:
         weight=lambda r: r / ulp_scale(exp(r)),
     )
     yield Polynomial(
-        "EXP2_ROUGH",
+        "EXP2_SLOPE",
         "(2**r - 1) / r",
         lambda r: expm1(r * ln2) / r,
         (-0.5, 0.5),

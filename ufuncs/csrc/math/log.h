@@ -67,6 +67,27 @@ INLINE vec log_normal(vec x) { return log_of_reduced(log_reduce_normal(x)); }
 // For every x. It flags the lanes whose result is not finite, and marks the pole.
 INLINE vec log_anywhere(uf_pass *pass, vec x) { return log_of_reduced(log_reduce(pass, x)); }
 
+// The logarithm plus a correction of a few ULPs of 1, for finite k, within 1.1 ULP. One more term
+// of the series is taken out, which makes the rounding of s matter less still.
+INLINE vec log_corrected(log_reduced x, vec correction) {
+    vec s = x.f / (x.f + 2), z = s * s, half = x.f * (lane)0.5;
+    vec series = v_fma(z, POLYNOMIAL(z, LOG_SERIES), half * x.f);
+    vec tail = v_fma(s, series, v_fma(x.k, v_splat(LN2_SHORT_LO), correction));
+    return v_fma(x.k, v_splat(LN2_SHORT_HI), x.f + v_fma(-half, x.f, tail));
+}
+
+// The slope of factor * log(x): factor / x, and NaN where there is no logarithm.
+INLINE vec log_slope(uf_pass *pass, vec factor, vec x) {
+    mark_poles(pass, x == 0);
+    return (vec)((mask)(factor / v_abs(x)) | (x < 0));
+}
+
+// log(1 + x) for 0 <= x <= 1 or NaN, within 1.3 ULP. A longer series saves the reduction.
+INLINE vec log1p_up_to_one(vec x) {
+    log_shortfall by = LOG_SHORTFALL(x, LOG1P_UNREDUCED_SERIES);
+    return v_fma(-by.s, by.t, x);
+}
+
 // Below this, 2**-k is a normal number.
 #define LOG1P_LIMIT BY_DTYPE(0x1p126f, 0x1p1022)
 

@@ -27,13 +27,13 @@ INLINE extended log_of_normal_base(uf_pass *pass, vec x) {
 
 INLINE vec power_normal(uf_pass *pass, extended log, vec y, lane limit) {
     extended product = extended_product(log, y);
-    flag(pass, v_outside(v_abs(product.hi), 0, limit));
+    flag(pass, v_magnitude_reaches(product.hi, limit));
     exp_reduced reduced = exp_reduce_extended(product);
     return exp_scale_normal(power_significand(reduced), reduced);
 }
 
 INLINE vec base_slope_normal(uf_pass *pass, vec x, extended log, vec y) {
-    flag(pass, v_outside(v_abs(log.hi), 0, SLOPE_NORMAL_LIMIT));
+    flag(pass, v_magnitude_reaches(log.hi, SLOPE_NORMAL_LIMIT));
     return y * (power_normal(pass, log, y, SLOPE_NORMAL_LIMIT) / x);
 }
 

@@ -1,14 +1,9 @@
 // dtypes: floats
-// Exponentials.
+// Exponentials, and the sum of two in the logarithmic domain.
 #include "define.h"
 
-#include "../math/exp.h"
-
-INLINE vec exp_of(uf_pass *pass, vec x) {
-    if (carefully(pass, v_outside(v_abs(x), 0, EXP_NORMAL_LIMIT)))
-        return exp_anywhere(x, EXP_FAST);
-    return exp_normal(x, EXP_FAST);
-}
+#include "../math/log.h"
+#include "../math/logistic.h"
 
 INLINE vec with_underflow(uf_pass *pass, vec x, vec result) {
     if (pass->careful)
@@ -16,5 +11,56 @@ INLINE vec with_underflow(uf_pass *pass, vec x, vec result) {
     return result;
 }
 
+INLINE vec exp_of(uf_pass *pass, vec x) {
+    if (carefully(pass, v_magnitude_reaches(x, EXP_NORMAL_LIMIT)))
+        return exp_anywhere(x, EXP_FAST);
+    return exp_normal(x, EXP_FAST);
+}
+
 FUNCTION(exp, 4, x) { return with_underflow(pass, x, exp_of(pass, x)); }
 CHECKED(exp_grad, 4, g, x) { return g * exp_of(pass, x); }
+
+// factor * 2**x, for a constant factor between 1/2 and 1.
+INLINE vec exp2_times(uf_pass *pass, vec x, lane factor) {
+    bool anywhere = carefully(pass, v_magnitude_reaches(x, EXPONENT_BIAS - 3));
+    if (anywhere)
+        x = clamped(x, 2 * EXPONENT_BIAS);
+    vec rounded = x + ROUNDER, n = rounded - ROUNDER, r = x - n;
+    vec near_one = factor * v_fma(POLYNOMIAL(r, EXP2_SLOPE), r, v_splat(1));
+    return anywhere ? v_scale(near_one, n)
+                    : (vec)((bits)near_one + ((bits)rounded << FRACTION_BITS));
+}
+
+FUNCTION(exp2, 4, x) { return with_underflow(pass, x, exp2_times(pass, x, 1)); }
+CHECKED(exp2_grad, 4, g, x) { return g * exp2_times(pass, x, LN2_HI); }
+
+FUNCTION(expm1, 4, x) {
+    vec result = v_with_sign_bit(expm1_below_limit(x), x);
+    mask large = x >= EXP_NORMAL_LIMIT;
+    return rarely(pass, large) ? v_select(large, exp_anywhere(x, EXP_ACCURATE), result) : result;
+}
+ALIAS(expm1_grad, exp_grad);
+
+// x1 - x2, which is 0 for equal infinities, and exp(-|x1 - x2|) without the rounding of that.
+typedef struct {
+    vec difference, decay;
+} gap;
+
+INLINE gap gap_between(vec x1, vec x2, exp_grade grade) {
+    extended difference = exact_sum(x1, -x2);
+    vec lo = v_keep(v_abs(difference.hi) < -EXP_FLOOR, v_flip_sign(difference.lo, -difference.hi));
+    vec hi = v_keep(x1 != x2, difference.hi);
+    return (gap){hi, exp_nonpositive_times((extended){-v_abs(hi), lo}, v_splat(1), grade)};
+}
+
+QUIET(logaddexp, x1, x2) {
+    return v_max(x1, x2) + log1p_up_to_one(gap_between(x1, x2, EXP_ACCURATE).decay);
+}
+REORDERABLE_METHODS(logaddexp);
+
+CHECKED(logaddexp_grad_x1, 4, g, x1, x2) {
+    gap between = gap_between(x1, x2, EXP_ACCURATE);
+    return g * logistic(between.difference, between.decay);
+}
+
+CHECKED(logaddexp_grad_x2, 4, g, x1, x2) { return op_logaddexp_grad_x1(pass, g, x2, x1); }

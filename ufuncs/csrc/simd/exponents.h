@@ -38,6 +38,14 @@ INLINE mask v_outside(vec x, lane low, lane high) {
     return (mask)((bits)x + offset) > (mask)((bits)v_splat(high) + offset - 1);
 }
 
+// Where |x| < limit does not hold. Comparing as integers leaves the multipliers free.
+INLINE mask v_magnitude_reaches(vec x, lane limit) {
+    return (mask)v_abs(x) > (mask)v_splat(limit) - 1;
+}
+
+// A cheaper v_copysign, for an x that has no sign bit or the right one already.
+INLINE vec v_with_sign_bit(vec x, vec sign) { return (vec)((bits)x | ((bits)sign & SIGN_BIT)); }
+
 // 1 / sqrt(x) within 1.5 * 2**-12, for x in float32's normal range.
 INLINE vec v_rsqrt_estimate(vec x) {
 #if UF_AVX512

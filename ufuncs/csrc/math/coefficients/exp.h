@@ -17,7 +17,7 @@ static const lane EXPM1_TAIL[] = {0x1.fffffep-2f, 0x1.5554b4p-3f, 0x1.5556f6p-5f
 static const lane EXP_ROUGH[] = {0x1.ffffeep-1f, 0x1.fffdc2p-2f, 0x1.555d42p-3f, 0x1.573b8ep-5f,
                                  0x1.0ebbdap-7f};
 // (2**r - 1) / r on [-0.5, 0.5], error 2**-23.9
-static const lane EXP2_ROUGH[] = {0x1.62e424p-1f, 0x1.ebf9b6p-3f, 0x1.c6babap-5f, 0x1.3cec46p-7f,
+static const lane EXP2_SLOPE[] = {0x1.62e424p-1f, 0x1.ebf9b6p-3f, 0x1.c6babap-5f, 0x1.3cec46p-7f,
                                   0x1.5aac76p-10f};
 #else
 #define LOG2_E (0x1.71547652b82fep+0)
@@ -53,7 +53,7 @@ static const lane EXP_ROUGH[] = {0x1p+0,
                                  0x1.28aa40cd97969p-22,
                                  0x1.acf74f0c4b4d5p-26};
 // (2**r - 1) / r on [-0.5, 0.5], error 2**-58.2
-static const lane EXP2_ROUGH[] = {
+static const lane EXP2_SLOPE[] = {
     0x1.62e42fefa39fp-1,   0x1.ebfbdff82c59dp-3,  0x1.c6b08d7049d83p-5,  0x1.3b2ab6fba12fcp-7,
     0x1.5d87fe7922ba5p-10, 0x1.4309130b8ef84p-13, 0x1.ffcbfa6282831p-17, 0x1.62bfcf347002fp-20,
     0x1.b528b604cb095p-24, 0x1.e60f3506a9fdcp-28, 0x1.e4b7e4183e324p-32};

@@ -1,0 +1,112 @@
+// dtypes: floats
+// The hyperbolic functions and their inverses.
+#include "define.h"
+
+#include "../math/coefficients/hyperbolic.h"
+#include "../math/log.h"
+#include "../math/logistic.h"
+#include "../math/rsqrt.h"
+
+// sinh (odd) or cosh of |x| = n ln 2 + r by the addition theorem, in which sinh and cosh of n ln 2
+// are sums of two powers of two.
+INLINE vec hyperbolic(uf_pass *pass, vec x, bool odd) {
+    exp_reduced reduced = exp_reduce(v_abs(x));
+    vec rising = exp_power(reduced, -1), falling = (vec)((bits)v_splat(0.5) - reduced.exponent);
+    extended same = ordered_sum(rising, odd ? -falling : falling);
+    vec other = odd ? rising + falling : rising - falling;
+    vec r = reduced.r, z = r * r;
+    vec tails = v_fma(other * r, POLYNOMIAL(z, SINH_TAIL), same.hi * POLYNOMIAL(z, COSH_TAIL));
+    vec result = same.hi + v_fma(other, r, UF_FLOAT64 ? v_fma(z, tails, same.lo) : z * tails);
+
+    mask large = v_magnitude_reaches(x, EXP_NORMAL_LIMIT - 1);
+    if (rarely(pass, large)) {
+        reduced = exp_reduce(v_min(v_splat(EXP_SATURATED), v_abs(x)));
+        result = v_select(large, v_scale(exp_near_zero(reduced.r, EXP_ACCURATE, 0.5), reduced.n),
+                          result);
+    }
+    return result;
+}
+
+FUNCTION(sinh, 4, x) { return v_with_sign_bit(hyperbolic(pass, x, true), x); }
+FUNCTION(cosh, 4, x) { return hyperbolic(pass, x, false); }
+CHECKED(sinh_grad, 4, g, x) { return g * op_cosh(pass, x); }
+CHECKED(cosh_grad, 4, g, x) { return g * op_sinh(pass, x); }
+
+// The addition theorem for |x| = n ln 2 / 2 + r, where the tanh of the first term is
+// (2**n - 1) / (2**n + 1). n is rounded mostly downward, since a negative r cancels.
+QUIET(tanh, x) {
+    vec magnitude = v_min(v_splat(BY_DTYPE(10, 20)), v_abs(x));
+    vec rounded =
+        v_fma(magnitude - TANH_LEAN, v_splat(2 * LOG2_E), v_splat(ROUNDER + EXPONENT_BIAS));
+    vec r = v_fma(rounded - (ROUNDER + EXPONENT_BIAS), v_splat(-LN2_HI / 2), magnitude), z = r * r;
+    vec small = v_fma(r * z, POLYNOMIAL(z, TANH_TAIL), r);
+    vec power = (vec)((bits)rounded << FRACTION_BITS), below = power - 1, above = power + 1;
+    return v_with_sign_bit(v_fma(above, small, below) / v_fma(below, small, above), x);
+}
+
+CHECKED(tanh_grad, 4, g, x) {
+    return g * (4 * logistic_slope(exp_nonpositive(-2 * v_abs(x), EXP_FAST)));
+}
+
+// From here on x**2 + 1 and x**2 - 1 are x**2 to both inverse functions and to their slopes.
+#define FAR_FROM_ONE BY_DTYPE(0x1p30f, 0x1p60)
+
+// log(sum.hi + sum.lo), given about 1 / sum.hi. Where `far`, it is log(2 x) instead.
+INLINE vec area(uf_pass *pass, vec x, extended sum, vec inverse) {
+    mask far = v_magnitude_reaches(x, FAR_FROM_ONE);
+    if (!carefully(pass, far))
+        return log_corrected(log_reduce_normal(sum.hi), sum.lo * inverse);
+    log_reduced reduced = log_reduce_normal(v_select(far, x, sum.hi));
+    reduced.k += v_keep(far, v_splat(1));
+    return v_select(v_isfinite(x), log_corrected(reduced, v_keep(~far, sum.lo * inverse)), x);
+}
+
+// log(|x| + sqrt(x**2 + 1)), with the roundings of the root and of the sum made up for.
+FUNCTION(arcsinh, 4, x) {
+    vec magnitude = v_abs(x), root = v_sqrt(v_fma(x, x, v_splat(1)));
+    extended sum = ordered_sum(root, magnitude);
+    sum.lo += v_fma(x, x, v_fma(-root, root, v_splat(1))) / (root + root);
+    vec result = area(pass, magnitude, sum, root - magnitude);
+    return v_select(magnitude < BY_DTYPE(0x1p-12f, 0x1p-26), x, v_with_sign_bit(result, x));
+}
+
+// log(x + sqrt(x**2 - 1)), likewise.
+FUNCTION(arccosh, 4, x) {
+    vec root = v_sqrt(v_fma(x, x, v_splat(-1)));
+    extended square = exact_product(x, x), sum = ordered_sum(x, root);
+    sum.lo += (v_fma(-root, root, square.hi - 1) + square.lo) /
+              v_fma(root, v_splat(2), v_splat(SMALLEST_NORMAL));
+    vec result = area(pass, x, sum, x - root);
+    return carefully(pass, x < 1) ? (vec)((mask)result | (x < 1)) : result;
+}
+
+// 1 / sqrt(x**2 + offset).
+INLINE vec area_slope(uf_pass *pass, vec x, lane offset) {
+    vec slope = inverse_root(pass, v_fma(x, x, v_splat(offset)));
+    return pass->careful ? v_select(x * x >= FLT_MAX, 1 / v_abs(x), slope) : slope;
+}
+
+CHECKED(arcsinh_grad, 4, g, x) { return g * area_slope(pass, x, 1); }
+CHECKED(arccosh_grad, 4, g, x) { return g * (vec)((mask)area_slope(pass, x, -1) | (x < 0)); }
+
+// k ln 2 / 2 + atanh(s), where 2**k is near (1 + |x|) / (1 - |x|), and the subtraction theorem
+// gives s in one division. The bits of a float are nearly its logarithm, which is enough to choose
+// k.
+FUNCTION(arctanh, 4, x) {
+    const unsigned_lane lean = ARCTANH_LEAN * ALL_WHOLE;
+    vec magnitude = v_abs(x), up = 1 + magnitude, down = 1 - magnitude;
+    vec power = (vec)(((bits)up - (bits)down + (ONE_BITS + lean)) & EXPONENT_MASK);
+    vec below = 1 - power, above = 1 + power;
+    vec s = v_fma(above, magnitude, below) / v_fma(below, magnitude, above), z = s * s;
+    vec k = v_exponent(power), cube = s * z, series = POLYNOMIAL(z, ARCTANH_TAIL);
+    vec rest = UF_FLOAT64 ? s + v_fma(cube, series, k * (LN2_LO / 2)) : v_fma(cube, series, s);
+    vec result = v_fma(k, v_splat(LN2_HI / 2), rest);
+
+    // Next to 1, 2**k + 1 is no longer exact.
+    mask edge = v_magnitude_reaches(x, 1 - 4 / ALL_WHOLE);
+    if (rarely(pass, edge))
+        result = v_select(edge, (lane)-0.5 * log_anywhere(pass, down / up), result);
+    return v_flip_sign(result, x);
+}
+
+CHECKED(arctanh_grad, 4, g, x) { return g * log_slope(pass, v_splat(1), v_fma(-x, x, v_splat(1))); }
