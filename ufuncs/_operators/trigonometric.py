@@ -15,7 +15,7 @@ OPERATORS = (
         notes=_ANY_ANGLE,
         gradients=("g * cos(x)",),
         ulp=(2, 1),
-        cost=3.0,
+        cost=3.5,
     ),
     Operator(
         "cos",
@@ -26,7 +26,7 @@ OPERATORS = (
         notes=_ANY_ANGLE,
         gradients=("-g * sin(x)",),
         ulp=(2, 1),
-        cost=3.0,
+        cost=3.5,
     ),
     Operator(
         "tan",
@@ -37,7 +37,7 @@ OPERATORS = (
         notes=_ANY_ANGLE,
         gradients=("g * (1 + tan(x)**2)",),
         ulp=(1, 1),
-        cost=5.0,
+        cost=6.5,
     ),
     Operator(
         "arcsin",
@@ -46,7 +46,7 @@ OPERATORS = (
         "The inverse sine, in ``[-pi/2, pi/2]``.",
         ("[0.0, 1.0]", "array([0.        , 1.57079633])"),
         gradients=("g / sqrt(1 - x**2)",),
-        ulp=(2, 1),
+        ulp=(1, 1),
         domain=_UNIT,
         cost=3.5,
         aliases=("asin",),
@@ -71,7 +71,7 @@ OPERATORS = (
         ("[0.0, 1.0]", "array([0.        , 0.78539816])"),
         gradients=("g / (1 + x**2)",),
         ulp=(2, 1),
-        cost=3.5,
+        cost=4.0,
         aliases=("atan",),
     ),
     Operator(
@@ -83,7 +83,7 @@ OPERATORS = (
         notes="Zeros and infinities follow C99. Both gradients are 0 at the origin.",
         gradients=("g * x2 / (x1**2 + x2**2)", "-g * x1 / (x1**2 + x2**2)"),
         ulp=(2, 2),
-        cost=4.5,
+        cost=6.0,
         aliases=("atan2",),
     ),
     Operator(

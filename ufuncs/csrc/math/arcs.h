@@ -1,5 +1,6 @@
 // The inverse circular functions, from odd polynomials on about [-1/2, 1/2].
-// Their errors are below 2.5 ULP in float32, and below 1.5 in float64 (polar_angle: 2.5).
+// Errors are below 1.5 ULP in float64 and for the float32 arcsine; otherwise, and for
+// polar_angle, they are below 2.5.
 #pragma once
 
 #include "../simd/choices.h"

@@ -48,3 +48,12 @@ INLINE vec tangent(uf_pass *pass, vec x) {
     vec residual = v_fma(rough, below, -above) + v_fma(-rough, below_excess, above_excess);
     return (vec)((bits)v_fma(-residual, inverse, rough) ^ angle.n << (UF_BITS - 1));
 }
+
+// tan(x)**2 from the same quotient, for a looser bound: only r**2 is corrected.
+INLINE vec squared_tangent(uf_pass *pass, vec x) {
+    uf_angle angle = reduce_angle(pass, x, 0, 1, true);
+    vec z = angle.r * angle.r, d = v_fma(z, POLYNOMIAL(z, COT_TAIL), v_splat(1));
+    vec above = d * d, below = v_fma(angle.r, angle.r, -((angle.r + angle.r) * angle.excess));
+    v_swap(v_is_even(angle.n), &above, &below);
+    return above / below;
+}

@@ -24,7 +24,10 @@ INLINE uf_radius radius_of(uf_pass *pass, vec a, vec b) {
     vec shrink = v_splat(SHRINK), grow = v_splat(1 / SHRINK);
     vec scale = v_select(large, shrink, v_select(small, grow, one));
     vec unscale = v_select(large, grow, v_select(small, shrink, one));
-    return (uf_radius){sum_of_squares(a * scale, b * scale), scale, unscale};
+    // A negligible coordinate is raised a little, since a square that underflows is slow.
+    vec floor = v_keep(large, v_splat(BY_DTYPE(0x1p-60f, 0x1p-500)));
+    squared = sum_of_squares(v_max(floor, v_abs(a) * scale), v_max(floor, v_abs(b) * scale));
+    return (uf_radius){squared, scale, unscale};
 }
 
 FUNCTION(hypot, 2, x1, x2) {

@@ -13,11 +13,7 @@ FUNCTION(cos, 2, x) { return cosine(pass, x); }
 CHECKED(cos_grad, 2, g, x) { return g * sine(pass, x, 2); }
 
 FUNCTION(tan, 2, x) { return tangent(pass, x); }
-
-CHECKED(tan_grad, 2, g, x) {
-    vec t = tangent(pass, x);
-    return g * v_fma(t, t, v_splat(1));
-}
+CHECKED(tan_grad, 2, g, x) { return g * (1 + squared_tangent(pass, x)); }
 
 FUNCTION(arcsin, 2, x) { return arcsine(pass, x); }
 
