@@ -5,7 +5,7 @@ import pytest
 
 import ufuncs as uf
 
-from .support.compare import OVERFLOW, assert_same, flags_of
+from .support.compare import DIVIDE, OVERFLOW, assert_same, flags_of
 
 
 def test_stride():
@@ -66,6 +66,28 @@ def test_float16_fma_does_not_round_twice():
     """The product 2049 is a tie, and float32 would lose the addend that breaks it."""
     x1, x2, x3 = np.float16(3), np.float16(683), np.array([2**-20, 0, -(2**-20)], np.float16)
     assert_same(uf.fma(x1, x2, x3), np.array([2050, 2048, 2048], np.float16))
+
+
+def test_gelu_does_not_cancel_in_its_tail():
+    x = np.float32(-7)
+    assert_same(uf.gelu(x), np.float32(-8.958688e-12), ulp=4)
+    assert_same(uf.gradients.gelu_grad(1, x), np.float32(-6.266323e-11), ulp=4)
+
+
+def test_softplus_does_not_overflow_on_the_way():
+    with np.errstate(all="raise"):
+        result = uf.softplus(np.float32([200, -50]))
+    assert_same(result, np.float32([200, 1.9287499e-22]), ulp=4)
+
+
+def test_softplus_has_no_kink():
+    assert uf.gradients.softplus_grad(1, 0) == 0.5
+
+
+@pytest.mark.parametrize("char", "efd")
+def test_logit_has_poles_at_both_ends(char):
+    for x in np.array([0.0, -0.0, 1], char):
+        assert flags_of(uf.logit, x) == flags_of(uf.gradients.logit_grad, 1, x) == {DIVIDE}
 
 
 def test_far_tail_of_a_gradient_keeps_its_relative_accuracy():

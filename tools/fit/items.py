@@ -7,6 +7,7 @@ import mpmath
 
 from .formats import Format, Real
 from .minimax import Function, minimax
+from .rational import denominator, evaluate
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,33 @@ class Polynomial:
         accuracy = f"error 2**{float(mpmath.log(error, 2)):.1f}"
         meaning = f"{self.meaning} on [{low:.4g}, {high:.4g}], {accuracy}"
         return Table(self.name, meaning, coefficients).declare(dtype)
+
+
+@dataclass(frozen=True)
+class Rational:
+    """The polynomials NAME_ABOVE and NAME_BELOW of a quotient, on an interval within [0, inf)."""
+
+    name: str
+    meaning: str
+    function: Function
+    interval: tuple[Real, Real]
+    degrees: tuple[int, int]
+    weight: Function
+
+    def declare(self, dtype: Format) -> str:
+        exact = denominator(self.function, self.interval, self.degrees, self.weight)
+        below = [dtype.round(coefficient) for coefficient in exact]
+        # The numerator is fitted again, to make up for that rounding.
+        above = Polynomial(
+            f"{self.name}_ABOVE",
+            f"The numerator of {self.meaning}",
+            lambda x: self.function(x) * evaluate(below, x),
+            self.interval,
+            self.degrees[0],
+            lambda x: self.weight(x) / evaluate(below, x),
+        )
+        parts = (above, Table(f"{self.name}_BELOW", "Its denominator", below))
+        return "\n".join(part.declare(dtype) for part in parts)
 
 
 @dataclass(frozen=True)
@@ -61,4 +89,4 @@ def split(name: str, value: Real, dtype: Format, spare_bits: int = 0) -> tuple[C
     return Constant(f"{name}_HI", high), Constant(f"{name}_LO", value - high)
 
 
-Items = Iterable[Polynomial | Table | Constant]
+Items = Iterable[Polynomial | Rational | Table | Constant]

@@ -25,7 +25,7 @@ def minimax(
     function: Function, interval: tuple[Real, Real], degree: int, weight: Function, dtype: Format
 ) -> tuple[Vector, Real]:
     """The coefficients, lowest first, and the largest |weight * (function - polynomial)|."""
-    grid = _chebyshev_points(*map(mpmath.mpf, interval))
+    grid = chebyshev_points(*map(mpmath.mpf, interval), GRID_POINTS)
     weights = [mpmath.mpf(weight(x)) for x in grid]
     residual = [w * function(x) for w, x in zip(weights, grid, strict=True)]
     # Highest power first: the powers that are still free always span a prefix of the basis.
@@ -45,8 +45,9 @@ def minimax(
     return coefficients, max(map(abs, residual))
 
 
-def _chebyshev_points(low: Real, high: Real) -> Vector:
-    turns = (mpmath.mpf(2 * k + 1) / (2 * GRID_POINTS) for k in range(GRID_POINTS))
+def chebyshev_points(low: Real, high: Real, count: int) -> Vector:
+    """Points inside an interval that crowd toward its ends."""
+    turns = (mpmath.mpf(2 * k + 1) / (2 * count) for k in range(count))
     return [(low + high + (low - high) * mpmath.cospi(turn)) / 2 for turn in turns]
 
 

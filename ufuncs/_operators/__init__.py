@@ -12,6 +12,7 @@ from . import (
     order,
     power,
     rounding,
+    special,
     trigonometric,
 )
 from .gufunc import Gufunc
@@ -26,6 +27,7 @@ FAMILIES: dict[str, tuple[Operator, ...]] = {
     "Exponential": exponential.OPERATORS,
     "Trigonometric": trigonometric.OPERATORS,
     "Hyperbolic": hyperbolic.OPERATORS,
+    "Special": special.OPERATORS,
     "Activation": activation.OPERATORS,
 }
 

@@ -94,6 +94,17 @@ INLINE vec exp_nonpositive_times(extended x, vec factor, exp_grade grade) {
     return exp_near_zero(reduced.r, grade, EXP_DROP) * factor * exp_power(reduced, EXP_LIFT);
 }
 
+// exp(x) as a product not yet taken, for a caller that has more to multiply in before the one
+// step that may underflow. The power of two is exactly 0 at EXP_FLOOR.
+typedef struct {
+    vec fraction, power;
+} exp_factors;
+
+// For EXP_FLOOR <= x <= 0, or NaN.
+INLINE exp_factors exp_factored(exp_reduced x, exp_grade grade) {
+    return (exp_factors){exp_near_zero(x.r, grade, EXP_DROP), exp_power(x, EXP_LIFT)};
+}
+
 // exp(x) - 1 for x < EXP_NORMAL_LIMIT, -inf or NaN, within 1.5 ULP. It gives +0.0 for -0.0.
 INLINE vec expm1_below_limit(vec x) {
     exp_reduced reduced = exp_reduce(v_max(v_splat(-EXP_NORMAL_LIMIT), x));
