@@ -54,7 +54,7 @@ INLINE vec fold_tree(uf_step step, const char *x, int count) {
         nodes[k] = normalized(v_load(x + k * UF_WIDTH));
         UNROLLED
         for (int width = 1; width < count; width *= 2) {
-            if ((k + 1) % (2 * width) == 0)
+            if (width <= k && (k + 1) % (2 * width) == 0)
                 nodes[k] = step(nodes[k - width], nodes[k], &none);
         }
     }
