@@ -25,6 +25,8 @@ __all__ = [
     "cosh_grad",
     "divide_grad_x1",
     "divide_grad_x2",
+    "erf_grad",
+    "erfc_grad",
     "exp2_grad",
     "exp_grad",
     "expm1_grad",
@@ -40,20 +42,25 @@ __all__ = [
     "fmin_grad_x2",
     "fmod_grad_x1",
     "fmod_grad_x2",
+    "gelu_grad",
+    "gelu_tanh_grad",
     "hypot_grad_x1",
     "hypot_grad_x2",
     "log10_grad",
     "log1p_grad",
     "log2_grad",
     "log_grad",
+    "log_sigmoid_grad",
     "logaddexp_grad_x1",
     "logaddexp_grad_x2",
+    "logit_grad",
     "maximum_grad_x1",
     "maximum_grad_x2",
     "minimum_grad_x1",
     "minimum_grad_x2",
     "multiply_grad_x1",
     "multiply_grad_x2",
+    "ndtr_grad",
     "negative_grad",
     "power_grad_x1",
     "power_grad_x2",
@@ -66,8 +73,10 @@ __all__ = [
     "rsqrt_grad",
     "sigmoid_grad",
     "sign_grad",
+    "silu_grad",
     "sin_grad",
     "sinh_grad",
+    "softplus_grad",
     "sqrt_grad",
     "square_grad",
     "subtract_grad_x1",
@@ -107,6 +116,8 @@ cos_grad: np.ufunc
 cosh_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
+erf_grad: np.ufunc
+erfc_grad: np.ufunc
 exp2_grad: np.ufunc
 exp_grad: np.ufunc
 expm1_grad: np.ufunc
@@ -122,20 +133,25 @@ fmin_grad_x1: np.ufunc
 fmin_grad_x2: np.ufunc
 fmod_grad_x1: np.ufunc
 fmod_grad_x2: np.ufunc
+gelu_grad: np.ufunc
+gelu_tanh_grad: np.ufunc
 hypot_grad_x1: np.ufunc
 hypot_grad_x2: np.ufunc
 log10_grad: np.ufunc
 log1p_grad: np.ufunc
 log2_grad: np.ufunc
 log_grad: np.ufunc
+log_sigmoid_grad: np.ufunc
 logaddexp_grad_x1: np.ufunc
 logaddexp_grad_x2: np.ufunc
+logit_grad: np.ufunc
 maximum_grad_x1: np.ufunc
 maximum_grad_x2: np.ufunc
 minimum_grad_x1: np.ufunc
 minimum_grad_x2: np.ufunc
 multiply_grad_x1: np.ufunc
 multiply_grad_x2: np.ufunc
+ndtr_grad: np.ufunc
 negative_grad: np.ufunc
 power_grad_x1: np.ufunc
 power_grad_x2: np.ufunc
@@ -148,8 +164,10 @@ round_decimals_grad: np.ufunc
 rsqrt_grad: np.ufunc
 sigmoid_grad: np.ufunc
 sign_grad: np.ufunc
+silu_grad: np.ufunc
 sin_grad: np.ufunc
 sinh_grad: np.ufunc
+softplus_grad: np.ufunc
 sqrt_grad: np.ufunc
 square_grad: np.ufunc
 subtract_grad_x1: np.ufunc

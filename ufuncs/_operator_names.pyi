@@ -35,6 +35,8 @@ __all__ = [
     "cosh",
     "divide",
     "equal",
+    "erf",
+    "erfc",
     "exp",
     "exp2",
     "expit",
@@ -45,6 +47,8 @@ __all__ = [
     "fmax",
     "fmin",
     "fmod",
+    "gelu",
+    "gelu_tanh",
     "greater",
     "greater_equal",
     "hypot",
@@ -59,15 +63,18 @@ __all__ = [
     "log10",
     "log1p",
     "log2",
+    "log_sigmoid",
     "logaddexp",
     "logical_and",
     "logical_not",
     "logical_or",
     "logical_xor",
+    "logit",
     "maximum",
     "minimum",
     "mod",
     "multiply",
+    "ndtr",
     "negative",
     "not_equal",
     "pow",
@@ -82,8 +89,10 @@ __all__ = [
     "sigmoid",
     "sign",
     "signbit",
+    "silu",
     "sin",
     "sinh",
+    "softplus",
     "sqrt",
     "square",
     "subtract",
@@ -131,6 +140,8 @@ cos: np.ufunc
 cosh: np.ufunc
 divide: np.ufunc
 equal: np.ufunc
+erf: np.ufunc
+erfc: np.ufunc
 exp: np.ufunc
 exp2: np.ufunc
 expit: np.ufunc
@@ -141,6 +152,8 @@ fma: np.ufunc
 fmax: np.ufunc
 fmin: np.ufunc
 fmod: np.ufunc
+gelu: np.ufunc
+gelu_tanh: np.ufunc
 greater: np.ufunc
 greater_equal: np.ufunc
 hypot: np.ufunc
@@ -155,15 +168,18 @@ log: np.ufunc
 log10: np.ufunc
 log1p: np.ufunc
 log2: np.ufunc
+log_sigmoid: np.ufunc
 logaddexp: np.ufunc
 logical_and: np.ufunc
 logical_not: np.ufunc
 logical_or: np.ufunc
 logical_xor: np.ufunc
+logit: np.ufunc
 maximum: np.ufunc
 minimum: np.ufunc
 mod: np.ufunc
 multiply: np.ufunc
+ndtr: np.ufunc
 negative: np.ufunc
 not_equal: np.ufunc
 pow: np.ufunc
@@ -178,8 +194,10 @@ rsqrt: np.ufunc
 sigmoid: np.ufunc
 sign: np.ufunc
 signbit: np.ufunc
+silu: np.ufunc
 sin: np.ufunc
 sinh: np.ufunc
+softplus: np.ufunc
 sqrt: np.ufunc
 square: np.ufunc
 subtract: np.ufunc
