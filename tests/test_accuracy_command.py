@@ -76,3 +76,10 @@ def test_record_keeps_the_more_thorough_entry_unless_the_kernel_changed(tmp_path
     assert run("100003") == first
     path.write_text(path.read_text().replace(first["fingerprint"], "another kernel"))
     assert run("100003")["inputs"] < first["inputs"]
+
+
+@pytest.mark.once
+def test_recorded_errors_are_within_their_bounds():
+    for name, entries in json.loads(RECORD.read_text()).items():
+        for dtype, entry in entries.items():
+            assert entry["error"] < bound(INEXACT[name], dtype) + 0.5, (name, dtype)
