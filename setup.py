@@ -34,6 +34,8 @@ FLAGS = ["-std=gnu11", "-O2", "-g0", "-Wall", "-Wextra", "-fvisibility=hidden", 
 FLAGS += ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fwrapv"]
 if os.environ.get("UFUNCS_WERROR"):
     FLAGS.append("-Werror")
+# On x86, GCC interleaves a kernel's vectors in flight only if asked. Clang refuses these flags.
+INTERLEAVING = ("-fschedule-insns", "-fsched-pressure")
 
 
 class Unit(NamedTuple):
@@ -44,7 +46,7 @@ class Unit(NamedTuple):
     flags: tuple[str, ...] = ()
 
 
-def kernel_units(source: Path, tiers: list[str]) -> list[Unit]:
+def kernel_units(source: Path, tiers: list[str], float_flags: tuple[str, ...]) -> list[Unit]:
     """One unit per tier and per dtype that the file's first line names."""
     names = source.read_text().splitlines()[0].removeprefix("// dtypes:").split()
     units = []
@@ -54,7 +56,8 @@ def kernel_units(source: Path, tiers: list[str]) -> list[Unit]:
             variant = f"{dtype}_{tier}"
             macros = {"VARIANT": variant, "KIND": repr(dtype[0]), "BITS": dtype[1:], "WIDTH": width}
             defines = [f"-DUF_{name}={value}" for name, value in macros.items()]
-            units.append(Unit(source, variant, (*instructions, *defines)))
+            tuning = float_flags if dtype in DTYPE_SETS["floats"] else ()
+            units.append(Unit(source, variant, (*instructions, *tuning, *defines)))
     return units
 
 
@@ -78,9 +81,11 @@ class BuildInParallel(build_ext):  # type: ignore[misc]
         includes = [f"-I{folder}" for folder in (CSRC, *self.compiler.include_dirs)]
         includes += ["-isystem", numpy.get_include(), "-DNPY_TARGET_VERSION=NPY_2_3_API_VERSION"]
         units = [Unit(Path(source), flags=tuple(includes)) for source in extension.sources]
+        version = subprocess.check_output([*self.compiler.compiler_so, "--version"], text=True)
+        float_flags = () if "clang" in version else INTERLEAVING
         for source in sorted(CSRC.rglob("*.c")):
             per_dtype = source.read_text().startswith("// dtypes:")
-            units += kernel_units(source, tiers) if per_dtype else [Unit(source)]
+            units += kernel_units(source, tiers, float_flags) if per_dtype else [Unit(source)]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             objects = list(pool.map(self.compile_unit, units))
         module = self.get_ext_fullpath(extension.name)
