@@ -1,6 +1,6 @@
 """The constants of math/exp.h."""
 
-from mpmath import exp, expm1, ln2
+from mpmath import coth, exp, expm1, ln2, sqrt
 
 from ..formats import Format, Real
 from ..items import Constant, Items, Polynomial, split
@@ -37,6 +37,13 @@ def constants(dtype: Format) -> Items:
         (-reach, reach),
         dtype.pick(4, 10),
         weight=lambda r: r / ulp_scale(exp(r)),
+    )
+    yield Polynomial(
+        "EXP_COTH",
+        "r coth(r / 2) in z = r**2",
+        lambda z: sqrt(z) * coth(sqrt(z) / 2),
+        (0, reach**2),
+        dtype.pick(2, 5),
     )
     yield Polynomial(
         "EXP2_SLOPE",

@@ -44,18 +44,21 @@ INLINE vec exp_power(exp_reduced x, int offset) {
 // value * 2**n, if both are normal. A NaN does not survive.
 INLINE vec exp_scale_normal(vec value, exp_reduced x) { return (vec)((bits)value + x.exponent); }
 
-// How much of an ULP a caller can spare. In float64 both are within 1 ULP.
+// How much of an ULP a caller can spare.
 typedef enum {
     EXP_ACCURATE, // within 1 ULP
-    EXP_FAST,     // within 2.1 ULP, and a step shorter, in float32
+    EXP_FAST,     // a step shorter: within 2 ULP in float32, and 1.1 in float64
 } exp_grade;
 
 // unit * exp(r), where the unit is a constant power of two that costs nothing.
 INLINE vec exp_near_zero(vec r, exp_grade grade, lane unit) {
-    vec slope = grade == EXP_FAST && UF_FLOAT32
-                    ? SCALED_POLYNOMIAL(r, EXP_ROUGH, unit)
-                    : v_fma(SCALED_POLYNOMIAL(r, EXP_TAIL, unit), r, v_splat(unit));
-    return v_fma(slope, r, v_splat(unit));
+    const vec one = v_splat(unit);
+    if (grade == EXP_ACCURATE)
+        return v_fma(v_fma(SCALED_SERIES(r, EXP_TAIL, unit), r, one), r, one);
+    if (UF_FLOAT32)
+        return v_fma(SCALED_POLYNOMIAL(r, EXP_ROUGH, unit), r, one);
+    vec excess = v_fma(r * r, SERIES(r, EXP_TAIL), r);
+    return unit == 1 ? 1 + excess : v_fma(excess, one, one);
 }
 
 // For |x| < EXP_NORMAL_LIMIT.

@@ -15,8 +15,8 @@ typedef struct {
 
 // For positive normal x; f lies between sqrt(1/2) - 1 and sqrt(2) - 1. Both are always finite.
 INLINE log_reduced log_reduce_normal(vec x) {
-    bits lowest = (bits)v_splat(SQRT_HALF), moved = (bits)x + (ONE_BITS - lowest);
-    return (log_reduced){v_exponent((vec)moved), (vec)((moved & FRACTION_MASK) + lowest) - 1};
+    octaves split = v_split_octaves(x, SQRT_HALF);
+    return (log_reduced){split.count, split.rest - 1};
 }
 
 // For positive finite x.
@@ -52,7 +52,7 @@ typedef struct {
 
 INLINE log_shortfall log_shortfall_by(vec f, const lane *series, int count) {
     vec s = f / (f + 2), z = s * s;
-    return (log_shortfall){s, v_fma(-z, horner(z, series, count, 1, 1), f)};
+    return (log_shortfall){s, v_fma(-z, fastest_series(z, series, count, 1), f)};
 }
 
 // Within 1.3 ULP.

@@ -14,12 +14,12 @@
 
 // The even and the odd powers in two chains: one more instruction, for half the latency.
 #define POLYNOMIAL_IN_PAIRS(x, coefficients)                                                       \
-    horner_in_pairs(x, coefficients, COUNT_OF(coefficients))
+    horner_in_pairs(x, coefficients, COUNT_OF(coefficients), 1)
 
 // Whichever of the two is faster for a polynomial of this length.
-#define SERIES(x, coefficients)                                                                    \
-    (COUNT_OF(coefficients) > 6 ? POLYNOMIAL_IN_PAIRS(x, coefficients)                             \
-                                : POLYNOMIAL(x, coefficients))
+#define SERIES(x, coefficients) SCALED_SERIES(x, coefficients, 1)
+#define SCALED_SERIES(x, coefficients, unit)                                                       \
+    fastest_series(x, coefficients, COUNT_OF(coefficients), unit)
 
 // The polynomial whose coefficients are every step-th of the first `count`.
 INLINE vec horner(vec x, const lane *coefficients, int count, int step, lane unit) {
@@ -31,8 +31,13 @@ INLINE vec horner(vec x, const lane *coefficients, int count, int step, lane uni
     return sum;
 }
 
-INLINE vec horner_in_pairs(vec x, const lane *coefficients, int count) {
+INLINE vec horner_in_pairs(vec x, const lane *coefficients, int count, lane unit) {
     vec square = x * x;
-    return v_fma(horner(square, coefficients + 1, count - 1, 2, 1), x,
-                 horner(square, coefficients, count, 2, 1));
+    return v_fma(horner(square, coefficients + 1, count - 1, 2, unit), x,
+                 horner(square, coefficients, count, 2, unit));
+}
+
+INLINE vec fastest_series(vec x, const lane *coefficients, int count, lane unit) {
+    return count > 6 ? horner_in_pairs(x, coefficients, count, unit)
+                     : horner(x, coefficients, count, 1, unit);
 }

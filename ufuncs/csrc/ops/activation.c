@@ -8,7 +8,7 @@
 #include "../math/logistic.h"
 #include "../math/reflect.h"
 
-QUIET(sigmoid, x) { return logistic(x, exp_nonpositive(-v_abs(x), EXP_FAST)); }
+QUIET(sigmoid, x) { return logistic_of(x); }
 CHECKED(sigmoid_grad, 4, g, x) { return g * logistic_slope(exp_nonpositive(-v_abs(x), EXP_FAST)); }
 
 QUIET(softplus, x) {

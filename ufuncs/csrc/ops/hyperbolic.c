@@ -98,7 +98,7 @@ FUNCTION(arctanh, 4, x) {
     vec power = (vec)(((bits)up - (bits)down + (ONE_BITS + lean)) & EXPONENT_MASK);
     vec below = 1 - power, above = 1 + power;
     vec s = v_fma(above, magnitude, below) / v_fma(below, magnitude, above), z = s * s;
-    vec k = v_exponent(power), cube = s * z, series = POLYNOMIAL(z, ARCTANH_TAIL);
+    vec k = v_exponent(power), cube = s * z, series = SERIES(z, ARCTANH_TAIL);
     vec rest = UF_FLOAT64 ? s + v_fma(cube, series, k * (LN2_LO / 2)) : v_fma(cube, series, s);
     vec result = v_fma(k, v_splat(LN2_HI / 2), rest);
 

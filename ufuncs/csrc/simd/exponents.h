@@ -32,6 +32,23 @@ INLINE vec v_exponent(vec x) {
     return shifted - (ALL_WHOLE + EXPONENT_BIAS);
 }
 
+typedef struct {
+    vec count, rest;
+} octaves;
+
+// A positive normal x as 2**count * rest, where lowest <= rest < 2 * lowest, for lowest near 1.
+INLINE octaves v_split_octaves(vec x, lane lowest) {
+    bits start = (bits)v_splat(lowest);
+#if UF_FLOAT32 || UF_AVX512 || UF_NEON
+    bits moved = (bits)x - start;
+    vec count = __builtin_convertvector((mask)moved >> FRACTION_BITS, vec);
+#else
+    bits moved = (bits)x + (ONE_BITS - start);
+    vec count = v_exponent((vec)moved);
+#endif
+    return (octaves){count, (vec)((moved & FRACTION_MASK) + start)};
+}
+
 // Where low <= x < high does not hold, for 0 <= low < high. NaN and -0.0 lie outside.
 INLINE mask v_outside(vec x, lane low, lane high) {
     bits offset = SIGN_BIT - (bits)v_splat(low);

@@ -16,6 +16,8 @@ static const lane EXPM1_TAIL[] = {0x1.fffffep-2f, 0x1.5554b4p-3f, 0x1.5556f6p-5f
 // (exp(r) - 1) / r on [-0.3466, 0.3466], error 2**-23.9
 static const lane EXP_ROUGH[] = {0x1.ffffeep-1f, 0x1.fffdc2p-2f, 0x1.555d42p-3f, 0x1.573b8ep-5f,
                                  0x1.0ebbdap-7f};
+// r coth(r / 2) in z = r**2 on [0, 0.1201], error 2**-28.8
+static const lane EXP_COTH[] = {0x1p+1f, 0x1.55551ep-3f, -0x1.6aa362p-9f};
 // (2**r - 1) / r on [-0.5, 0.5], error 2**-23.9
 static const lane EXP2_SLOPE[] = {0x1.62e424p-1f, 0x1.ebf9b6p-3f, 0x1.c6babap-5f, 0x1.3cec46p-7f,
                                   0x1.5aac76p-10f};
@@ -52,6 +54,13 @@ static const lane EXP_ROUGH[] = {0x1p+0,
                                  0x1.71df810c8d0e5p-19,
                                  0x1.28aa40cd97969p-22,
                                  0x1.acf74f0c4b4d5p-26};
+// r coth(r / 2) in z = r**2 on [0, 0.1201], error 2**-60.0
+static const lane EXP_COTH[] = {0x1p+1,
+                                0x1.555555555553ep-3,
+                                -0x1.6c16c16bebb95p-9,
+                                0x1.1566aaf1eb665p-14,
+                                -0x1.bbd41b11606d8p-20,
+                                0x1.6375f28e107e8p-25};
 // (2**r - 1) / r on [-0.5, 0.5], error 2**-58.2
 static const lane EXP2_SLOPE[] = {
     0x1.62e42fefa39fp-1,   0x1.ebfbdff82c59dp-3,  0x1.c6b08d7049d83p-5,  0x1.3b2ab6fba12fcp-7,
