@@ -13,49 +13,63 @@
 
 // Times, in nanoseconds.
 enum {
-    WAKING_PAYS = 40000,    // work that is worth a system call to wake a sleeper
-    SHORTEST_CHUNK = 3000,  // claiming a chunk should be cheap beside running it
-    LONGEST_CHUNK = 50000,  // and the last chunk should not keep the others waiting
-    BUSY_SPIN = 20000,      // a waiting thread holds on to its core this long,
-    POLITE_SPIN = 150000,   // then offers it to others, then sleeps
-    MOST_CREDIT = 20000000, // see settle()
+    HEAD_START = 400,      // of the caller, while the job is on its way to the others
+    SHORT_JOB = 10000,     // one in which the traffic between cores counts
+    WAKING_PAYS = 40000,   // work that is worth a system call to wake a sleeper
+    SHORTEST_CHUNK = 5000, // claiming a chunk should be cheap beside running it
+    LONGEST_CHUNK = 50000, // and the last chunk should not keep the others waiting
+    BUSY_SPIN = 20000,     // a waiting thread holds on to its core this long,
+    POLITE_SPIN = 150000,  // then offers it to others, then sleeps
     LONGEST_REST = 500000000,
 };
-enum { CACHE_LINE = 128, WORKER_STACK = 1 << 20 };
+enum { CACHE_LINE = 128, WORKER_STACK = 1 << 20, TIMED_ONE_IN = 8 };
 
-// The job's state is one word, so that a worker joins it with one compare-and-swap.
-// A job with no parts is closed.
-#define GENERATION(state) ((state) >> 32)
-#define PARTS(state) ((int)((state) >> 16 & 0xffff))
-#define WORKING(state) ((state) & 0xffff)
-#define PARTS_FIELD ((uint64_t)0xffff << 16)
-
-static struct {
-    _Alignas(CACHE_LINE) _Atomic uint64_t state;
+// Each part is `share` items, but the caller's has the rest too. It is done in chunks of `chunk`.
+typedef struct {
     uf_task task;
     void *context;
-    size_t items, chunk;
+    size_t items, share, chunk;
+    int parts;
     uf_modes modes;
-    _Atomic uf_status status, flags;
-    atomic_bool stopping;
 } job;
 
-// Place 0 is the caller's.
+enum { IDLE, OFFERED, WORKING };
+
+// A thread's place; 0 is the caller's. Between distant cores each cache line that changes hands
+// costs a tenth of a short job, so all that a worker needs and answers is in its own first line.
+// Whoever takes an offer, the worker or in the end the caller, runs the first chunk of that part.
 static struct {
-    _Alignas(CACHE_LINE) _Atomic uint64_t claimed; // the job's generation, and its chunks taken
+    _Alignas(CACHE_LINE) atomic_int state;
+    uint16_t status, flags;
+    job offer;
+    _Alignas(CACHE_LINE) atomic_size_t next_chunk;
     _Alignas(CACHE_LINE) atomic_bool asleep;
     pthread_t thread;
     pthread_cond_t wake;
 } places[UF_MAX_THREADS];
 
+// What sharing has lately saved or lost, in nanoseconds (see settle).
+typedef struct {
+    double credit, most_credit, most_debt;
+    int64_t rest_until;
+} ledger;
+
 // Only the thread that holds `taken` touches the members after it.
 static struct {
+    _Alignas(CACHE_LINE) atomic_bool stopping;
     _Alignas(CACHE_LINE) atomic_int limit;
     atomic_bool taken;
     int started; // places with a thread, the caller's included
-    int64_t last_job, rest_until;
-    double streak, credit;
-} pool = {.limit = 1, .started = 1};
+    int64_t last_job;
+    double streak;
+    unsigned short_count;
+    ledger short_jobs, all_jobs;
+} pool = {
+    .limit = 1,
+    .started = 1,
+    .short_jobs = {.most_credit = 5e4, .most_debt = 3e4},
+    .all_jobs = {.most_credit = 2e7, .most_debt = 2e5},
+};
 
 static pthread_mutex_t bedroom = PTHREAD_MUTEX_INITIALIZER;
 
@@ -86,76 +100,68 @@ static bool spin(spinner *waiting) {
     return waited < POLITE_SPIN;
 }
 
-// The next chunk of a part, or -1. A counter left from an earlier job stands for zero, which
-// spares the caller from resetting lines that the workers hold in their caches.
-static int64_t claim(int part, uint64_t generation, size_t chunks) {
-    uint64_t seen = atomic_load_explicit(&places[part].claimed, memory_order_relaxed);
-    for (;;) {
-        uint64_t taken = GENERATION(seen) == generation ? (uint32_t)seen : 0;
-        if (taken >= chunks)
-            return -1;
-        if (atomic_compare_exchange_weak(&places[part].claimed, &seen,
-                                         generation << 32 | (taken + 1)))
-            return (int64_t)taken;
-    }
+// The index-th chunk of a part, which is empty past the last.
+static size_t chunk_range(const job *work, int part, size_t index, size_t *begin) {
+    size_t end = work->items - (size_t)(work->parts - 1 - part) * work->share;
+    size_t length = part == 0 ? end : work->share;
+    // The caller's head start belongs to its first chunk.
+    size_t done = index == 0 ? 0 : length - work->share + index * work->chunk;
+    *begin = end - length + done;
+    return MIN(length, length - work->share + (index + 1) * work->chunk) - MIN(length, done);
 }
 
-// Runs chunks until none is left, and counts the items in *done.
-static uf_status work(int place, uint64_t state, size_t *done) {
-    const uf_task task = job.task;
-    void *const context = job.context;
-    const size_t items = job.items, chunk = job.chunk, parts = PARTS(state);
-    const size_t share = (items + parts - 1) / parts, chunks = (share + chunk - 1) / chunk;
+static uf_status run_first_chunk(const job *work, int part) {
+    size_t begin, count = chunk_range(work, part, 0, &begin);
+    return work->task(work->context, begin, begin + count);
+}
+
+// The later chunks of this thread's own part, then those left in the others'.
+static uf_status run_later_chunks(const job *work, int place) {
     uf_status status = 0;
-    for (size_t turn = 0; turn < parts; turn++) {
-        size_t part = (place + turn) % parts, last = MIN(items, (part + 1) * share);
-        for (int64_t index; (index = claim(part, GENERATION(state), chunks)) >= 0;) {
-            size_t begin = part * share + index * chunk, end = MIN(begin + chunk, last);
-            if (begin < end) {
-                status |= task(context, begin, end);
-                *done += end - begin;
-            }
-        }
+    for (int turn = 0; work->chunk < work->share && turn < work->parts; turn++) {
+        int part = (place + turn) % work->parts;
+        for (size_t begin, count;
+             (count = chunk_range(work, part, places[part].next_chunk++, &begin)) > 0;)
+            status |= work->task(work->context, begin, begin + count);
     }
     return status;
 }
 
-static void help(int place, uint64_t state) {
-    size_t done = 0;
-    uf_set_modes(&job.modes);
+static bool take_offer(int place, int next_state) {
+    int expected = OFFERED;
+    return places[place].state == OFFERED &&
+           atomic_compare_exchange_strong(&places[place].state, &expected, next_state);
+}
+
+static void help(int place) {
+    const job work = places[place].offer;
+    uf_set_modes(&work.modes);
     uf_swap_flags(0);
-    uf_status status = work(place, state, &done), flags = uf_get_flags();
-    if (status | flags) {
-        job.status |= status;
-        job.flags |= flags;
-    }
-    job.state--;
+    uf_status status = run_first_chunk(&work, place);
+    status |= run_later_chunks(&work, place);
+    places[place].status = (uint16_t)status;
+    places[place].flags = (uint16_t)uf_get_flags();
+    atomic_store_explicit(&places[place].state, IDLE, memory_order_release);
 }
 
 static void sleep_until_woken(int place) {
     pthread_mutex_lock(&bedroom);
     places[place].asleep = true;
-    while (places[place].asleep && !job.stopping)
+    while (places[place].asleep && !pool.stopping)
         pthread_cond_wait(&places[place].wake, &bedroom);
     pthread_mutex_unlock(&bedroom);
 }
 
 static void *worker(void *argument) {
     const int place = (int)(intptr_t)argument;
-    uint64_t served = UINT64_MAX;
-    spinner waiting = {0};
-    while (!job.stopping) {
-        uint64_t state = job.state;
-        if (GENERATION(state) != served && place < PARTS(state)) {
-            if (atomic_compare_exchange_weak(&job.state, &state, state + 1)) {
-                served = GENERATION(state);
-                help(place, state);
-                waiting = (spinner){0};
-            }
-        } else if (!spin(&waiting)) {
+    for (spinner waiting = {0}; !pool.stopping;) {
+        if (take_offer(place, WORKING))
+            help(place);
+        else if (spin(&waiting))
+            continue;
+        else
             sleep_until_woken(place);
-            waiting = (spinner){0};
-        }
+        waiting = (spinner){0};
     }
     return NULL;
 }
@@ -173,13 +179,13 @@ static void nap(void) { nanosleep(&(struct timespec){.tv_nsec = BUSY_SPIN}, NULL
 static void before_fork(void) {
     while (atomic_exchange(&pool.taken, true))
         nap();
-    job.stopping = true;
+    pool.stopping = true;
     for (; pool.started > 1; pool.started--) {
         wake(pool.started - 1);
         pthread_join(places[pool.started - 1].thread, NULL);
         pthread_cond_destroy(&places[pool.started - 1].wake);
     }
-    job.stopping = false;
+    pool.stopping = false;
 }
 
 static void after_fork(void) { pool.taken = false; }
@@ -210,15 +216,13 @@ static void start_workers(int wanted) {
     pthread_attr_destroy(&attributes);
 }
 
-// How many threads to split the work for. Waking a worker pays for one long job, and also for a
-// streak of short ones, which then find it spinning.
+// How many threads to split the work for, and how many of them to wake. Waking a worker pays for
+// one long job, and also for a streak of short ones, which then find it spinning.
 static int plan_parts(int64_t start, size_t items, double nanoseconds, int *to_wake) {
-    if (start < pool.rest_until)
-        return 1;
     pool.streak = nanoseconds + (start - pool.last_job < POLITE_SPIN ? pool.streak : 0);
-    int limit = pool.limit;
-    int parts = (int)MIN(MIN((double)limit, (double)items),
-                         1 + __builtin_sqrt(nanoseconds / UF_SHARING_PAYS));
+    const int limit = pool.limit;
+    const int parts = (int)MIN(MIN((double)limit, (double)items),
+                               1 + __builtin_sqrt(nanoseconds / UF_SHARING_PAYS));
     *to_wake = (int)MIN((double)parts, 1 + pool.streak / WAKING_PAYS);
     if (pool.started < *to_wake)
         start_workers(*to_wake);
@@ -229,52 +233,93 @@ static int plan_parts(int64_t start, size_t items, double nanoseconds, int *to_w
     return awake;
 }
 
-// On a busy machine a worker loses its core in the middle of a chunk, and the caller waits out a
-// time slice. The time that workers save is credit against such waits; when it is used up, the
+// Sharing can lose: on a busy machine a worker is descheduled in the middle of a chunk, and distant
+// cores take longer to talk than a short job lasts. Once the losses outweigh the recent gains, the
 // pool rests for long enough that they stay a small part of the total.
-static void settle(double saved, int64_t waited, int64_t end) {
-    pool.credit = MIN(pool.credit + saved - waited, MOST_CREDIT);
-    if (pool.credit < -POLITE_SPIN) {
-        pool.rest_until = end + MIN((int64_t)(-20 * pool.credit), LONGEST_REST);
-        pool.credit = 0;
+static void settle(ledger *account, double saved) {
+    account->credit = MIN(account->credit + saved, account->most_credit);
+    if (account->credit < -account->most_debt) {
+        account->rest_until = pool.last_job + (int64_t)MIN(-20 * account->credit, LONGEST_REST);
+        account->credit = 0;
     }
 }
 
-static uf_status share_out(int parts, int to_wake, double nanoseconds, int64_t start) {
-    double chunk_time = MAX(SHORTEST_CHUNK, MIN(nanoseconds / (8 * parts), LONGEST_CHUNK));
-    size_t share = (job.items + parts - 1) / parts;
-    size_t chunks = (size_t)MAX(1, MIN(nanoseconds / parts / chunk_time, 1e9));
-    job.chunk = MAX(job.chunk, (share + chunks - 1) / chunks);
-    uf_get_modes(&job.modes);
-    // When the generation wraps around, an old counter must not pass for a new one.
-    uint64_t generation = (uint32_t)(GENERATION(job.state) + 1);
-    if (generation == 0) {
-        for (int place = 0; place < UF_MAX_THREADS; place++)
-            places[place].claimed = 0;
+// On entry `chunk` is the least that the task wants.
+static void cut_up(job *work, double nanoseconds) {
+    const double per_part = nanoseconds / work->parts;
+    const double chunk_time = MAX(SHORTEST_CHUNK, MIN(per_part / 8, LONGEST_CHUNK));
+    const size_t head_start = (size_t)(work->items * HEAD_START / nanoseconds);
+    const size_t chunks = (size_t)MAX(1, per_part / chunk_time);
+    work->share = MAX(1, (work->items - head_start) / work->parts);
+    work->chunk = MAX(work->chunk, (work->share + chunks - 1) / chunks);
+    work->chunk = MIN(work->chunk, work->share);
+}
+
+// Takes back the offers that are still open, and waits for the others.
+static uf_status collect(const job *work, int64_t *waited) {
+    uf_status status = 0, flags = 0;
+    for (int place = 1; place < work->parts; place++) {
+        if (take_offer(place, IDLE)) {
+            status |= run_first_chunk(work, place);
+            continue;
+        }
+        spinner waiting = {0};
+        while (places[place].state != IDLE) {
+            if (!spin(&waiting))
+                nap();
+        }
+        *waited += waiting.since ? now() - waiting.since : 0;
+        status |= places[place].status;
+        flags |= places[place].flags;
     }
-    const uint64_t state = generation << 32 | (uint64_t)parts << 16;
-    atomic_store_explicit(&job.state, state, memory_order_release);
+    if (flags)
+        uf_swap_flags(uf_get_flags() | flags);
+    return status;
+}
+
+static void offer(job *work, int to_wake) {
+    uf_get_modes(&work->modes);
+    for (int place = 0; work->chunk < work->share && place < work->parts; place++)
+        atomic_store_explicit(&places[place].next_chunk, 1, memory_order_relaxed);
+    for (int place = 1; place < work->parts; place++) {
+        places[place].offer = *work;
+        atomic_store_explicit(&places[place].state, OFFERED, memory_order_release);
+    }
     for (int place = 1; place < to_wake; place++) {
         if (places[place].asleep)
             wake(place);
     }
+}
 
-    size_t done = 0;
-    uf_status status = work(0, state, &done);
-    const int64_t finished = now();
-    job.state &= ~PARTS_FIELD;
-    for (spinner waiting = {0}; WORKING(job.state) != 0;) {
-        if (!spin(&waiting))
-            nap();
+// The caller's first chunk shows what the job would take it alone. For a long job that is rough, so
+// only a wait counts as a loss. Timing a short one is a cost in itself, so only some are timed.
+static uf_status share_out(job *work, int to_wake, double nanoseconds, int64_t start) {
+    const bool is_long = nanoseconds >= SHORT_JOB,
+               timed = is_long || ++pool.short_count % TIMED_ONE_IN == 0;
+    offer(work, to_wake);
+    int64_t offered = 0, first_done = 0, waited = 0;
+    if (timed) {
+        atomic_thread_fence(memory_order_seq_cst);
+        offered = now();
     }
+    uf_status status = run_first_chunk(work, 0);
+    if (timed)
+        first_done = now();
+    status |= run_later_chunks(work, 0);
+    status |= collect(work, &waited);
 
-    if (job.status | job.flags) {
-        status |= atomic_exchange(&job.status, 0);
-        uf_swap_flags(uf_get_flags() | atomic_exchange(&job.flags, 0));
-    }
-    pool.last_job = now();
-    double helped = (double)(job.items - done) / job.items;
-    settle(helped * MAX(nanoseconds, finished - start), pool.last_job - finished, pool.last_job);
+    pool.last_job = timed ? now() : start + (int64_t)nanoseconds + waited;
+    size_t begin;
+    const double alone =
+        (double)(first_done - offered) * work->items / chunk_range(work, 0, 0, &begin);
+    const double taken = pool.last_job - start;
+    settle(&pool.all_jobs, is_long ? MAX(MIN(alone - taken, taken * (work->parts - 1)), -waited)
+                                   : nanoseconds / 2 - waited);
+    // The lines that the task's context is in have changed hands too, before the clock started.
+    if (timed && !is_long)
+        settle(&pool.short_jobs,
+               TIMED_ONE_IN *
+                   MAX(MIN(alone - taken - (offered - start), nanoseconds), -nanoseconds));
     return status;
 }
 
@@ -288,17 +333,18 @@ uf_status uf_parallel_coarsely(uf_task task, void *context, size_t items, double
         atomic_exchange(&pool.taken, true))
         return task(context, 0, items);
     const int64_t start = now();
-    int to_wake = 0, parts = plan_parts(start, items, nanoseconds, &to_wake);
-    if (parts < 2) {
+    job work = {.task = task, .context = context, .items = items, .chunk = grain, .parts = 1};
+    int to_wake = 0;
+    if (start >= pool.all_jobs.rest_until &&
+        (nanoseconds >= SHORT_JOB || start >= pool.short_jobs.rest_until))
+        work.parts = plan_parts(start, items, nanoseconds, &to_wake);
+    if (work.parts < 2) {
         pool.last_job = start + (int64_t)nanoseconds;
         atomic_store_explicit(&pool.taken, false, memory_order_release);
         return task(context, 0, items);
     }
-    job.task = task;
-    job.context = context;
-    job.items = items;
-    job.chunk = grain;
-    uf_status status = share_out(parts, to_wake, nanoseconds, start);
+    cut_up(&work, nanoseconds);
+    uf_status status = share_out(&work, to_wake, nanoseconds, start);
     atomic_store_explicit(&pool.taken, false, memory_order_release);
     return status;
 }

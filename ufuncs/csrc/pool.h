@@ -7,7 +7,7 @@ enum { UF_MAX_THREADS = 1024 };
 
 // Below this many nanoseconds of work, handing a share to a spinning worker costs more than it
 // saves.
-#define UF_SHARING_PAYS 1800.0
+#define UF_SHARING_PAYS 1500.0
 
 typedef uf_status (*uf_task)(void *context, size_t begin, size_t end);
 

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-// What an addition takes per byte of its dtype, from the second-level cache.
-#define NANOSECONDS_PER_BYTE 0.035f
+// What moving one byte takes from the second-level cache, in nanoseconds. An addition moves three
+// elements, and arithmetic beyond it takes its own time.
+#define BYTE_COST 0.012f
 
 enum { LONGEST_CAREFUL_RUN = 32, WORTH_ALIGNING = 48 }; // in groups
 
@@ -124,6 +125,8 @@ void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost) {
     loop->unread = ((uint64_t)1 << loop->inputs) - ((uint64_t)1 << kernel->inputs);
     loop->true_flags = kernel->true_flags;
     loop->deciding = loop->boolean && loop->methods ? deciding_value(loop->methods) : -1;
-    loop->cost =
-        (cost + !!loop->halves) * NANOSECONDS_PER_BYTE * MAX(kernel->in_size[0], kernel->out_size);
+    const int size = MAX(kernel->in_size[0], kernel->out_size);
+    loop->cost = BYTE_COST * (kernel->out_size + 3 * size * (cost - 1 + !!loop->halves));
+    for (int k = 0; k < kernel->inputs; k++)
+        loop->cost += BYTE_COST * kernel->in_size[k];
 }

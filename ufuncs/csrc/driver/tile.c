@@ -11,12 +11,6 @@ typedef struct {
     const uint16_t *positions;
 } selection;
 
-INLINE char *slot_of(const uf_tiling *tiling, uf_staging *staging, uint64_t buffered, int k) {
-    // Slot 0 is where float16 waits on its way to or from float32.
-    int before = __builtin_popcountll(buffered & (((uint64_t)1 << k) - 1));
-    return staging->bytes + (before + !!tiling->loop->halves) * tiling->slot_bytes;
-}
-
 INLINE void gather(const uf_tiling *tiling, int k, char *to, const char *from, selection tile) {
     const uf_movers *movers = uf_cpu.movers[tiling->loop->size[k]];
     const ptrdiff_t *strides = tiling->layout->operand[k].strides;
@@ -35,6 +29,25 @@ INLINE void scatter(const uf_tiling *tiling, int k, char *to, const char *from, 
         movers->scatter(to, from, tile.rows, strides[1], tile.columns, strides[0]);
 }
 
+static uf_status compute_by_rows(const uf_tiling *tiling, char *const data[], uint64_t buffered,
+                                 selection tile) {
+    const uf_loop *loop = tiling->loop;
+    char *in_row[UF_MAX_OPERANDS];
+    ptrdiff_t steps[UF_MAX_OPERANDS];
+    for (int k = 0; k < loop->operands; k++) {
+        in_row[k] = data[k];
+        steps[k] = HAS_BIT(buffered, k) ? (ptrdiff_t)tile.columns * loop->size[k]
+                                        : tiling->layout->operand[k].strides[1];
+    }
+    uf_status status = 0;
+    for (size_t row = 0; row < tile.rows; row++) {
+        status |= loop->compute(loop, in_row, tiling->scalars, tile.columns, tiling->stream);
+        for (int k = 0; k < loop->operands; k++)
+            in_row[k] += steps[k];
+    }
+    return status;
+}
+
 static uf_status compute(const uf_tiling *tiling, uf_staging *staging, char *const at[],
                          selection tile) {
     const uf_loop *loop = tiling->loop;
@@ -46,9 +59,11 @@ static uf_status compute(const uf_tiling *tiling, uf_staging *staging, char *con
     staging->rows = tile.positions ? 0 : tile.rows;
     staging->columns = tile.columns;
 
-    char *data[UF_MAX_OPERANDS];
+    // The first slot is where float16 waits on its way to or from float32.
+    char *data[UF_MAX_OPERANDS], *slot = staging->bytes + (loop->halves ? tiling->slot_bytes : 0);
     for (int k = 0; k < loop->operands; k++) {
-        data[k] = HAS_BIT(buffered, k) ? slot_of(tiling, staging, buffered, k) : at[k];
+        data[k] = HAS_BIT(buffered, k) ? slot : at[k];
+        slot += HAS_BIT(buffered, k) * tiling->slot_bytes;
         if (k >= loop->inputs || !HAS_BIT(buffered, k) ||
             (same_shape && staging->source[k] == at[k]))
             continue;
@@ -62,21 +77,9 @@ static uf_status compute(const uf_tiling *tiling, uf_staging *staging, char *con
             uf_cpu.halves->widen(data[k], from, HAS_BIT(tiling->scalars, k) ? 1 : count);
     }
 
-    uf_status status = 0;
-    if (tiling->flat) {
-        status = loop->compute(loop, data, tiling->scalars, count, tiling->stream);
-    } else {
-        for (size_t row = 0; row < tile.rows; row++) {
-            char *in_row[UF_MAX_OPERANDS];
-            for (int k = 0; k < loop->operands; k++) {
-                ptrdiff_t step = HAS_BIT(buffered, k) ? (ptrdiff_t)tile.columns * loop->size[k]
-                                                      : tiling->layout->operand[k].strides[1];
-                in_row[k] = data[k] + (ptrdiff_t)row * step;
-            }
-            status |= loop->compute(loop, in_row, tiling->scalars, tile.columns, false);
-        }
-    }
-
+    uf_status status = tiling->flat
+                           ? loop->compute(loop, data, tiling->scalars, count, tiling->stream)
+                           : compute_by_rows(tiling, data, buffered, tile);
     for (int k = loop->inputs; k < loop->operands; k++) {
         const char *from = data[k];
         if (HAS_BIT(loop->halves, k)) {

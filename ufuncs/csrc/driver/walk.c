@@ -7,6 +7,8 @@ enum {
     SHORT_ROW_BYTES = 1024, // shorter rows are joined, since a call of the kernel costs as much
     LONGEST_SLOT = 4096,    // bytes of a staged operand; more only pushes others out of the cache
     CACHE_LINE = 64,
+    TRANSPOSED_BYTES = 64,  // of each column of a tile that is gathered down its columns
+    UNBUFFERED_TILE = 8192, // elements
     CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
     STREAMING_BYTES = 24
         << 20, // an output this large will have left the caches before its next use
@@ -127,10 +129,15 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
     for (int k = 0; k < loop->operands; k++)
         widest = MAX(widest, loop->size[k]);
     const int transposed = layout->masked ? 0 : transposed_axis(loop, layout);
+    int buffers = loop->operands + !!loop->halves;
+    if (transposed && !loop->halves && layout->shape[0] * widest > SHORT_ROW_BYTES) {
+        // The rows are not joined, so an operand that is contiguous along them needs no buffer.
+        for (int k = 0; k < loop->operands; k++)
+            buffers -= layout->operand[k].strides[0] == loop->size[k];
+    }
     // A mover may write one vector past its last element.
-    size_t room = STAGING_BYTES / (loop->operands + !!loop->halves) / CACHE_LINE * CACHE_LINE -
-                  UF_MAX_VECTOR_BYTES;
-    room = transposed ? room : MIN(room, LONGEST_SLOT);
+    size_t room = STAGING_BYTES / buffers / CACHE_LINE * CACHE_LINE - UF_MAX_VECTOR_BYTES;
+    room = transposed || loop->halves ? room : MIN(room, LONGEST_SLOT);
     tiling->slot_bytes = room + UF_MAX_VECTOR_BYTES;
     const size_t capacity = room / widest, length = layout->shape[0];
     const bool short_rows = length * widest <= MIN(SHORT_ROW_BYTES, room / 2);
@@ -141,7 +148,7 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
         tiling->columns = MIN(tiling->columns, LONGEST_MASKED_TILE);
     } else if (transposed) {
         uf_swap_axes(layout, loop->operands, 1, transposed);
-        size_t rows = MIN(MIN(layout->shape[1], 16), capacity);
+        size_t rows = MIN(MIN(layout->shape[1], TRANSPOSED_BYTES / widest), capacity);
         tiling->columns = MIN(length, capacity / rows);
         tiling->rows = capacity / tiling->columns;
     } else if (short_rows) {
@@ -176,6 +183,13 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
     uf_tiling tiling = {.loop = loop, .layout = layout};
     shape_tiles(loop, layout, &tiling);
     classify_operands(loop, layout, &tiling);
+    if (tiling.rows == 1 && !(tiling.strided | loop->halves | layout->masked)) {
+        tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
+        tiling.rows = layout->shape[0] * layout->shape[1] < 8 * UNBUFFERED_TILE
+                          ? 1
+                          : UNBUFFERED_TILE / tiling.columns;
+        tiling.flat = tiling.rows == 1;
+    }
 
     size_t count = layout->shape[0] * layout->shape[1];
     size_t tiles = ((layout->shape[0] + tiling.columns - 1) / tiling.columns) *

@@ -45,30 +45,35 @@ INLINE uf_status indexed_loop(uf_step step, char *const operands[3], const ptrdi
 // A leaf adds up at most 4 balanced trees in a row; NumPy's pairwise sum takes 8 to 16 terms so.
 enum { TREE_VECTORS = 16, LEAF_VECTORS = 4 * TREE_VECTORS };
 
-// These three combine count >= 1 vectors lane by lane. Here the count is a constant power of two.
-INLINE vec fold_tree(uf_step step, const char *x, int count) {
+INLINE vec load_vector(const char *x, size_t index) {
+    return normalized(v_load(x + index * UF_WIDTH));
+}
+
+INLINE vec join(uf_step step, vec a, vec b, vec c, vec d) {
     uf_status none = 0;
-    vec nodes[TREE_VECTORS];
-    UNROLLED_FULLY
-    for (int k = 0; k < count; k++) {
-        nodes[k] = normalized(v_load(x + k * UF_WIDTH));
-        UNROLLED
-        for (int width = 1; width < count; width *= 2) {
-            if (width <= k && (k + 1) % (2 * width) == 0)
-                nodes[k] = step(nodes[k - width], nodes[k], &none);
-        }
-    }
-    return nodes[count - 1];
+    vec low = step(a, b, &none);
+    return step(low, step(c, d, &none), &none);
+}
+
+// The folds combine whole vectors, lane by lane.
+INLINE vec fold_four(uf_step step, const char *x, size_t i) {
+    return join(step, load_vector(x, i), load_vector(x, i + 1), load_vector(x, i + 2),
+                load_vector(x, i + 3));
+}
+
+INLINE vec fold_tree(uf_step step, const char *x, size_t i) {
+    vec a = fold_four(step, x, i), b = fold_four(step, x, i + 4), c = fold_four(step, x, i + 8);
+    return join(step, a, b, c, fold_four(step, x, i + 12));
 }
 
 INLINE vec fold_few(uf_step step, const char *x, size_t count) {
     uf_status none = 0;
-    vec total = fold_tree(step, x, 1);
+    vec total = load_vector(x, 0);
     size_t i = 1;
     for (; i + 4 <= count; i += 4)
-        total = step(total, fold_tree(step, x + i * UF_WIDTH, 4), &none);
+        total = step(total, fold_four(step, x, i), &none);
     for (; i < count; i++)
-        total = step(total, fold_tree(step, x + i * UF_WIDTH, 1), &none);
+        total = step(total, load_vector(x, i), &none);
     return total;
 }
 
@@ -82,9 +87,9 @@ INLINE vec fold_vectors(uf_step step, vec (*recurse)(const char *, size_t), cons
         return step(low, recurse(x + half * UF_WIDTH, count - half), &none);
     }
     size_t i = count % TREE_VECTORS ? count % TREE_VECTORS : TREE_VECTORS;
-    vec total = i < TREE_VECTORS ? fold_few(step, x, i) : fold_tree(step, x, TREE_VECTORS);
+    vec total = i < TREE_VECTORS ? fold_few(step, x, i) : fold_tree(step, x, 0);
     for (; i < count; i += TREE_VECTORS)
-        total = step(total, fold_tree(step, x + i * UF_WIDTH, TREE_VECTORS), &none);
+        total = step(total, fold_tree(step, x, i), &none);
     return total;
 }
 

@@ -1,8 +1,10 @@
 // dtypes: u8 u16 u32 u64
 // The copies with which the driver makes operands contiguous (see uf_movers).
-#include "../simd/simd.h"
+#include "../simd/shuffles.h"
 
 #define SIZE ((ptrdiff_t)sizeof(lane))
+
+enum { PREFETCH_DISTANCE = 4096 }; // bytes
 
 // A signed count, since it multiplies strides.
 #define EACH(i, count) for (ptrdiff_t i = 0; i < (ptrdiff_t)(count); i++)
@@ -33,6 +35,34 @@ INLINE void copy_strided(char *to, ptrdiff_t to_stride, const char *from, ptrdif
         store_lane(to + i * to_stride, load_lane(from + i * from_stride));
 }
 
+// Operands are staged in turns, which the hardware's prefetcher does not look past.
+INLINE vec load_ahead(const char *from) {
+    __builtin_prefetch(from + PREFETCH_DISTANCE);
+    return v_load(from);
+}
+
+// For a source whose columns are contiguous. It goes in squares, then fills in the edges.
+static void gather_transposed(char *to, const char *from, size_t rows, size_t columns,
+                              ptrdiff_t column_stride) {
+    const ptrdiff_t row_size = columns * SIZE, whole_rows = rows / SQUARE * SQUARE;
+    ptrdiff_t column = 0;
+    for (; column + SQUARE <= (ptrdiff_t)columns; column += SQUARE) {
+        const char *source = from + column * column_stride;
+        for (ptrdiff_t at = 0; at < whole_rows * SIZE + 64; at += 64) {
+            UNROLLED
+            for (int k = 0; k < SQUARE; k++)
+                __builtin_prefetch(source + (k + 16) * column_stride + at);
+        }
+        for (ptrdiff_t row = 0; row < whole_rows; row += SQUARE)
+            copy_transposed(to + row * row_size + column * SIZE, row_size, source + row * SIZE,
+                            column_stride);
+    }
+    for (; column < (ptrdiff_t)columns; column++)
+        copy_strided(to + column * SIZE, row_size, from + column * column_stride, SIZE, whole_rows);
+    for (ptrdiff_t row = whole_rows; row < (ptrdiff_t)rows; row++)
+        copy_strided(to + row * row_size, SIZE, from + row * SIZE, column_stride, columns);
+}
+
 static void gather_row(char *to, const char *from, size_t count, ptrdiff_t stride) {
     if (stride == 0) {
         fill(to, from, count * SIZE);
@@ -41,7 +71,7 @@ static void gather_row(char *to, const char *from, size_t count, ptrdiff_t strid
     } else {
         for (; stride == 2 * SIZE && count >= LANES;
              count -= LANES, to += UF_WIDTH, from += 2 * UF_WIDTH)
-            v_store(to, v_every_second(v_load(from), v_load(from + UF_WIDTH - SIZE)));
+            v_store(to, v_every_second(load_ahead(from), v_load(from + UF_WIDTH - SIZE)));
         copy_strided(to, SIZE, from, stride, count);
     }
 }
@@ -60,6 +90,8 @@ static void gather(char *to, const char *from, size_t rows, ptrdiff_t row_stride
     if (column_stride == 0 && row_size <= UF_WIDTH) {
         EACH(row, rows)
             v_store(to + row * row_size, v_splat(load_lane(from + row * row_stride)));
+    } else if (row_stride == SIZE && rows >= SQUARE && columns >= SQUARE) {
+        gather_transposed(to, from, rows, columns, column_stride);
     } else if (by_columns(rows, row_stride, columns, column_stride)) {
         EACH(column, columns)
             copy_strided(to + column * SIZE, row_size, from + column * column_stride, row_stride,

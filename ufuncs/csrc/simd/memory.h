@@ -73,21 +73,3 @@ INLINE vec v_exchange(vec v, int distance) {
     return __builtin_shuffle(v, partner);
 #endif
 }
-
-// Lanes 0, 2, 4 ... of `low`, then lanes 1, 3, 5 ... of `high`. With `high` loaded from one
-// element before the end of `low`, that is every second element and nothing past the last.
-INLINE vec v_every_second(vec low, vec high) {
-#if defined(__clang__)
-    vec picked;
-    UNROLLED_FULLY
-    EACH_LANE(i)
-        picked[i] = i < LANES / 2 ? low[2 * i % LANES] : high[(2 * i + 1) % LANES];
-    return picked;
-#else
-    mask source;
-    UNROLLED_FULLY
-    EACH_LANE(i)
-        source[i] = (signed_lane)(2 * i + (i >= LANES / 2));
-    return __builtin_shuffle(low, high, source);
-#endif
-}
