@@ -15,14 +15,17 @@ INLINE vec with_underflow(uf_pass *pass, vec x, vec y, vec result) {
 // Every variant shares these for its careful pass.
 #define OUT_OF_LINE static __attribute__((noinline))
 
-OUT_OF_LINE vec careful_power(uf_pass *pass, vec x, vec y) {
-    vec result = power_anywhere(pass, x, y);
+OUT_OF_LINE vec with_short_ways(uf_pass *pass, vec x, vec y, vec result) {
     if (v_any(may_be_short(y))) {
 #define TAKE_SHORT_WAY(name, exponent)                                                             \
     result = v_select(y == (lane)exponent, short_power(x, exponent), result);
         EACH_SHORT_EXPONENT(TAKE_SHORT_WAY)
     }
     return with_underflow(pass, x, y, result);
+}
+
+OUT_OF_LINE vec careful_power(uf_pass *pass, vec x, vec y) {
+    return with_short_ways(pass, x, y, power_anywhere(pass, x, y));
 }
 
 OUT_OF_LINE vec careful_base_slope(uf_pass *pass, vec x, vec y) {
@@ -41,9 +44,13 @@ OUT_OF_LINE vec careful_exponent_slope(uf_pass *pass, vec x, vec y) {
 
 // A scalar base comes with its logarithm, so the general kernels are these after taking it.
 VARIANT(power_of_scalar, 4, 0xd, x1, x2, log_hi, log_lo) {
-    if (carefully(pass, may_be_short(x2)))
-        return careful_power(pass, x1, x2);
-    return power_normal(pass, (extended){log_hi, log_lo}, x2, EXP_NORMAL_LIMIT);
+    vec result = power_normal(pass, (extended){log_hi, log_lo}, x2, EXP_NORMAL_LIMIT);
+    // Whole exponents often bring a vector here for nothing but the short ways.
+    if (pass->careful)
+        return v_any(pass->unusual) ? careful_power(pass, x1, x2)
+                                    : with_short_ways(pass, x1, x2, result);
+    flag(pass, may_be_short(x2));
+    return result;
 }
 
 VARIANT(base_slope_of_scalar, 4, 0x1a, g, x1, x2, log_hi, log_lo) {
@@ -59,6 +66,8 @@ VARIANT(exponent_slope_of_scalar, 4, 0x1a, g, x1, x2, log_hi, log_lo) {
 }
 
 FUNCTION(power, 4, x1, x2) {
+    if (pass->careful)
+        return careful_power(pass, x1, x2);
     extended log = log_of_normal_base(pass, x1);
     return op_power_of_scalar(pass, x1, x2, log.hi, log.lo);
 }
@@ -90,13 +99,19 @@ VARIANT(base_slope_to_scalar, 4, 0x1c, g, x1, x2, dropped_sign, odd) {
     return g * base_slope_normal(pass, (vec)((bits)x1 & ~(bits)odd), log, x2);
 }
 
+// Only what has an error to report leaves the quick pass, since the careful one is no better.
+INLINE vec reported_short_power(uf_pass *pass, vec x, lane y) {
+    vec result = short_power(x, y);
+    mask ordinary =
+        ~v_outside(v_abs(x), y < 0 ? 0 : BY_DTYPE(FLT_TRUE_MIN, DBL_TRUE_MIN), INFINITY);
+    mark_poles(pass, x == 0);
+    if (carefully(pass, ordinary & v_outside(v_abs(result), SMALLEST_NORMAL, INFINITY)))
+        return with_underflow(pass, x, v_splat(y), result);
+    return result;
+}
+
 #define SHORT_VARIANTS(name, exponent)                                                             \
-    VARIANT(power_##name, 4, 0x2, x1, x2) {                                                        \
-        mark_poles(pass, x1 == 0);                                                                 \
-        vec result = short_power(x1, exponent);                                                    \
-        bool can_underflow = exponent != 0 && exponent != 0.5 && exponent != -0.5;                 \
-        return can_underflow ? with_underflow(pass, x1, v_splat(exponent), result) : result;       \
-    }                                                                                              \
+    FUNCTION(power_##name, 4, x1) { return reported_short_power(pass, x1, exponent); }             \
     VARIANT(base_slope_##name, 4, 0x4, g, x1, x2) {                                                \
         mark_poles(pass, x1 == 0);                                                                 \
         return g * short_power_slope(x1, exponent);                                                \

@@ -13,8 +13,8 @@ INLINE vec v_power_of_two(vec n) {
     return (vec)((bits)(n + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
 }
 
-// x * 2**n, rounded once, for any finite whole n and 2**-60 < |x| < 2**60. Zero, infinity and NaN
-// pass through.
+// x * 2**n, rounded once, for any finite whole n and 2**-60 < |x| < 2**60. Zero and NaN
+// pass through, and so does infinity unless n is so low that every other x vanishes.
 INLINE vec v_scale(vec x, vec n) {
 #if UF_AVX512
     return X86_LANES(scalef)(x, n);
@@ -22,7 +22,9 @@ INLINE vec v_scale(vec x, vec n) {
     const vec limit = v_splat(2 * EXPONENT_BIAS - 2);
     n = v_min(v_max(n, -limit), limit);
     vec half = v_fma(n, v_splat(0.5), v_splat(ROUNDER)) - ROUNDER;
-    return x * v_power_of_two(half) * v_power_of_two(n - half);
+    // A product that underflows is slow, and one with zero is not.
+    mask survives = n > -(EXPONENT_BIAS + FRACTION_BITS + 60);
+    return x * v_keep(survives, v_power_of_two(half)) * v_power_of_two(n - half);
 #endif
 }
 
