@@ -52,7 +52,7 @@ CHECKED(hypot_grad_x1, 2, g, x1, x2) {
 
 CHECKED(hypot_grad_x2, 2, g, x1, x2) { return op_hypot_grad_x1(pass, g, x2, x1); }
 
-FUNCTION(arctan2, 2, x1, x2) { return polar_angle(pass, x1, x2); }
+FUNCTION(arctan2, 4, x1, x2) { return polar_angle(pass, x1, x2); }
 ORDERED_METHODS(arctan2);
 
 CHECKED(arctan2_grad_x1, 2, g, x1, x2) {

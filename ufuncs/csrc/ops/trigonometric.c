@@ -6,14 +6,14 @@
 #include "../math/circular.h"
 #include "../math/rsqrt.h"
 
-FUNCTION(sin, 2, x) { return sine(pass, x, 0); }
-FUNCTION(sin_grad, 2, g, x) { return g * cosine(pass, x); }
+FUNCTION(sin, 4, x) { return sine(pass, x, 0); }
+FUNCTION(sin_grad, 4, g, x) { return g * cosine(pass, x); }
 
-FUNCTION(cos, 2, x) { return cosine(pass, x); }
-CHECKED(cos_grad, 2, g, x) { return g * sine(pass, x, 2); }
+FUNCTION(cos, 4, x) { return cosine(pass, x); }
+CHECKED(cos_grad, 4, g, x) { return g * sine(pass, x, 2); }
 
-FUNCTION(tan, 2, x) { return tangent(pass, x); }
-CHECKED(tan_grad, 2, g, x) { return g * (1 + squared_tangent(pass, x)); }
+FUNCTION(tan, 4, x) { return tangent(pass, x); }
+CHECKED(tan_grad, 4, g, x) { return g * (1 + squared_tangent(pass, x)); }
 
 FUNCTION(arcsin, 2, x) { return arcsine(pass, x); }
 
@@ -22,7 +22,7 @@ CHECKED(arcsin_grad, 4, g, x) { return g * inverse_root(pass, v_fma(-x, x, v_spl
 FUNCTION(arccos, 2, x) { return arccosine(pass, x); }
 CHECKED(arccos_grad, 4, g, x) { return op_arcsin_grad(pass, -g, x); }
 
-FUNCTION(arctan, 2, x) { return v_flip_sign(first_quadrant_angle(v_abs(x), v_splat(1)), x); }
+FUNCTION(arctan, 4, x) { return v_flip_sign(first_quadrant_angle(v_abs(x), v_splat(1)), x); }
 
 FUNCTION(arctan_grad, 4, g, x) {
     vec below = v_fma(x, x, v_splat(1)), result = g / below;
