@@ -89,6 +89,7 @@ LARGE = {
     "parts of rows": ((37, 20), 0, 9_001),
     "bands": ((70_001,), 0, 50_003),
     "bands of rows": ((9_001, 5), 0, 10_007),
+    "bands of wide rows": ((3_001, 20), 0, 5_003),
     "sparse": ((300_007,), 0, 100),
     "grouped": ((1_009, 70), 0, 3_001),
     "middle axis": ((7, 301, 19), 1, 1_500),
@@ -284,7 +285,7 @@ def test_gradient_follows_the_mode():
 
 
 @pytest.mark.parametrize(("dtype", "big"), [("float32", 2**24), ("float16", 2**11)])
-@pytest.mark.parametrize(("n", "k", "ones"), [(1, 1, 1000), (1, 1, 40_000), (200, 20, 1000)])
+@pytest.mark.parametrize(("n", "k", "ones"), [(1, 1, 1000), (1, 1, 40_000), (200, 40, 1000)])
 def test_gradient_does_not_drift(dtype, big, n, k, ones):
     g = np.ones((1 + ones, k), dtype)
     g[0] = big
@@ -349,6 +350,13 @@ def test_dask_stays_lazy(mode, axis):
         lazy = uf.take(da.from_array(a, 2), chosen, axis, mode=mode)
         assert isinstance(lazy, da.Array)
         assert_identical(lazy.compute(), np.take(a, indices, axis, mode=mode))
+
+
+@pytest.mark.once
+def test_dask_axis_of_unknown_size():
+    lazy = pytest.importorskip("dask.array").arange(5)
+    with pytest.raises(ValueError, match="not known yet"):
+        uf.take(lazy[lazy > 1], [7], mode="wrap")
 
 
 @pytest.mark.once

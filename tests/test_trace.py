@@ -53,6 +53,7 @@ def test_dtypes_and_lengths(dtype):
 @pytest.mark.parametrize("offset", [0, 2, -1])
 def test_large(shape, offset):
     check_both(values(shape, "float32"), offset, 1, 2)
+    check_both(values(shape, "float32"), offset, 2, 1)
 
 
 @pytest.mark.parametrize(

@@ -41,11 +41,6 @@ def upstream_for(g: Any, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Any:
     return g if g.shape == shape else np.broadcast_to(g, shape, subok=True)
 
 
-def stand_in(array: Any) -> Any:
-    """For an operand of which a gradient needs only the shape and dtype. It takes no memory."""
-    return np.broadcast_to(np.zeros((), array.dtype), array.shape)
-
-
 def _to_end(x: Any, axes: Axes) -> Any:
     last = tuple(range(-len(axes), 0))
     return x if axes == last else np.moveaxis(x, axes, last)

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
 from ._functions import plain
-from ._gufunc_vjp import stand_in, upstream_for
+from ._gufunc_vjp import upstream_for
 from ._kernels import direct_take, direct_take_rule
 from ._registry import GRADIENT_UFUNCS, UFUNCS
 from ._vjp import FUNCTION_RULES, as_real
@@ -104,7 +104,11 @@ class _Lookup(NamedTuple):
         """The indices as rows in [0, n), for the takes that the gufuncs do not serve."""
         n = self.n
         if indices.dtype.kind != "O":
-            indices = indices.astype(np.uint64 if indices.dtype.kind == "u" else np.int64)
+            indices = indices.astype(
+                np.uint64 if indices.dtype.kind == "u" else np.int64, copy=False
+            )
+        if indices.size and indices.min() >= 0 and indices.max() < n:
+            return np.asanyarray(indices, np.intp)
         if n == 0 and mode != "raise":
             if math.prod(self.result_shape(indices)):
                 raise IndexError("cannot do a non-empty take from an empty axis")
@@ -170,13 +174,16 @@ def _gather(a: Any, indices: Any, lookup: _Lookup, mode: Mode) -> Any:
 def _take_from_duck(a: Any, indices: Any, axis: int | None, out: Any, mode: Mode) -> Any:
     """Not every library knows the modes or a flat take, so they are resolved first."""
     lookup = _Lookup.of(a.shape, axis)
+    size_is_known = not math.isnan(lookup.n)
+    if mode != "raise" and not size_is_known:
+        raise ValueError(f"mode={mode!r} needs the size of the axis, which is not known yet")
     if type(indices) is type(a) and not isinstance(a, np.ndarray) and hasattr(a, "dask"):
         # Lazy indices stay lazy, and are checked when they are computed.
         if mode != "raise":
             indices = indices % lookup.n if mode == "wrap" else np.clip(indices, 0, lookup.n - 1)
     else:
         indices = _as_indices(indices)
-        if not (mode == "raise" and math.isnan(lookup.n)):  # a size that is not known yet
+        if size_is_known:
             indices = lookup.rows(indices, mode)[()]
     if axis is None and not isinstance(a, np.ndarray):
         a, axis = a if len(a.shape) == 1 else np.ravel(a), 0
@@ -194,7 +201,8 @@ def _gradient(
         return None
     rows = g.reshape(lookup.stacked(indices.size))
     total = np.empty(lookup.stacked(lookup.n), g.dtype)
-    lookup.run(_GRADIENTS[mode], mode, indices, rows, stand_in(total), out=total)
+    table = np.broadcast_to(np.zeros((), g.dtype), total.shape)  # only its shape counts
+    lookup.run(_GRADIENTS[mode], mode, indices, rows, table, out=total)
     return total.reshape(a.shape).astype(a.dtype.newbyteorder("="), copy=False)
 
 

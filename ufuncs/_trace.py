@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._functions import plain
-from ._gufunc_vjp import stand_in, upstream_for
+from ._gufunc_vjp import upstream_for
 from ._kernels import direct_trace, direct_trace_rule
 from ._registry import GRADIENT_UFUNCS, UFUNCS
 from ._vjp import FUNCTION_RULES, as_real
@@ -96,10 +96,10 @@ def _gradient(
     g = upstream_for(g, a.dtype, _diagonal(a, offset, axis1, axis2).shape[:-1])
     if 0 not in wanted or a.dtype.kind != "f":
         return None
-    result = np.empty(a.shape, a.dtype.newbyteorder("="))
-    matrices = np.moveaxis(result, (axis1, axis2), (-2, -1))
-    g = g.astype(result.dtype, copy=False)
-    _trace_gradient(g, stand_in(matrices), _within(offset, a), matrices)
+    result = np.zeros(a.shape, a.dtype.newbyteorder("="))
+    diagonal = _diagonal(result, offset, axis1, axis2)
+    diagonal.flags.writeable = True
+    diagonal[...] = g[..., None]
     return result
 
 

@@ -12,7 +12,7 @@ import ufuncs as uf
 from ufuncs import gradients
 
 from ..elementwise import Shape
-from ..inputs import sample
+from ..inputs import SIZES, sample
 from ..row import OURS, Function, Row, Side
 
 DTYPES = ("float32", "float64")
@@ -49,11 +49,13 @@ LOOKUPS = [
     Lookup("tiny rows", (17, 4), 5),
 ]
 
-MATRICES: dict[str, Shape] = {
-    "100K of 4x4": (100_003, 4, 4),
-    "10K of 16x16": (10_007, 16, 16),
-    "one of 2001x2001": (2_001, 2_001),
-    "tiny": (4, 4),
+# The shape, and the first of the two axes.
+MATRICES: dict[str, tuple[Shape, int]] = {
+    "100K of 4x4": ((100_003, 4, 4), 1),
+    "100K of 4x4, leading axes": ((4, 4, 100_003), 0),
+    "10K of 16x16": ((10_007, 16, 16), 1),
+    "one of 2001x2001": ((2_001, 2_001), 0),
+    "tiny": ((4, 4), 0),
 }
 
 Builder = Callable[..., Side]
@@ -63,15 +65,13 @@ def rows() -> Iterator[Row]:
     for dtype in DTYPES:
         for lookup in LOOKUPS:
             yield from _take_rows(lookup, dtype)
-        for layout, shape in MATRICES.items():
-            yield from _trace_rows(layout, shape, dtype)
+        for layout, (shape, axis) in MATRICES.items():
+            yield from _trace_rows(layout, shape, axis, dtype)
 
 
 def _size(elements: int) -> str:
-    for unit, name in ((10**6, "M"), (10**3, "K")):
-        if elements >= unit:
-            return f"{round(elements / unit)}{name}"
-    return str(elements)
+    """The nearest of the usual sizes, so that rows are averaged in few groups."""
+    return min(SIZES, key=lambda name: abs(math.log(SIZES[name] / elements)))
 
 
 def _forward(function: Function, *constants: Any) -> Builder:
@@ -84,11 +84,15 @@ def _indices(lookup: Lookup) -> Any:
     return np.random.default_rng(0).choice(n, lookup.indices, p=weights / weights.sum())
 
 
-def _add_at(g: Any, table: Any, indices: Any, axis: int) -> tuple[Any, Any]:
+def _scatter_add(g: Any, table: Any, indices: Any, axis: int) -> Any:
     total = np.zeros(table.shape, table.dtype)
     key: Any = (slice(None), indices) if axis else indices
     np.add.at(total, key, g)
-    return table.take(indices, axis), total
+    return total
+
+
+def _add_at(g: Any, table: Any, indices: Any, axis: int) -> tuple[Any, Any]:
+    return table.take(indices, axis), _scatter_add(g, table, indices, axis)
 
 
 def _bincount(g: Any, table: Any, indices: Any, axis: int) -> tuple[Any, Any]:
@@ -151,6 +155,17 @@ def _take_rows(lookup: Lookup, dtype: str) -> Iterator[Row]:
         },
         reference=partial(_bincount, axis=axis),
     )
+    if axis == 0 and math.prod(shape[1:]) > 1 and lookup.indices > 1000:
+        yield row(
+            "embedding grad",
+            inputs=lambda: (sample(taken, dtype, POSITIVE, 1), *inputs()),
+            sides={
+                OURS: _forward(partial(gradients.vjp, uf.take), axis),
+                "numpy:add.at": _forward(_scatter_add, axis),
+            },
+            reference=lambda g, table, indices: _bincount(g, table, indices, 0)[1],
+            scored=False,
+        )
 
 
 def _spelt_forward(spell: Function, library: ModuleType, *arrays: Any) -> Side:
@@ -163,45 +178,53 @@ def _spelt_backward(spell: Function, library: ModuleType, *arrays: Any) -> Side:
     return side
 
 
-def _einsum_and_gradient(g: Any, x: Any) -> tuple[Any, Any]:
-    total = np.zeros(x.shape, x.dtype)
-    np.einsum("...ii->...i", total)[...] = g[..., None]
-    return np.einsum("...ii->...", x), total
+def _trace_rows(layout: str, shape: Shape, axis: int, dtype: str) -> Iterator[Row]:
+    axis2, n = axis + 1, shape[axis]
+    diagonals = "...ii->..." if axis else "ii...->..."
+    writable = diagonals + "i"
 
-
-def _trace_rows(layout: str, shape: Shape, dtype: str) -> Iterator[Row]:
     def ours(g: Any, x: Any) -> tuple[Any, ...]:
-        return uf.trace(x, 0, -2, -1), gradients.vjp(uf.trace, g, x, 0, -2, -1)[0]
+        return uf.trace(x, 0, axis, axis2), gradients.vjp(uf.trace, g, x, 0, axis, axis2)[0]
 
-    def exact(x: Any) -> Any:
-        return np.trace(x, 0, -2, -1, np.float64)
+    def einsum(g: Any, x: Any) -> tuple[Any, ...]:
+        total = np.zeros(x.shape, x.dtype)
+        np.einsum(writable, total)[...] = g[..., None]
+        return np.einsum(diagonals, x), total
+
+    def exact(g: Any, x: Any) -> tuple[Any, ...]:
+        total = np.moveaxis(g[..., None, None] * np.eye(n), (-2, -1), (axis, axis2))
+        return np.trace(x, 0, axis, axis2, np.float64), total
+
+    def summed(x: Any) -> Any:
+        return x.diagonal(0, axis, axis2).sum(-1)
 
     spellings: dict[str, Function] = {
-        "torch": lambda library: lambda x: x.diagonal(0, -2, -1).sum(-1),
-        "jax": lambda library: partial(library.jax.numpy.trace, axis1=-2, axis2=-1),
-        "jax:diagonal": lambda library: lambda x: x.diagonal(0, -2, -1).sum(-1),
+        "torch": lambda library: summed,
+        "jax": lambda library: partial(library.jax.numpy.trace, axis1=axis, axis2=axis2),
+        "jax:diagonal": lambda library: summed,
     }
     if len(shape) == 2:
         spellings["torch:trace"] = lambda library: library.torch.trace
     row = partial(Row, dtype=dtype, size=_size(math.prod(shape)), layout=layout)
+    others = shape[:axis] + shape[axis + 2 :]
     yield row(
         "trace",
         inputs=lambda: (sample(shape, dtype, POSITIVE),),
         sides={
-            OURS: _forward(uf.trace, 0, -2, -1),
-            "numpy": _forward(np.ndarray.trace, 0, -2, -1),
-            "numpy:einsum": lambda library, x: library.forward(np.einsum, "...ii->...", x),
+            OURS: _forward(uf.trace, 0, axis, axis2),
+            "numpy": _forward(np.ndarray.trace, 0, axis, axis2),
+            "numpy:einsum": lambda library, x: library.forward(np.einsum, diagonals, x),
             **{name: partial(_spelt_forward, spell) for name, spell in spellings.items()},
         },
-        reference=exact,
+        reference=lambda x: np.trace(x, 0, axis, axis2, np.float64),
     )
     yield row(
         "trace+grad",
-        inputs=lambda: (sample(shape[:-2], dtype, POSITIVE, 1), sample(shape, dtype, POSITIVE)),
+        inputs=lambda: (sample(others, dtype, POSITIVE, 1), sample(shape, dtype, POSITIVE)),
         sides={
             OURS: _forward(ours),
-            "numpy:einsum": _forward(_einsum_and_gradient),
+            "numpy:einsum": _forward(einsum),
             **{name: partial(_spelt_backward, spell) for name, spell in spellings.items()},
         },
-        reference=lambda g, x: (exact(x), g[..., None, None] * np.eye(shape[-1])),
+        reference=exact,
     )

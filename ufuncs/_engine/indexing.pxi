@@ -6,6 +6,7 @@ from functools import wraps
 
 cdef enum:
     MOST_AXES = 32
+    MOST_CLEARED_OUT_OF_ORDER = 4096  # elements
 
 
 # Some of an array's axes, walked as one.
@@ -333,6 +334,10 @@ cdef object trace_gradient_directly(gufunc, g, a, offset, axis1, axis2):
     g = as_upstream(g, a, diagonals.ndim, diagonals.shape)
     if g is None or not merge_axes(g, axes_between(0, diagonals.ndim), &upstream):
         return None
+    # The routine clears matrix after matrix, which is slow unless they lie in memory that way.
+    if diagonals.axes[0] != diagonals.ndim or diagonals.axes[1] < diagonals.axes[0]:
+        if cnp.PyArray_SIZE(a) > MOST_CLEARED_OUT_OF_ORDER:
+            return None
     result = cnp.PyArray_SimpleNew(cnp.PyArray_NDIM(a), cnp.PyArray_DIMS(a), cnp.PyArray_TYPE(a))
 
     cdef CoreCall call

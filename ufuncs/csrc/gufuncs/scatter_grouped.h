@@ -6,10 +6,11 @@
 
 enum {
     TILE_VECTORS = 8,
-    NARROWEST_GROUPED = 16, // columns; at least a vector of totals on every tier
+    NARROWEST_GROUPED = 32, // columns; at least a vector of totals on every tier
     PANEL = 1024,           // columns that are summed together
     BATCH = 8,              // rows of g that are read side by side
-    MEMBERS_AHEAD = 8,
+    MEMBERS_AHEAD = 16,
+    MOST_PREFETCHED = 256, // bytes of a row
 };
 
 // Row r of the output is the sum of the rows members[starts[r] ... starts[r + 1] - 1] of g.
@@ -18,25 +19,31 @@ typedef struct {
     uint32_t *starts, *members;
 } grouping;
 
-// `starts` has room for two more than the rows, and is zero. `rows` is scratch.
+// An index's row, and how many earlier indices have that row.
+typedef struct {
+    uint32_t row, rank;
+} place;
+
+// `starts` has room for one more than the rows, and is zero. `places` is scratch.
 static bool sort_by_row(const index_list *list, uint32_t *starts, uint32_t *members,
-                        uint32_t *rows) {
+                        place *places) {
     const size_t m = list->count, n = list->rows;
     size_t block[INDEX_BLOCK];
     for (size_t first = 0; first < m; first += INDEX_BLOCK) {
         const size_t count = MIN(INDEX_BLOCK, m - first);
         if (!find_rows(list, 0, first, count, block))
             return false;
-        for (size_t j = 0; j < count; j++) {
-            rows[first + j] = (uint32_t)block[j];
-            starts[block[j] + 2]++;
-        }
+        UNROLLED_BY_4
+        for (size_t j = 0; j < count; j++)
+            places[first + j] = (place){(uint32_t)block[j], starts[block[j] + 1]++};
     }
     uint32_t total = 0;
-    for (size_t row = 2; row < n + 2; row++)
+    UNROLLED_BY_4
+    for (size_t row = 1; row <= n; row++)
         starts[row] = total += starts[row];
+    UNROLLED_BY_4
     for (size_t j = 0; j < m; j++)
-        members[starts[rows[j] + 1]++] = (uint32_t)j;
+        members[starts[places[j].row] + places[j].rank] = (uint32_t)j;
     return true;
 }
 
@@ -90,7 +97,7 @@ INLINE void sum_panel(batch rows, const char *g, totals *carried, char *out, ptr
 INLINE void sum_groups(const grouping *job, size_t problem, size_t row, size_t end, bool half) {
     const scattering *scatter = job->scatter;
     const size_t k = scatter->columns, item = stored_size(half), m = scatter->indices.count;
-    const size_t prefetched = MIN(k * item, 512);
+    const size_t prefetched = MIN(k * item, MOST_PREFETCHED);
     const ptrdiff_t stride = scatter->g.row;
     const char *g = uf_row(&scatter->g, problem, 0);
     const uint32_t *starts = job->starts, *members = job->members;
@@ -150,14 +157,14 @@ INLINE bool can_group(const scattering *job) {
 
 static uf_status scatter_grouped(const scattering *scatter) {
     const size_t m = scatter->indices.count, n = scatter->indices.rows;
-    uint32_t *memory = malloc((n + 2 + 2 * m) * sizeof *memory);
+    uint32_t *memory = malloc((n + 1 + m) * sizeof *memory + m * sizeof(place));
     if (memory == NULL)
         return UF_NO_MEMORY;
-    memset(memory, 0, (n + 2) * sizeof *memory);
-    grouping job = {scatter, memory, memory + n + 2};
+    memset(memory, 0, (n + 1) * sizeof *memory);
+    grouping job = {scatter, memory, memory + n + 1};
     const size_t items = scatter->problems * (n + m);
     uf_status status = UF_STRAY_INDEX;
-    if (sort_by_row(&scatter->indices, job.starts, job.members, job.members + m))
+    if (sort_by_row(&scatter->indices, job.starts, job.members, (place *)(job.members + m)))
         status = uf_parallel(sum_grouped, &job, items, items * (3 + 0.1 * scatter->columns));
     free(memory);
     return status;

@@ -12,6 +12,7 @@
 enum {
     SHORTEST_PART = 1 << 14, // elements of g
     MOST_PARTS = 64,
+    NARROWEST_BANDED = 16,   // columns
     CACHED_TOTALS = 1 << 15, // a table that stays in the second-level cache
     STACKED_TOTALS = 1 << 11,
 };
@@ -31,52 +32,60 @@ INLINE void add_row(double *to, const char *from, size_t k, ptrdiff_t stride, bo
         to[c] += load_total(from + (ptrdiff_t)c * stride, half);
 }
 
+// The rows [top, top + height) of some consecutive problems. Several share their indices.
+typedef struct {
+    size_t problem, problems, top, height;
+} band;
+
 // table[rows[j]] += g[j], or g[picked[j]] if that is given.
-INLINE void add_rows(const scattering *job, double *table, const char *g, const size_t *rows,
-                     const uint16_t *picked, size_t count, bool half) {
+INLINE void add_rows(const scattering *job, band part, double *table, const char *g,
+                     const size_t *rows, const uint16_t *picked, size_t count, bool half) {
     const ptrdiff_t stride = job->g.row, column = job->g.column, item = stored_size(half);
     const size_t k = job->columns;
-#define EACH_ROW(k, column)                                                                        \
-    for (size_t j = 0; j < count; j++)                                                             \
-    add_row(table + rows[j] * (k), g + (ptrdiff_t)(picked ? picked[j] : j) * stride, k, column,    \
-            half)
+#define EACH_ROW(unrolling, k, column)                                                             \
+    for (; part.problems > 0; part.problems--, table += part.height * (k), g += job->g.step) {     \
+        unrolling for (size_t j = 0; j < count; j++)                                               \
+            add_row(table + rows[j] * (k), g + (ptrdiff_t)(picked ? picked[j] : j) * stride, k,    \
+                    column, half);                                                                 \
+    }
     if (k == 1) {
-        UNROLLED_BY_4
-        EACH_ROW(1, 0);
+        EACH_ROW(UNROLLED_BY_4, 1, 0)
     } else if (column != item) {
-        EACH_ROW(k, column);
+        EACH_ROW(, k, column)
     } else if (k == 4) {
-        EACH_ROW(4, item);
+        EACH_ROW(, 4, item)
     } else if (k == 8) {
-        EACH_ROW(8, item);
+        EACH_ROW(, 8, item)
+    } else if (k == 16) {
+        EACH_ROW(, 16, item)
     } else {
-        EACH_ROW(k, item);
+        EACH_ROW(, k, item)
     }
 #undef EACH_ROW
 }
 
-// Adds the rows [first, end) of g that belong to the `height` rows from `top` on.
-INLINE bool fill_table(const scattering *job, row_block *block, double *table, size_t problem,
-                       size_t first, size_t end, size_t top, size_t height, bool half) {
-    memset(table, 0, height * job->columns * sizeof *table);
+// Sums those of the rows [first, end) of g that belong to the band.
+INLINE bool fill_table(const scattering *job, row_block *block, band part, double *table,
+                       size_t first, size_t end, bool half) {
+    memset(table, 0, part.problems * part.height * job->columns * sizeof *table);
     for (; first < end; first += INDEX_BLOCK) {
         const size_t count = MIN(INDEX_BLOCK, end - first);
-        const char *g = uf_row(&job->g, problem, first);
-        if (!fetch_rows(block, &job->indices, problem, first, count))
+        const char *g = uf_row(&job->g, part.problem, first);
+        if (!fetch_rows(block, &job->indices, part.problem, first, count))
             return false;
-        if (height == job->indices.rows) {
-            add_rows(job, table, g, block->rows, NULL, count, half);
+        if (part.height == job->indices.rows) {
+            add_rows(job, part, table, g, block->rows, NULL, count, half);
             continue;
         }
         size_t rows[INDEX_BLOCK], kept = 0;
         uint16_t picked[INDEX_BLOCK];
         UNROLLED_BY_4
         for (size_t j = 0; j < count; j++) {
-            const size_t row = block->rows[j] - top;
+            const size_t row = block->rows[j] - part.top;
             rows[kept] = row, picked[kept] = (uint16_t)j;
-            kept += row < height;
+            kept += row < part.height;
         }
-        add_rows(job, table, g, rows, picked, kept, half);
+        add_rows(job, part, table, g, rows, picked, kept, half);
     }
     return true;
 }
@@ -86,19 +95,35 @@ INLINE bool is_one_run(const scattering *job, bool half) {
            (job->columns == 1 || job->out.column == stored_size(half));
 }
 
-INLINE void write_table(const scattering *job, const double *table, char *out, size_t height,
-                        bool half) {
+// Writes the sum of some tables that lie `pitch` apart.
+INLINE void write_tables(const scattering *job, const double *table, size_t tables, size_t pitch,
+                         char *out, size_t height, bool half) {
     const bool one_run = is_one_run(job, half);
     const size_t length = one_run ? height * job->columns : job->columns;
     const ptrdiff_t item = stored_size(half), stride = one_run ? item : job->out.column;
     for (size_t left = one_run ? 1 : height; left > 0; left--) {
         size_t c = 0;
-        for (; stride == item && c + TOTALS <= length; c += TOTALS)
-            v_store_totals(out + c * item, *(const stored_totals *)(table + c), half);
-        for (; c < length; c++)
-            store_total(out + (ptrdiff_t)c * stride, table[c], half);
+        for (; stride == item && c + TOTALS <= length; c += TOTALS) {
+            totals sum = *(const stored_totals *)(table + c);
+            for (size_t t = 1; t < tables; t++)
+                sum += *(const stored_totals *)(table + t * pitch + c);
+            v_store_totals(out + c * item, sum, half);
+        }
+        for (; c < length; c++) {
+            double sum = table[c];
+            for (size_t t = 1; t < tables; t++)
+                sum += table[t * pitch + c];
+            store_total(out + (ptrdiff_t)c * stride, sum, half);
+        }
         table += length, out += job->out.row;
     }
+}
+
+// A table's size, padded so that no two threads write to one cache line.
+INLINE size_t padded(size_t size) { return (size + 31) / 16 * 16; }
+
+INLINE double *allocate_tables(size_t tables, size_t size) {
+    return aligned_alloc(UF_MAX_VECTOR_BYTES, tables * padded(size) * sizeof(double));
 }
 
 INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool half) {
@@ -106,22 +131,27 @@ INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool
     const size_t n = scatter->indices.rows, size = job->each * scatter->columns;
     const bool in_place = UF_FLOAT64 && is_one_run(scatter, half);
     _Alignas(UF_WIDTH) double stacked[STACKED_TOTALS];
-    double *scratch = in_place || size <= STACKED_TOTALS ? stacked : malloc(size * sizeof(double));
+    double *scratch = in_place || size <= STACKED_TOTALS ? stacked : allocate_tables(1, size);
     if (scratch == NULL)
         return UF_NO_MEMORY;
     row_block block;
     forget_rows(&block);
-    size_t problem = begin / job->cuts, top = begin % job->cuts * job->each;
-    for (; begin < end; begin++) {
-        const size_t height = MIN(job->each, n - top);
-        char *out = uf_row(&scatter->out, problem, top);
-        if (!fill_table(scatter, &block, in_place ? (double *)out : scratch, problem, 0,
-                        scatter->indices.count, top, height, half))
+    // Small tables that follow each other in memory are cleared and written as one.
+    const bool adjoin = job->cuts == 1 && scatter->indices.step == 0 &&
+                        scatter->out.step == (ptrdiff_t)n * scatter->out.row;
+    const size_t together = adjoin ? MAX(1, STACKED_TOTALS / size) : 1;
+    band part = {.problem = begin / job->cuts, .top = begin % job->cuts * job->each};
+    for (; begin < end; begin += part.problems) {
+        part.problems = MIN(together, end - begin);
+        part.height = MIN(job->each, n - part.top);
+        char *out = uf_row(&scatter->out, part.problem, part.top);
+        if (!fill_table(scatter, &block, part, in_place ? (double *)out : scratch, 0,
+                        scatter->indices.count, half))
             break;
         if (!in_place)
-            write_table(scatter, scratch, out, height, half);
-        if ((top += height) == n)
-            problem++, top = 0;
+            write_tables(scatter, scratch, 1, 0, out, part.problems * part.height, half);
+        if ((part.top += part.height) == n)
+            part.problem += part.problems, part.top = 0;
     }
     if (scratch != stacked)
         free(scratch);
@@ -133,21 +163,16 @@ static uf_status sum_bands(void *context, size_t begin, size_t end) {
     return BY_STORAGE(job->scatter, sum_bands_as, job, begin, end);
 }
 
-// A table's size, padded so that no two threads write to one cache line.
-INLINE size_t table_pitch(const scattering *job) {
-    return (job->indices.rows * job->columns + 31) / 16 * 16;
-}
-
 static uf_status sum_parts(void *context, size_t begin, size_t end) {
     const tabling *job = context;
     const scattering *scatter = job->scatter;
+    const band whole = {.problems = 1, .height = scatter->indices.rows};
     row_block block;
     forget_rows(&block);
     for (size_t part = begin; part < end; part++) {
-        if (!BY_STORAGE(scatter, fill_table, scatter, &block,
-                        job->tables + part * table_pitch(scatter), 0, part * job->each,
-                        MIN((part + 1) * job->each, scatter->indices.count), 0,
-                        scatter->indices.rows))
+        double *table = job->tables + part * padded(whole.height * scatter->columns);
+        if (!BY_STORAGE(scatter, fill_table, scatter, &block, whole, table, part * job->each,
+                        MIN((part + 1) * job->each, scatter->indices.count)))
             return UF_STRAY_INDEX;
     }
     return 0;
@@ -156,21 +181,17 @@ static uf_status sum_parts(void *context, size_t begin, size_t end) {
 static uf_status merge_parts(void *context, size_t begin, size_t end) {
     const tabling *job = context;
     const scattering *scatter = job->scatter;
-    const size_t size = (end - begin) * scatter->columns;
-    double *total = job->tables + begin * scatter->columns;
-    for (size_t part = 1; part < job->cuts; part++) {
-        const double *table = total + part * table_pitch(scatter);
-        size_t c = 0;
-        for (; c + TOTALS <= size; c += TOTALS)
-            *(stored_totals *)(total + c) += *(const stored_totals *)(table + c);
-        for (; c < size; c++)
-            total[c] += table[c];
-    }
-    BY_STORAGE(scatter, write_table, scatter, total, uf_row(&scatter->out, 0, begin), end - begin);
+    const size_t k = scatter->columns, pitch = padded(scatter->indices.rows * k);
+    const double *first = job->tables + begin * k;
+    char *out = uf_row(&scatter->out, 0, begin);
+    if (job->cuts == 2)
+        BY_STORAGE(scatter, write_tables, scatter, first, 2, pitch, out, end - begin);
+    else
+        BY_STORAGE(scatter, write_tables, scatter, first, job->cuts, pitch, out, end - begin);
     return 0;
 }
 
-// The tables take no more memory than the indices, or than four of them do.
+// Beyond four, the tables together take less memory than the indices.
 INLINE size_t count_parts(const scattering *job) {
     const size_t m = job->indices.count, n = job->indices.rows, k = job->columns;
     if (job->problems > 1 || m * k < 2 * SHORTEST_PART)
@@ -182,27 +203,28 @@ INLINE size_t count_parts(const scattering *job) {
 INLINE double tabled_nanoseconds(const scattering *job) {
     const double k = job->columns;
     return job->problems *
-           (10 + job->indices.count * (0.7 + 0.15 * k) + job->indices.rows * 0.2 * k);
+           (2 + job->indices.count * (0.7 + 0.15 * k) + job->indices.rows * 0.2 * k);
 }
 
 static uf_status scatter_in_parts(const scattering *scatter, size_t parts) {
-    const size_t pitch = table_pitch(scatter);
+    const size_t size = scatter->indices.rows * scatter->columns;
     tabling job = {scatter, parts, (scatter->indices.count + parts - 1) / parts,
-                   aligned_alloc(UF_MAX_VECTOR_BYTES, parts * pitch * sizeof(double))};
+                   allocate_tables(parts, size)};
     if (job.tables == NULL)
         return UF_NO_MEMORY;
     uf_status status = uf_parallel(sum_parts, &job, parts, tabled_nanoseconds(scatter));
     if (status == 0)
-        uf_parallel(merge_parts, &job, scatter->indices.rows, 0.2 * parts * pitch);
+        uf_parallel(merge_parts, &job, scatter->indices.rows, 0.2 * parts * size);
     free(job.tables);
     return status;
 }
 
-// Each band reads every index. So there is one per thread if the rows are wide or miss the cache,
-// and beyond that only as many as the writing of a sparse table pays for.
+// Each band reads every index. So there is one per thread only if the rows are wide, and
+// beyond that only as many as the writing of a sparse table pays for.
 static uf_status scatter_in_bands(const scattering *scatter) {
     const size_t m = scatter->indices.count, n = scatter->indices.rows, k = scatter->columns;
-    const size_t threads = n * k > CACHED_TOTALS ? ufuncs_get_num_threads() : 1;
+    const size_t threads =
+        k >= NARROWEST_BANDED && n * k > CACHED_TOTALS ? ufuncs_get_num_threads() : 1;
     const size_t for_threads = (threads + scatter->problems - 1) / scatter->problems;
     const size_t bands = MAX(for_threads, n * k / MAX(CACHED_TOTALS, 8 * m));
     tabling job = {.scatter = scatter, .each = (n + bands - 1) / bands};

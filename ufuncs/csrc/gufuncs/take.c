@@ -4,7 +4,7 @@
 #include "indices.h"
 
 // In bytes.
-enum { LINE = 64, BEYOND_NEAR_CACHES = 1 << 19, MOST_PREFETCHED = 512 };
+enum { LINE = 64, BEYOND_NEAR_CACHES = 1 << 19, MOST_PREFETCHED = 128 };
 enum { ROWS_AHEAD = 8 };
 
 typedef struct {
@@ -41,26 +41,28 @@ static void copy_rows(const gathering *job, size_t problem, size_t problems, siz
     const char *start = uf_row(&table, problem, 0);
     char *target = uf_row(&out, problem, first);
     const size_t item = job->item_size, size = job->columns * item;
-#define EACH_ROW(unrolling, ...)                                                                   \
+#define EACH_ROW(unrolling, from_stride, to_stride, ...)                                           \
     for (; problems > 0; problems--, start += table.step, target += out.step) {                    \
         char *to = target;                                                                         \
-        unrolling for (size_t j = 0; j < count; j++, to += out.row) {                              \
-            const char *from = start + (ptrdiff_t)rows[j] * table.row;                             \
+        unrolling for (size_t j = 0; j < count; j++, to += to_stride) {                            \
+            const char *from = start + (ptrdiff_t)rows[j] * from_stride;                           \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     }                                                                                              \
     return
 #define IF_SIZE(bytes)                                                                             \
-    if (size == bytes) {                                                                           \
-        EACH_ROW(UNROLLED_BY_4, memcpy(to, from, bytes));                                          \
+    if (size == bytes && table.row == bytes && out.row == bytes) {                                 \
+        EACH_ROW(UNROLLED, bytes, bytes, memcpy(to, from, bytes));                                 \
+    } else if (size == bytes) {                                                                    \
+        EACH_ROW(, table.row, out.row, memcpy(to, from, bytes));                                   \
     }
 #define IF_AT_MOST(bytes)                                                                          \
     if (size <= bytes && bytes <= 2 * UF_WIDTH) {                                                  \
-        EACH_ROW(, copy_ends(to, from, size, bytes / 2));                                          \
+        EACH_ROW(, table.row, out.row, copy_ends(to, from, size, bytes / 2));                      \
     }
 #define IF_ITEM(bytes)                                                                             \
     if (item == bytes) {                                                                           \
-        EACH_ROW(, copy_items(to, from, job, bytes));                                              \
+        EACH_ROW(, table.row, out.row, copy_items(to, from, job, bytes));                          \
     }
     // clang-format off
     if (job->columns > 1 && (table.column != (ptrdiff_t)item || out.column != (ptrdiff_t)item)) {
@@ -71,7 +73,7 @@ static void copy_rows(const gathering *job, size_t problem, size_t problems, siz
         // clang-format on
         const size_t prefetched =
             job->indices.rows * size > BEYOND_NEAR_CACHES ? MIN(size, MOST_PREFETCHED) : 0;
-    EACH_ROW(, {
+    EACH_ROW(, table.row, out.row, {
         const char *soon = start + (ptrdiff_t)rows[MIN(j + ROWS_AHEAD, count - 1)] * table.row;
         for (size_t at = 0; at < prefetched; at += LINE)
             __builtin_prefetch(soon + at);
