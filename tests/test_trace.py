@@ -56,6 +56,16 @@ def test_large(shape, offset):
     check_both(values(shape, "float32"), offset, 2, 1)
 
 
+@pytest.mark.parametrize("shape", [(3, 4, 20_011), (21, 19, 35)], ids=str)
+@pytest.mark.parametrize("offset", [0, 2, -1, 30])
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_leading_axes(shape, offset, dtype):
+    check_both(values(shape, dtype), offset, 0, 1)
+    check_both(values(shape, dtype), offset, 1, 0)
+    a = np.random.default_rng(0).standard_normal(shape).astype(dtype)
+    assert_identical(uf.trace(a, offset), uf.trace(np.asfortranarray(a), offset))
+
+
 @pytest.mark.parametrize(
     "offset", [2**31, -(2**63), 2**63, 10**30, -(10**30), np.uint64(2**64 - 1)]
 )

@@ -7,6 +7,7 @@ from functools import wraps
 cdef enum:
     MOST_AXES = 32
     MOST_CLEARED_OUT_OF_ORDER = 4096  # elements
+    SHORTEST_INTERLEAVED = 32  # matrices
 
 
 # Some of an array's axes, walked as one.
@@ -334,10 +335,14 @@ cdef object trace_gradient_directly(gufunc, g, a, offset, axis1, axis2):
     g = as_upstream(g, a, diagonals.ndim, diagonals.shape)
     if g is None or not merge_axes(g, axes_between(0, diagonals.ndim), &upstream):
         return None
-    # The routine clears matrix after matrix, which is slow unless they lie in memory that way.
-    if diagonals.axes[0] != diagonals.ndim or diagonals.axes[1] < diagonals.axes[0]:
-        if cnp.PyArray_SIZE(a) > MOST_CLEARED_OUT_OF_ORDER:
-            return None
+    # The routine follows the order of memory for the last two axes, and for the first two.
+    if not (
+        cnp.PyArray_SIZE(a) <= MOST_CLEARED_OUT_OF_ORDER
+        or diagonals.axes[0] == diagonals.ndim == diagonals.axes[1] - 1
+        or diagonals.others & 3 == 0 and upstream.size >= SHORTEST_INTERLEAVED
+        and upstream.stride == cnp.PyArray_ITEMSIZE(a)
+    ):
+        return None
     result = cnp.PyArray_SimpleNew(cnp.PyArray_NDIM(a), cnp.PyArray_DIMS(a), cnp.PyArray_TYPE(a))
 
     cdef CoreCall call

@@ -23,7 +23,7 @@ enum { CHAINS = 8, LONGEST_RUN = 128, SEGMENTS = 16, SHORTEST_SEGMENTED = SEGMEN
 
 typedef struct {
     uf_matrices matrices;
-    size_t rows, columns;
+    size_t count, rows, columns;
     const char *offsets;
     char *scalars; // the traces, or their g
     ptrdiff_t offset_step, scalar_step;
@@ -34,6 +34,7 @@ INLINE tracing read_tracing(const uf_problems *problems, int matrix, int strides
                             int scalar) {
     return (tracing){
         .matrices = uf_read_matrices(problems, matrix, strides),
+        .count = problems->count,
         .rows = problems->sizes[0],
         .columns = problems->sizes[1],
         .offsets = problems->data[offset],
@@ -47,7 +48,7 @@ INLINE tracing read_tracing(const uf_problems *problems, int matrix, int strides
 
 typedef struct {
     char *start;
-    size_t row, length;
+    size_t row, column, length;
     ptrdiff_t stride;
 } diagonal;
 
@@ -58,28 +59,36 @@ INLINE diagonal find_diagonal(const tracing *job, size_t problem) {
     const size_t row = below ? -offset : 0, column = below ? 0 : offset;
     if (row >= job->rows || column >= job->columns)
         return (diagonal){.start = job->matrices.data};
-    return (diagonal){
-        uf_row(&job->matrices, problem, row) + (ptrdiff_t)column * job->matrices.column, row,
-        MIN(job->rows - row, job->columns - column), job->matrices.row + job->matrices.column};
+    return (diagonal){uf_row(&job->matrices, problem, row) +
+                          (ptrdiff_t)column * job->matrices.column,
+                      row, column, MIN(job->rows - row, job->columns - column),
+                      job->matrices.row + job->matrices.column};
 }
 
-INLINE total sum_run(const char *x, ptrdiff_t stride, size_t length, bool half) {
-    total sum = 0;
-    if (length >= CHAINS) {
-        total chains[CHAINS] = {0};
-        for (; length >= CHAINS; length -= CHAINS) {
-            UNROLLED
-            for (int i = 0; i < CHAINS; i++, x += stride)
-                chains[i] += load_total(x, half);
-        }
-        sum = ((chains[0] + chains[1]) + (chains[2] + chains[3])) +
-              ((chains[4] + chains[5]) + (chains[6] + chains[7]));
+// The same order of additions for one diagonal and for a vector of neighbouring ones.
+#define DEFINE_SUM_RUN(name, type, load)                                                           \
+    INLINE type name(const char *x, ptrdiff_t stride, size_t length, bool half) {                  \
+        type sum = (type){0};                                                                      \
+        if (length >= CHAINS) {                                                                    \
+            type chains[CHAINS] = {0};                                                             \
+            for (; length >= CHAINS; length -= CHAINS) {                                           \
+                UNROLLED                                                                           \
+                for (int i = 0; i < CHAINS; i++, x += stride)                                      \
+                    chains[i] += load(x, half);                                                    \
+            }                                                                                      \
+            sum = ((chains[0] + chains[1]) + (chains[2] + chains[3])) +                            \
+                  ((chains[4] + chains[5]) + (chains[6] + chains[7]));                             \
+        }                                                                                          \
+        UNROLLED_BY_4                                                                              \
+        for (; length > 0; length--, x += stride)                                                  \
+            sum += load(x, half);                                                                  \
+        return sum;                                                                                \
     }
-    UNROLLED_BY_4
-    for (; length > 0; length--, x += stride)
-        sum += load_total(x, half);
-    return sum;
-}
+
+DEFINE_SUM_RUN(sum_run, total, load_total)
+#if UF_FLOAT
+DEFINE_SUM_RUN(sum_runs, totals, v_load_totals)
+#endif
 
 static total sum_pairwise(const char *x, ptrdiff_t stride, size_t length, bool half) {
     if (length <= LONGEST_RUN)
@@ -125,6 +134,13 @@ INLINE void sum_alike(const tracing *job, diagonal line, size_t length, size_t b
                       bool half) {
     const ptrdiff_t step = job->matrices.step, out_step = job->scalar_step;
     char *out = job->scalars + (ptrdiff_t)begin * out_step;
+#if UF_FLOAT
+    if (step == stored_size(half) && out_step == step && length <= LONGEST_RUN) {
+        for (; begin + TOTALS <= end;
+             begin += TOTALS, line.start += TOTALS * step, out += TOTALS * step)
+            v_store_totals(out, sum_runs(line.start, line.stride, length, half), half);
+    }
+#endif
     for (; begin < end; begin++, line.start += step, out += out_step) {
         total sum = length <= LONGEST_RUN ? sum_run(line.start, line.stride, length, half)
                                           : sum_long(line, half);
@@ -211,13 +227,38 @@ static uf_status spread(void *context, size_t begin, size_t end) {
     return 0;
 }
 
+// For matrices that interleave, as they do where the trace is over the leading axes: each position
+// is a run of zeros or a copy of g. The items are the elements, in that order.
+static uf_status spread_interleaved(void *context, size_t begin, size_t end) {
+    const tracing *job = context;
+    const diagonal line = find_diagonal(job, 0);
+    const size_t item = job->matrices.step;
+    for (size_t position = begin / job->count, first = begin % job->count; begin < end;
+         position++) {
+        const size_t row = position / job->columns, column = position % job->columns;
+        const size_t count = MIN(job->count - first, end - begin);
+        char *to = uf_row(&job->matrices, first, row) + (ptrdiff_t)column * job->matrices.column;
+        if (row - line.row < line.length && row - line.row == column - line.column)
+            memcpy(to, job->scalars + first * item, count * item);
+        else
+            memset(to, 0, count * item);
+        begin += count, first = 0;
+    }
+    return 0;
+}
+
 // (),(m,n),()->(m,n). The matrix gives only its shape.
 static uf_status trace_gradient(uf_problems *problems) {
     tracing job = read_tracing(problems, 3, 2, 2, 0);
     const size_t rows = problems->count * job.rows;
     if (rows == 0 || job.columns == 0)
         return 0;
-    return uf_parallel(spread, &job, rows, rows * (0.4 + 0.02 * job.columns * sizeof(lane)));
+    const ptrdiff_t item = stored_size(job.half);
+    const double nanoseconds = rows * (0.4 + 0.02 * job.columns * item);
+    if (job.count > 1 && job.offset_step == 0 && job.matrices.step == item &&
+        job.scalar_step == item)
+        return uf_parallel(spread_interleaved, &job, rows * job.columns, nanoseconds);
+    return uf_parallel(spread, &job, rows, nanoseconds);
 }
 
 GUFUNC(trace_offset_grad, trace_gradient);
