@@ -76,6 +76,6 @@ OPERATORS = (
             "with u = sqrt(8 / pi) * (x + 0.044715 * x**3)",
         ),
         ulp=(4, 4),
-        cost=6.0,
+        cost=5.0,
     ),
 )

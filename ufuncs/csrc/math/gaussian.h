@@ -7,7 +7,7 @@
 //     D(a) = RISE a + (D(0) + a BEND(a)).
 //
 // BEND is one rational function for the whole range. Its term is less than a fifth of D, so its
-// roundings count for little, and the tail stays within 4 ULP without a branch or a table.
+// roundings count for little, and the tail stays within 3.5 ULP without a branch or a table.
 #pragma once
 
 #include "coefficients/gaussian.h"
