@@ -17,7 +17,10 @@ struct uf_loop {
     // too. Bit k of `scalars`: input k is one value.
     uf_status (*compute)(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
                          bool stream);
+    // What `cost` comes down to with these scalars. NULL if they make no difference.
+    float (*cost_with_scalars)(const uf_loop *loop, uint64_t scalars);
     const uf_kernel *kernel;
+    void *context;             // for a `compute` that runs something other than `kernel`
     const uf_methods *methods; // NULL unless it has them
     int inputs, operands;
     uint64_t halves; // bit k: operand k is stored as float16

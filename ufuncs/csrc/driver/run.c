@@ -1,30 +1,14 @@
 // Runs a kernel, which takes whole groups, on any number of contiguous elements.
 #include "driver.h"
+#include "groups.h"
 
 #include <string.h>
 
-// What moving one byte takes from the second-level cache, in nanoseconds. An addition moves three
-// elements, and arithmetic beyond it takes its own time.
-#define BYTE_COST 0.012f
-
-enum { LONGEST_CAREFUL_RUN = 32, WORTH_ALIGNING = 48 }; // in groups
+enum { WORTH_ALIGNING = 48 }; // in groups
 
 typedef struct {
     _Alignas(UF_MAX_VECTOR_BYTES) char bytes[UF_MAX_GROUP_BYTES];
 } group_buffer;
-
-// Where unusual lanes come thick, trying the quick pass first is wasted, so careful runs grow.
-INLINE uf_status run_groups(const uf_kernel *kernel, const uf_block *block, size_t begin,
-                            size_t end) {
-    uf_status status = 0;
-    size_t group = kernel->group, run = 1;
-    for (size_t stop; begin < end && (stop = kernel->quick(block, begin, end)) < end;) {
-        run = stop - begin <= group ? MIN(2 * run, LONGEST_CAREFUL_RUN) : 1;
-        begin = MIN(stop + run * group, end);
-        status |= kernel->careful(block, stop, begin);
-    }
-    return status;
-}
 
 // Less than a group. The padding repeats a real element, so it raises no flag of its own.
 INLINE uf_status run_padded(const uf_kernel *kernel, uf_block *block, size_t count) {
@@ -54,10 +38,7 @@ INLINE uf_status run_edge(const uf_kernel *kernel, uf_block *block, size_t first
 }
 
 uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t count, bool stream) {
-    if (inputs->scalars && *kernel->specializer) {
-        const uf_kernel *variant = (*kernel->specializer)(inputs);
-        kernel = variant ? variant : kernel;
-    }
+    kernel = specialized(kernel, inputs);
     const size_t group = kernel->group;
     group_buffer repeated[UF_MAX_INPUTS];
     uf_block block;

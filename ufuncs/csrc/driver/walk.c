@@ -45,6 +45,10 @@ static bool streams(const uf_loop *loop, const uf_layout *layout, size_t count) 
     return !layout->fresh && count * loop->size[loop->inputs] >= STREAMING_BYTES;
 }
 
+INLINE float cost_of(const uf_loop *loop, uint64_t scalars) {
+    return scalars && loop->cost_with_scalars ? loop->cost_with_scalars(loop, scalars) : loop->cost;
+}
+
 static bool describe_contiguous(const uf_loop *loop, const uf_layout *layout,
                                 contiguous_call *call) {
     if (layout->ndim > 1 || layout->masked || layout->in_order || loop->halves)
@@ -200,8 +204,8 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
     }
     tiling.stream = streams(loop, layout, count) && !layout->masked &&
                     !((tiling.strided | loop->halves) >> loop->inputs);
-    double cost =
-        loop->cost + STAGING_COST * (__builtin_popcountll(tiling.strided) + layout->masked);
+    double cost = cost_of(loop, tiling.scalars) +
+                  STAGING_COST * (__builtin_popcountll(tiling.strided) + layout->masked);
     return uf_parallel(compute_tiles, &tiling, tiles, layout->in_order ? 0 : cost * count);
 }
 
@@ -209,7 +213,7 @@ uf_status uf_walk(const uf_loop *loop, uf_layout *layout) {
     contiguous_call call;
     if (!describe_contiguous(loop, layout, &call))
         return walk_tiles(loop, layout);
-    float nanoseconds = loop->cost * (ptrdiff_t)call.count;
+    float nanoseconds = cost_of(loop, call.scalars) * (ptrdiff_t)call.count;
     if (nanoseconds < UF_SHARING_PAYS)
         return loop->compute(loop, call.data, call.scalars, call.count, false);
     size_t blocks = (call.count + CONTIGUOUS_BLOCK - 1) / CONTIGUOUS_BLOCK;
