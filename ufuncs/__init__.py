@@ -4,6 +4,7 @@ from . import _operator_names, gradients
 from ._accelerate import accelerate, restore
 from ._config import show_config
 from ._functions import clip, round
+from ._fusion import fuse
 from ._operator_names import *  # noqa: F403
 from ._take import take
 from ._threads import get_num_threads, set_num_threads
@@ -14,6 +15,7 @@ __all__ = [
     "__version__",
     "accelerate",
     "clip",
+    "fuse",
     "get_num_threads",
     "gradients",
     "restore",

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _functions, _kernels
+from ._fusion import fusion_of
 from ._operators import GRADIENTS, OPERATORS
 from ._operators.record import ALL, UNCHANGED, ZERO
 from ._registry import GRADIENT_UFUNCS, RECORDS, UFUNCS
@@ -35,14 +36,15 @@ def _name_of(op: object) -> str:
 def of(op: np.ufunc) -> tuple[np.ufunc | None, ...]:
     """Per operand of `op`, its gradient ufunc, or None where it has none.
 
-    `op` is one of this package's ufuncs, or NumPy's of the same name.
+    `op` is one of this package's ufuncs, NumPy's of the same name, or a fused ufunc.
 
     Examples
     --------
     >>> gradients.of(uf.power)
     (<ufunc 'power_grad_x1'>, <ufunc 'power_grad_x2'>)
     """
-    return GRADIENT_UFUNCS[_name_of(op)]
+    fusion = fusion_of(op)
+    return fusion.gradients() if fusion else GRADIENT_UFUNCS[_name_of(op)]
 
 
 def vjp(
@@ -57,7 +59,7 @@ def vjp(
     Parameters
     ----------
     op : ufunc or function
-        An operator, or one of the package's functions such as `clip`.
+        An operator, a fused ufunc, or one of the package's functions such as `clip`.
     g : array_like
         The gradient in the result, which must broadcast to the result's shape.
     wrt : tuple of int, optional
@@ -78,13 +80,18 @@ def vjp(
         gradients = _kernels.vjp_directly(_ELEMENTWISE[op], g, operands, wrt)
         if gradients is not None:
             return gradients
+    fusion = fusion_of(op)
+    if fusion and not keywords:
+        gradients = _kernels.fused_vjp_directly(fusion, g, operands, wrt)
+        if gradients is not None:
+            return gradients
     wanted = _positions(wrt, len(operands))
     if callable(op) and op in FUNCTION_RULES:
         return FUNCTION_RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
-    name = _name_of(op)
+    name = fusion.name if fusion else _name_of(op)
     if keywords:
         raise TypeError(f"the gradient of {name} takes no keyword {next(iter(keywords))!r}")
-    return _elementwise(name, g, wanted, operands)
+    return fusion.vjp(g, wanted, operands) if fusion else _elementwise(name, g, wanted, operands)
 
 
 def _positions(wrt: Sequence[int] | None, count: int) -> Sequence[int]:
@@ -123,12 +130,9 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
 
     def gradient(position: int) -> Any:
         x, ufunc, formula = operands[position], ufuncs[position], record.gradients[position]
-        if ufunc is None or position not in wanted:
+        dtype, own_shape = gradient_dtype(x, result_dtype), getattr(x, "shape", ())
+        if ufunc is None or position not in wanted or dtype is None:
             return None
-        dtype = result_dtype if type(x) is float else getattr(x, "dtype", None)
-        if dtype is None or dtype.kind != "f":
-            return None
-        dtype, own_shape = dtype.newbyteorder("="), getattr(x, "shape", ())
         if formula == ZERO:
             return np.zeros(own_shape, dtype)
         if own_shape == shape:
@@ -137,6 +141,12 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
         return sum_to_shape(g if is_g else ufunc(g, *operands), own_shape).astype(dtype, copy=False)
 
     return tuple(map(gradient, range(len(operands))))
+
+
+def gradient_dtype(operand: Any, result_dtype: np.dtype[Any]) -> Any:
+    """The dtype of the gradient in what `as_real` gave; None for an integer or bool."""
+    dtype = result_dtype if type(operand) is float else getattr(operand, "dtype", None)
+    return None if dtype is None or dtype.kind != "f" else dtype.newbyteorder("=")
 
 
 def check_upstream(g: Any, shape: tuple[int, ...]) -> None:

@@ -39,10 +39,14 @@ def vjp_directly(tuple ufuncs, g, tuple operands, wrt):
     memcpy(types, loop.types, count + 1)
     name = <const char *>"vjp" if members > 1 else (<npy.PyUFuncObject *>ufunc).name
     results = run_directly(name, driver, types, inputs, NULL, NULL)
-    if results is None:
-        return None
-    computed = results if members > 1 else (results,)
-    if members == count:
+    return None if results is None else per_operand(results, wanted, count)
+
+
+cdef inline tuple per_operand(results, uint64_t wanted, int count):
+    """A loop's one result or tuple of them, with None for the operands that were not wanted."""
+    cdef int k
+    cdef tuple computed = results if type(results) is tuple else (results,)
+    if len(computed) == count:
         return computed
     remaining = iter(computed)
     return tuple([next(remaining) if wanted >> k & 1 else None for k in range(count)])

@@ -95,6 +95,8 @@ cdef inline Loop *loop_of(npy.PyArrayMethod_Context *context) noexcept nogil:
 cdef int raise_error(c.uf_status status) except -1 with gil:
     if status & c.UF_NEGATIVE_POWER:
         raise ValueError("Integers to negative integer powers are not allowed.")
+    if status & c.UF_NO_MEMORY:
+        raise MemoryError
     return 0
 
 

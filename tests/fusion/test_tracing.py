@@ -1,0 +1,243 @@
+"""What `fuse` accepts, what it refuses, and the ufunc that it returns."""
+
+import functools
+import gc
+import inspect
+import math
+import tracemalloc
+import weakref
+
+import numpy as np
+import pytest
+from scipy import special
+
+import ufuncs as uf
+from ufuncs import gradients
+from ufuncs._fusion import fusion_of
+
+from ..support.compare import assert_same
+from ..support.process import output_of
+
+X, Y = np.linspace(-2.5, 3, 23), np.linspace(0.25, 4, 23)
+inner = uf.fuse(lambda a, b: (a * b, a > b))
+
+
+def in_place(x, y):
+    total = alias = x * 2
+    total += y
+    np.exp(total, out=total)
+    return alias
+
+
+def operations(function):
+    steps = fusion_of(uf.fuse(function)).graph.steps
+    return sorted(step.name for step in steps if not isinstance(step, float))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, y: (1 + x - y) * (2 - x) / y + 3 / y - abs(-x) + (+y),
+        lambda x, y: x // y + x % y + 7 // y + 7 % y + divmod(x, y)[1],
+        lambda x, y: y**x + 2**x + x**2 + y**0.5 + y**-1 + x**3 + x**0 + x**1 + y**-2.5,
+        lambda x, y: ((x > 0) & (y <= 2) | ~(x != y)) ^ (x >= 1) | (x == 3) | (True & (x < -2)),
+        lambda x, y: np.where(x > 0, x < 2, y > 1),
+        lambda x, y: np.where(x, y, 5) + np.where(True, x, y) + (x > 0) * y + (x > 1).astype(float),
+        lambda x, y: np.clip(x, 0, y) + np.clip(x, None, 1) + np.clip(x, min=0) + x.clip(-1, 1),
+        lambda x, y: uf.clip(x, 0, None) + uf.round(y, 1) + np.round(x) + (y * 99).round(-1),
+        lambda x, y: np.select([x < 0, x < 1], [-x, 7.0], y) + np.zeros_like(x) + np.ones_like(y),
+        lambda x, y: np.radians(x) + np.degrees(y) + np.fabs(x.copy()),
+        lambda x, y: special.expit(x) + special.ndtr(x) + special.erf(x) + special.xlogy(x, y),
+        lambda x, y: np.float32(0.5) * x + np.int64(3) * y + np.array(2.0) + np.True_,
+        lambda x, y: inner(x, y + 1)[0] + inner(x > 0, 0.5)[1],
+        lambda x, y: gradients.exp_grad(y, x),
+        lambda x, y: y,
+        in_place,
+    ],
+)
+def test_spellings(function):
+    np.testing.assert_allclose(uf.fuse(function)(X, Y), function(X, Y), 1e-14, 1e-14, strict=True)
+
+
+def test_results_may_be_constants_arguments_or_repeats():
+    got = uf.fuse(lambda x, y: (2, True, x, x + y, y + x, x > y, x > y))(X, Y)
+    want = np.full(23, 2.0), np.full(23, True), X, X + Y, X + Y, X > Y, X > Y
+    for ours, expected in zip(got, want, strict=True):
+        assert_same(ours, expected)
+    assert got[2] is not X
+
+
+def test_nothing_is_computed_twice_or_in_vain():
+    assert operations(lambda x: x**2) == ["square"]
+    assert operations(lambda x, y: np.exp(x * y) - np.exp(y * x)) == ["exp", "multiply", "subtract"]
+    assert operations(lambda x: (np.log(x), -x / 4)[1]) == ["multiply"]
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "dtype"),
+    [
+        (np.ones(2, "f"), 2.0, "f"),
+        (np.ones(2, "f"), 2, "f"),
+        (np.ones(2, "f"), np.float64(2), "d"),
+        (np.ones(2, "e"), np.full(2, 2, "b"), "e"),
+        (np.ones(2, "f"), np.full(2, 2, "i"), "d"),
+        (np.ones(2, "b"), np.full(2, 2, "b"), "d"),
+        (np.ones(2, "?"), 2, "d"),
+        ([1, 1], (2, 2), "d"),
+        (True, 2, "d"),
+    ],
+)
+def test_dtypes(x, y, dtype):
+    half, less = uf.fuse(lambda x, y: (x / y * np.float64(3), x < y))(x, y)
+    assert_same(half, np.full(np.shape(x), 1.5, dtype))
+    assert_same(less, np.full(np.shape(x), True))
+
+
+def test_float16_is_computed_in_float32_and_bools_count():
+    assert uf.fuse(lambda x: x * x / 1000)(np.float16(1000)) == 1000
+    assert uf.fuse(lambda a, b: a + b)(True, True) == 2
+    assert uf.fuse(lambda a, b: a & ~b)([2, 2, 0], [0, 1, 0]).tolist() == [True, False, False]
+    assert uf.fuse(lambda x: x + 1)(np.ones(2, "f"), dtype=float).dtype == float
+    with pytest.raises(TypeError, match="not supported for the input types"):
+        uf.fuse(lambda x: x + 1)(np.ones(2, complex))
+
+
+def test_integers_are_never_rounded():
+    fused = uf.fuse(lambda x, y: x - y)
+    odd = 2**53 + 1
+    for large in (odd, -odd, 10**400, np.int64(odd), [0, odd], np.array([2**64 - 1], "Q")):
+        with pytest.raises(ValueError, match="cannot hold the integer"):
+            fused(1.0, large)
+    with pytest.raises(ValueError, match=str(odd)):
+        fused(np.array([[2**60, odd]], ">q"), 0)
+    assert fused(np.array([2**53, -(2**63)]), 2**53).tolist() == [0, -(2**63) - 2**53]
+
+
+def test_captured_scalars_are_frozen():
+    scale = np.array(2.0)
+    fused = uf.fuse(lambda x, *, shift=1: scale * x + shift)
+    scale[...] = 5
+    assert fused(3.0) == 7
+
+
+def test_name_docstring_and_arguments():
+    @uf.fuse
+    def decay(t, rate=1.0):
+        """Exponential decay."""
+        return np.exp(-rate * t)
+
+    assert type(decay) is np.ufunc
+    assert (decay.__name__, decay.__doc__, decay.nin) == ("decay", "Exponential decay.", 2)
+    assert list(inspect.signature(decay).parameters)[:3] == ["t", "rate", "out"]
+    assert decay.types == ["ee->e", "ff->f", "dd->d"]
+    assert [x.__name__ for x in gradients.of(decay)] == ["decay_grad_t", "decay_grad_rate"]
+    assert uf.fuse(functools.partial(in_place, y=0))(0.0) == 1
+    assert gradients.of(uf.fuse(lambda g, out, kwargs: g * out))[0](1, 2, 3, 4) == 3
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "power", "maximum", "ge", "exp"])
+def test_a_name_that_others_dispatch_on_is_changed(name):
+    def function(x, y):
+        return x * y
+
+    function.__name__ = name
+    assert uf.fuse(function).__name__ == f"{name}_fused"
+
+
+def from_another_trace(x):
+    return uf.fuse(lambda y: x + y)(x)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: x if x > 0 else -x, "`if`.*np.where"),
+        (lambda x: max(x, 0), "`max`.*np.maximum"),
+        (lambda x: x / x.sum(), r"\.sum.*outside"),
+        (lambda x: x / np.mean(x), r"np\.mean.*outside"),
+        (lambda x: np.add.reduce(x), r"add\.reduce.*outside"),
+        (lambda x: x @ x, "matmul.*not elementwise"),
+        (lambda x: x[0], "indexing.*before the call"),
+        (lambda x: x / len(x), "len"),
+        (lambda x: x * Y, "captured array.*argument"),
+        (lambda x: Y * x, "captured array.*argument"),
+        (lambda x: x * [1, 2], "captured array"),
+        (lambda x: np.exp(x, out=Y), "captured array"),
+        (lambda x: math.exp(x), r"math\.exp.*np\.exp"),
+        (lambda x: np.asarray(x), "asarray"),
+        (lambda x: x * 1j, "complex"),
+        (lambda x: x << 1, "left_shift"),
+        (lambda x: special.gammaln(x), "gammaln.*outside"),
+        (lambda x: x.astype(int), "astype"),
+        (lambda x: np.log(x, where=x > 0, out=x), "where=.*np.where"),
+        (lambda x: np.where(x), "both choices"),
+        (lambda x: uf.round_decimals(x, x), "constant whole number"),
+        (lambda x: None, "must return"),
+        (lambda x: [x, x], "must return"),
+        (lambda *x: x[0], r"\*x"),
+        (lambda: 1, "at least one"),
+        (from_another_trace, "another"),
+        (3, "takes a function"),
+    ],
+)
+def test_refusals_name_the_cause(function, message):
+    with pytest.raises(TypeError, match=message):
+        uf.fuse(function)
+
+
+def test_limits():
+    def endless(x):
+        while True:
+            x = x * 3 + 1
+
+    def of(count):
+        def function(*x):
+            return math.prod(x)
+
+        names = [
+            inspect.Parameter(f"x{k}", inspect.Parameter.POSITIONAL_ONLY) for k in range(count)
+        ]
+        function.__signature__ = inspect.Signature(names)
+        return function
+
+    with pytest.raises(ValueError, match="at most 4096 operations"):
+        uf.fuse(endless)
+    with pytest.raises(ValueError, match="at most 31 arguments"):
+        uf.fuse(of(32))
+    with pytest.raises(ValueError, match="at most 32 results"):
+        uf.fuse(lambda x: (x,) * 33)
+    twos = np.full((31, 200), 2.0)
+    for operands in (twos, twos[:, ::2], twos.astype("e") / 2):
+        found = np.array(gradients.vjp(uf.fuse(of(31)), 1.0, *operands))
+        assert_same(found, operands**30)
+
+
+def test_a_dropped_ufunc_is_freed():
+    def make_and_use():
+        fused = uf.fuse(lambda x, y: np.exp(x) * y)
+        fused(X, [1])
+        gradients.vjp(fused, X, X, Y)
+        return weakref.ref(fusion_of(fused))
+
+    assert make_and_use()() is None
+    tracemalloc.start()
+    try:
+        sizes = []
+        for _ in range(2):
+            for _ in range(60):
+                make_and_use()
+            gc.collect()
+            sizes.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert sizes[1] - sizes[0] < 60 * 100
+
+
+@pytest.mark.once
+def test_importing_the_package_leaves_the_machinery_unloaded():
+    source = """
+        import copyreg, sys
+        print([name for name in sys.modules if "_fusion." in name])
+        print(copyreg.dispatch_table[np.ufunc].__module__.split(".")[0])
+    """
+    assert output_of(source) == "[]\nnumpy"

@@ -1,0 +1,146 @@
+# Makes a ufunc out of a fused program.
+
+
+cdef extern from "Python.h":
+    int PyObject_GC_IsTracked(object)
+    void PyObject_GC_Track(PyObject *)
+
+
+cdef extern from "fused/program.h" nogil:
+    ctypedef enum uf_link_kind:
+        pass
+
+    ctypedef struct uf_operation:
+        const c.uf_kernel *kernel
+        uf_link_kind link
+        cnp.uint32_t operand "in"[c.UF_MAX_INPUTS]
+        int output
+        float cost
+
+    ctypedef struct uf_program:
+        uint64_t *constant
+        uf_operation *operation
+
+    uf_program *uf_new_program(size_t lane, unsigned inputs, unsigned constants, unsigned count)
+    void uf_free_program(uf_program *program)
+    uf_link_kind uf_link_for(const char *name)
+    void uf_use_program(c.uf_loop *loop, uf_program *program)
+
+
+def make_fused(str name, str doc, code):
+    """The ufunc of a `_fusion.lowering.Code`, which is trusted to be well-formed."""
+    cdef Dispatcher dispatcher = Dispatcher(3, code.inputs, len(code.boolean_outputs), 0)
+    cdef Program single = Program(code, "f"), double = Program(code, "d")
+    dispatcher.kept += [single, double]
+    for char in "efd":
+        outputs = "".join(["?" if boolean else char for boolean in code.boolean_outputs])
+        loop = dispatcher.add_loop(f"{char * code.inputs}->{outputs}")
+        uf_use_program(&loop.driver, (double if char == "d" else single).program)
+    ufunc = publish(dispatcher, name, doc)
+    if can_intercept():
+        (<npy.PyUFuncObject *><PyObject *>ufunc).vectorcall = <npy.vectorcallfunc><void *>call_fused
+    if not PyObject_GC_IsTracked(ufunc):
+        PyObject_GC_Track(<PyObject *>ufunc)
+    return ufunc
+
+
+@cython.final
+cdef class Program:
+    """Owns the program of one dtype."""
+
+    cdef uf_program *program
+
+    def __cinit__(self, code, str char):
+        cdef size_t lane = DTYPES[char].itemsize
+        self.program = uf_new_program(lane, code.inputs, len(code.constants), len(code.operations))
+        if self.program == NULL:
+            raise MemoryError
+        cdef uf_operation *operation
+        cdef Py_ssize_t i, k
+        for i, constant in enumerate(code.constants):
+            store_constant(constant, lane, &self.program.constant[i])
+        for i, (name, on_bools, operands, cost, output) in enumerate(code.operations):
+            operation = &self.program.operation[i]
+            operation.kernel = <const c.uf_kernel *>find_compiled(name, "?" if on_bools else char)
+            operation.link = uf_link_for(name.encode())
+            operation.cost, operation.output = cost, output
+            for k, operand in enumerate(operands):
+                operation.operand[k] = operand
+
+    def __dealloc__(self):
+        uf_free_program(self.program)
+
+
+cdef store_constant(constant, size_t lane, uint64_t *to):
+    cdef double value = constant
+    cdef float single = <float>value
+    if type(constant) is int:
+        to[0] = <uint64_t><int64_t>constant
+    elif lane == sizeof(single):
+        memcpy(to, &single, lane)
+    else:
+        memcpy(to, &value, lane)
+
+
+cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
+    """Refuses the integers that NumPy would round on their way to a float loop."""
+    cdef Py_ssize_t k
+    cdef int given
+    for k in range(min(npy.PyVectorcall_NARGS(nargsf), dispatcher_of(ufunc).inputs)):
+        given = type_of(args[k])
+        if given in (UNSURE, PYTHON_INT) or (given >= 0 and cnp.PyTypeNum_ISINTEGER(given)):
+            check_integers(<object>args[k], (<npy.PyUFuncObject *>ufunc).name)
+    return call(ufunc, args, nargsf, keywords)
+
+
+def fused_vjp_directly(fusion, g, tuple operands, wrt):
+    """As `vjp_directly`, for a fused ufunc."""
+    cdef int k, count = len(operands)
+    if not direct_path_on or count != len(fusion.arguments) or not is_array(<PyObject *>g):
+        return None
+    cdef uint64_t wanted = wanted_positions(wrt, count)
+    cdef int dtype = type_of(<PyObject *>g), given
+    cdef PyObject *inputs[c.UF_MAX_OPERANDS]
+    inputs[0] = <PyObject *>g
+    for k in range(count):
+        inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
+        given = type_of(inputs[k + 1])
+        if given != dtype and given != PYTHON_FLOAT:
+            return None
+        if not is_array(inputs[k + 1]):
+            if wanted >> k & 1:
+                return None
+        elif not (same_shape(operands[k], g) if wanted >> k & 1 else fits_within(operands[k], g)):
+            return None
+    if wanted == 0 or dtype < 0 or not cnp.PyTypeNum_ISFLOAT(dtype) or g.ndim == 0:
+        return None
+    ufunc = fusion.gradient(wanted)
+    return per_operand(call(<PyObject *>ufunc, inputs, count + 1, NULL), wanted, count)
+
+
+cdef object ALL_EXACT = 2 ** 53
+
+
+cdef check_integers(operand, const char *name):
+    if isinstance(operand, int):
+        suspects = [operand] if abs(operand) > ALL_EXACT else []
+    elif cnp.PyArray_Check(operand) or not hasattr(operand, "__array_ufunc__"):
+        # Any other array type comes back with the plain arrays that it holds.
+        array = np.asarray(operand)
+        if array.dtype.kind not in "iu" or array.itemsize < 8 or array.size == 0:
+            return
+        if -ALL_EXACT <= int(array.min()) and int(array.max()) <= ALL_EXACT:
+            return
+        # What is left of a magnitude without its trailing zero bits has to fit the significand.
+        magnitude = np.abs(array.reshape(-1)).astype(np.uint64)
+        odd_part = magnitude // np.maximum(magnitude & -magnitude, 1)
+        suspects = array.reshape(-1)[odd_part > ALL_EXACT][:1].tolist()
+    else:
+        return
+    for suspect in suspects:
+        if suspect.bit_length() > 1023 or float(suspect) != suspect:
+            shown = suspect if suspect.bit_length() < 200 else f"of {suspect.bit_length()} bits"
+            raise ValueError(
+                f"{name.decode()} computes in floating point, and float64 cannot hold the integer "
+                f"{shown} exactly; convert it to a float first if it may be rounded"
+            )

@@ -1,0 +1,57 @@
+"""`fuse`. The modules behind it are imported on first use, in the order of their work:
+
+tracer (function -> graph), derivatives (graph -> graph), lowering (graph -> code for the engine),
+fusion (the ufunc and its gradients) and pickling.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from .fusion import Fusion
+
+
+def fuse(function: Callable[..., Any]) -> np.ufunc:
+    """Turn an elementwise function into one ufunc, which makes one pass over memory.
+
+    The function is called once, now, with stand-ins for its positional parameters. It may use
+    Python's operators, this package's ufuncs and NumPy's and SciPy's of the same meaning,
+    `np.where`, `np.clip`, `np.round`, scalar constants and other fused ufuncs. It may return a
+    tuple, and a result may be boolean.
+
+    The ufunc computes in one float type: NumPy's promotion of its arguments, or float64 if none
+    is a float. With one float result it has gradients: see `gradients.of` and `gradients.vjp`.
+
+    Raises
+    ------
+    TypeError
+        If the function does something that cannot be fused, such as `if` on an argument.
+    ValueError
+        If it has more than 31 arguments, 32 results or 4096 operations.
+
+    Examples
+    --------
+    >>> @uf.fuse
+    ... def decay(t, rate):
+    ...     return np.where(t > 0, np.exp(-rate * t), 1)
+    >>> decay([-1.0, 2.0], 0.5)
+    array([1.        , 0.36787944])
+    """
+    from .fusion import fuse_function
+
+    return fuse_function(function)
+
+
+def fusion_of(op: object) -> "Fusion | None":
+    """What stands behind a fused ufunc; None for anything else."""
+    return vars(op).get("_fusion") if type(op) is np.ufunc else None
+
+
+def load(version: int, *contents: Any) -> np.ufunc:
+    """Rebuilds a pickled fused ufunc. Pickles name this function, so it must never move."""
+    from .fusion import Fusion
+    from .pickling import unpack
+
+    return Fusion(*unpack(version, contents)).make_ufunc()

@@ -1,0 +1,246 @@
+"""Records what a function does, by calling it with stand-ins for its arguments."""
+
+import math
+import operator
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from .._functions import NOT_GIVEN, clip_bounds
+from .._registry import GRADIENT_UFUNCS, UFUNCS
+from . import fusion_of
+from .graph import MAX_RESULTS, MAX_STEPS, RECORDS, Builder, Graph
+
+_OURS = (*UFUNCS.values(), *(ufunc for entry in GRADIENT_UFUNCS.values() for ufunc in entry))
+
+# The operator behind each ufunc.
+_NAMES: dict[np.ufunc, str] = {
+    **{ufunc: ufunc.__name__ for ufunc in _OURS if ufunc and ufunc.__name__ in RECORDS},
+    **{twin: name for name, record in RECORDS.items() if (twin := record.numpy_twin)},
+    **{
+        ufunc: f"logical_{kind}"
+        for kind in ("and", "or", "xor")
+        for ufunc in (getattr(np, f"bitwise_{kind}"), UFUNCS[f"bitwise_{kind}"])
+    },
+    np.invert: "logical_not",
+    UFUNCS["invert"]: "logical_not",
+    np.fabs: "absolute",
+}
+
+# The ufuncs of scipy.special that mean the same as an operator.
+_SPECIAL = {
+    "expit": "sigmoid",
+    "log_expit": "log_sigmoid",
+    **{name: name for name in ("cbrt", "erf", "erfc", "exp2", "expm1", "log1p", "logit")},
+    **{name: name for name in ("ndtr", "xlogy")},
+}
+
+# NumPy's ufuncs that no operator has, in terms of those that do.
+_COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
+    np.positive: lambda x: x * 1,
+    np.deg2rad: lambda x: x * (math.pi / 180),
+    np.radians: lambda x: x * (math.pi / 180),
+    np.rad2deg: lambda x: x * (180 / math.pi),
+    np.degrees: lambda x: x * (180 / math.pi),
+    np.divmod: lambda x1, x2: (x1 // x2, x1 % x2),
+}
+
+_OUTSIDE = "do that outside the fused function"
+
+
+def trace(function: Callable[..., Any], arguments: int) -> Graph:
+    builder = Builder(arguments, MAX_STEPS)
+    returned = function(*(Traced(builder, k) for k in range(arguments)))
+    results = returned if isinstance(returned, tuple) else (returned,)
+    if returned is None or isinstance(returned, list | dict) or not results:
+        raise TypeError(
+            f"a fused function must return a value or a tuple of them, not {returned!r}"
+        )
+    if len(results) > MAX_RESULTS:
+        raise ValueError(f"a fused function may have at most {MAX_RESULTS} results")
+    return builder.finish([_value_of(builder, result) for result in results])
+
+
+def _refuse(what: str, way_out: str) -> NoReturn:
+    raise TypeError(f"cannot fuse {what}; {way_out}")
+
+
+def _refusal(what: str, way_out: str) -> Callable[..., NoReturn]:
+    return lambda *_, **__: _refuse(what, way_out)
+
+
+def _value_of(builder: Builder, operand: Any) -> int:
+    if isinstance(operand, Traced):
+        if operand.builder is not builder:
+            _refuse("a value from another fused function's trace", "pass it as an argument")
+        return operand.value
+    if isinstance(operand, np.generic) or (type(operand) is np.ndarray and operand.ndim == 0):
+        if operand.dtype.kind not in "biuf":
+            _refuse(f"a constant of dtype {operand.dtype}", "only real numbers can be used")
+        operand = float(operand) if operand.dtype.kind == "f" else operand.item()
+    if isinstance(operand, bool):
+        return builder.boolean(operand)
+    if isinstance(operand, int | float):
+        return builder.constant(float(operand))
+    if isinstance(operand, list | tuple) or hasattr(operand, "__array__"):
+        _refuse(f"a captured array ({type(operand).__name__})", "pass it as an argument")
+    _refuse(f"a constant of type {type(operand).__name__}", "only real numbers can be used")
+
+
+def _operator_of(ufunc: np.ufunc) -> str:
+    name, special = ufunc.__name__, sys.modules.get("scipy.special")
+    if ufunc in _NAMES:
+        return _NAMES[ufunc]
+    if name in _SPECIAL and getattr(special, name, None) is ufunc:
+        return _SPECIAL[name]
+    if ufunc.signature:
+        _refuse(f"{name}, which is not elementwise", _OUTSIDE)
+    _refuse(f"{name}, which has no float kernel here", "call it outside and pass its result in")
+
+
+class Traced(NDArrayOperatorsMixin):
+    """Stands for an array. As with an array, `+=` and `out=` change it under all its names."""
+
+    __slots__ = ("builder", "value")
+
+    def __init__(self, builder: Builder, value: int) -> None:
+        self.builder, self.value = builder, value
+
+    def __repr__(self) -> str:
+        return f"<traced {'bool' if self.builder.is_boolean(self.value) else 'float'}>"
+
+    def _values(self, operands: Sequence[Any]) -> list[int]:
+        return [_value_of(self.builder, operand) for operand in operands]
+
+    def _apply(self, name: str, *operands: Any) -> "Traced":
+        return Traced(self.builder, self.builder.apply(name, *self._values(operands)))
+
+    def _wrap(self, operand: Any) -> "Traced":
+        return Traced(self.builder, _value_of(self.builder, operand))
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
+        if method != "__call__":
+            _refuse(f"{ufunc.__name__}.{method}, which is not elementwise", _OUTSIDE)
+        outs = keywords.pop("out", (None,) * ufunc.nout)
+        if keywords:
+            way_out = "use np.where" if "where" in keywords else "give it to the fused ufunc"
+            _refuse(f"{ufunc.__name__} with {next(iter(keywords))}=", way_out)
+        if fusion := fusion_of(ufunc):
+            values = self.builder.include(fusion.graph, self._values(operands))
+            results = [Traced(self.builder, values[result]) for result in fusion.graph.results]
+        elif ufunc in _COMPOSITES:
+            returned = _COMPOSITES[ufunc](*map(self._wrap, operands))
+            results = returned if ufunc.nout > 1 else [returned]
+        else:
+            results = [self._apply(_operator_of(ufunc), *operands)]
+        stored = tuple(map(_stored, results, outs))
+        return stored if ufunc.nout > 1 else stored[0]
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, keywords: Any) -> Any:
+        if function not in _FUNCTIONS:
+            what = f"np.{function.__name__}, which is not one of the elementwise operators"
+            _refuse(what, _OUTSIDE)
+        return _FUNCTIONS[function](self, *arguments, **keywords)
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
+        return _clip(self, self, min, max, out)
+
+    def round(self, decimals: int = 0, out: Any = None) -> Any:
+        return _round(self, self, decimals, out)
+
+    def copy(self) -> "Traced":
+        return self._wrap(self)
+
+    def astype(self, dtype: Any) -> "Traced":
+        if np.dtype(dtype) not in (float, bool):
+            _refuse(f"astype({np.dtype(dtype)})", "all is computed in the arguments' float type")
+        convert = self.builder.truth if np.dtype(dtype).kind == "b" else self.builder.number
+        return Traced(self.builder, convert(self.value))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"a traced value has no attribute {name!r}")
+        _refuse(f".{name}, which is not elementwise", _OUTSIDE)
+
+    __bool__ = _refusal(
+        "`if`, `while`, `and`, `or`, `not`, `min` or `max` on a traced value",
+        "use np.where(condition, a, b), the operators & | ~, np.minimum or np.maximum",
+    )
+    __float__ = __int__ = __index__ = __complex__ = __trunc__ = __round__ = _refusal(
+        "the conversion of a traced value to a Python number, as in math.exp(x) or float(x)",
+        "use NumPy's function, such as np.exp(x)",
+    )
+    __getitem__ = __setitem__ = _refusal(
+        "indexing", "index the arrays before the call, or use np.where in place of a mask"
+    )
+    __len__ = __iter__ = _refusal("len() of a traced value or iteration over it", _OUTSIDE)
+    __array__ = _refusal(
+        "the conversion of a traced value to an array, as in np.asarray(x) or array[x]",
+        "use the value as it is, and pass other arrays as arguments",
+    )
+
+
+def _stored(result: Traced, out: Any) -> Traced:
+    if out is None:
+        return result
+    if not isinstance(out, Traced) or out.builder is not result.builder:
+        _refuse("writing to a captured array", "return the value, and give out= to the fused ufunc")
+    out.value = result.value
+    return out
+
+
+# NumPy's functions. Each gets some traced operand first, as its way to the builder.
+
+
+def _where(some: Traced, *operands: Any) -> Traced:
+    if len(operands) != 3:
+        _refuse("np.where without both choices", "use np.where(condition, a, b)")
+    return some._apply("where", *operands)
+
+
+def _select(some: Traced, condlist: Any, choicelist: Any, default: Any = 0) -> Traced:
+    result = some._wrap(default)
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        result = some._apply("where", condition, choice, result)
+    return result
+
+
+def _clip(
+    some: Traced,
+    a: Any,
+    a_min: Any = NOT_GIVEN,
+    a_max: Any = NOT_GIVEN,
+    out: Any = None,
+    *,
+    min: Any = NOT_GIVEN,
+    max: Any = NOT_GIVEN,
+) -> Traced:
+    lo, hi = clip_bounds(a_min, a_max, min, max)
+    # An absent bound is an infinite one, so that x on the other bound still gets all of g.
+    bounds = (-math.inf if lo is None else lo, math.inf if hi is None else hi)
+    return _stored(some._apply("clamp", a, *bounds), out)
+
+
+def _round(some: Traced, a: Any, decimals: int = 0, out: Any = None) -> Traced:
+    if isinstance(decimals, Traced):
+        _refuse("np.round to a traced number of decimals", "make that a constant")
+    return _stored(some._apply("round_decimals", a, operator.index(decimals)), out)
+
+
+def _full_like(some: Traced, a: Traced, fill_value: Any) -> Traced:
+    return some._wrap(fill_value).astype(bool if a.builder.is_boolean(a.value) else float)
+
+
+_FUNCTIONS: dict[Callable[..., Any], Callable[..., Traced]] = {
+    np.where: _where,
+    np.select: _select,
+    np.clip: _clip,
+    np.round: _round,
+    np.around: _round,
+    np.full_like: _full_like,
+    np.zeros_like: lambda some, a: _full_like(some, a, 0),
+    np.ones_like: lambda some, a: _full_like(some, a, 1),
+}
