@@ -1,0 +1,41 @@
+"""numexpr, with each expression compiled beforehand. A formula takes one for each result."""
+
+import re
+from typing import Any
+
+import numexpr
+import numpy as np
+
+from ..row import Function, Side
+from ._source import Source
+from .numpy import forward, to_numpy
+
+__all__ = ["SPIN_SECONDS", "compiled", "forward", "to_numpy"]
+
+SPIN_SECONDS = 0.0
+
+_UNARY = ("sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "arcsin", "ndtr")
+FUNCTIONS = {
+    **{name: f"{name}({{}})" for name in _UNARY},
+    "maximum": "maximum({}, {})",
+    "clip": "minimum(maximum({}, {}), {})",
+    "where": "where({}, {}, {})",
+}
+
+
+def compiled(formula: Function, *operands: Any) -> Side:
+    source = Source(formula, operands, FUNCTIONS)
+    values = source.arrays | {name: np.asarray(x) for name, x in source.constants.items()}
+    kind = float if source.dtype == np.float32 else np.float64  # as numexpr names the two
+    calls = []
+    for text in source.results:
+        if "ndtr" in text:
+            raise NotImplementedError("numexpr has no error function")
+        names = sorted(set(re.findall(r"\b[xc]\d+", text)))
+        expression = numexpr.NumExpr(text, [(name, kind) for name in names])
+        calls.append((expression, [values[name] for name in names]))
+
+    def evaluate() -> tuple[Any, ...]:
+        return tuple([expression(*given, ex_uses_vml=False) for expression, given in calls])
+
+    return Side(evaluate, ())
