@@ -11,7 +11,7 @@ OPERATORS = (
         ("[0.0, 1.0]", "array([1.        , 2.71828183])"),
         gradients=("g * exp(x)",),
         ulp=(2, 1),
-        cost=3.0,
+        cost=2.5,
     ),
     Operator(
         "exp2",
@@ -21,7 +21,7 @@ OPERATORS = (
         ("[3.0, -1.0]", "array([8. , 0.5])"),
         gradients=("g * exp2(x) * log(2)",),
         ulp=(2, 1),
-        cost=3.0,
+        cost=2.0,
     ),
     Operator(
         "expm1",
@@ -31,7 +31,7 @@ OPERATORS = (
         ("[0.0, 1e-20]", "array([0.e+00, 1.e-20])"),
         gradients=("g * exp(x)",),
         ulp=(2, 1),
-        cost=4.0,
+        cost=3.0,
     ),
     Operator(
         "log",
@@ -42,7 +42,7 @@ OPERATORS = (
         gradients=("g / x",),
         ulp=(2, 1),
         domain=(POSITIVE,),
-        cost=4.0,
+        cost=3.0,
     ),
     Operator(
         "log2",
@@ -53,7 +53,7 @@ OPERATORS = (
         gradients=("g / (x * log(2))",),
         ulp=(2, 1),
         domain=(POSITIVE,),
-        cost=4.0,
+        cost=3.0,
     ),
     Operator(
         "log10",
@@ -64,7 +64,7 @@ OPERATORS = (
         gradients=("g / (x * log(10))",),
         ulp=(2, 1),
         domain=(POSITIVE,),
-        cost=4.0,
+        cost=3.5,
     ),
     Operator(
         "log1p",
@@ -75,7 +75,7 @@ OPERATORS = (
         gradients=("g / (1 + x)",),
         ulp=(2, 1),
         domain=((-0.9, 10.0),),
-        cost=4.0,
+        cost=3.5,
     ),
     Operator(
         "cbrt",
@@ -85,7 +85,7 @@ OPERATORS = (
         ("[27.0, -8.0]", "array([ 3., -2.])"),
         gradients=("g / (3 * cbrt(x)**2)",),
         ulp=(2, 2),
-        cost=4.0,
+        cost=3.0,
     ),
     Operator(
         "logaddexp",

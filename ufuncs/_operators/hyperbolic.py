@@ -11,7 +11,7 @@ OPERATORS = (
         ("[0.0, 1.0]", "array([0.        , 1.17520119])"),
         gradients=("g * cosh(x)",),
         ulp=(2, 1),
-        cost=4.0,
+        cost=3.5,
     ),
     Operator(
         "cosh",
@@ -21,7 +21,7 @@ OPERATORS = (
         ("[0.0, 1.0]", "array([1.        , 1.54308063])"),
         gradients=("g * sinh(x)",),
         ulp=(2, 1),
-        cost=4.0,
+        cost=3.5,
     ),
     Operator(
         "tanh",
@@ -31,7 +31,7 @@ OPERATORS = (
         ("[0.0, 1.0]", "array([0.        , 0.76159416])"),
         gradients=("g / cosh(x)**2",),
         ulp=(2, 2),
-        cost=4.0,
+        cost=3.0,
     ),
     Operator(
         "arcsinh",
@@ -41,7 +41,7 @@ OPERATORS = (
         ("[0.0, 1.0]", "array([0.        , 0.88137359])"),
         gradients=("g / sqrt(x**2 + 1)",),
         ulp=(2, 1),
-        cost=9.0,
+        cost=7.0,
         aliases=("asinh",),
     ),
     Operator(
@@ -53,7 +53,7 @@ OPERATORS = (
         gradients=("g / sqrt(x**2 - 1)",),
         ulp=(2, 1),
         domain=((1.1, 10.0),),
-        cost=9.0,
+        cost=7.0,
         aliases=("acosh",),
     ),
     Operator(
@@ -65,7 +65,7 @@ OPERATORS = (
         gradients=("g / (1 - x**2)",),
         ulp=(2, 1),
         domain=((-0.99, 0.99),),
-        cost=5.0,
+        cost=3.5,
         aliases=("atanh",),
     ),
 )

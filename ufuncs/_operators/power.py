@@ -13,7 +13,7 @@ OPERATORS = (
         gradients=("g * x2 * x1**(x2 - 1)", "g * x1**x2 * log(x1)"),
         ulp=(2, 1),
         domain=(POSITIVE, (-3.0, 3.0)),
-        cost=12.0,
+        cost=10.0,
         aliases=("pow",),
     ),
     Operator(
@@ -35,6 +35,6 @@ OPERATORS = (
         gradients=("-g / (2 * x**1.5)",),
         ulp=(2, 2),
         domain=(POSITIVE,),
-        cost=3.0,
+        cost=1.5,
     ),
 )
