@@ -46,14 +46,19 @@ __all__ = [
     "gelu_tanh_grad",
     "hypot_grad_x1",
     "hypot_grad_x2",
+    "layer_norm_grad_bias",
+    "layer_norm_grad_weight",
+    "layer_norm_grad_x",
     "log10_grad",
     "log1p_grad",
     "log2_grad",
     "log_grad",
     "log_sigmoid_grad",
+    "log_softmax_grad",
     "logaddexp_grad_x1",
     "logaddexp_grad_x2",
     "logit_grad",
+    "logsumexp_grad",
     "maximum_grad_x1",
     "maximum_grad_x2",
     "minimum_grad_x1",
@@ -69,6 +74,8 @@ __all__ = [
     "remainder_grad_x1",
     "remainder_grad_x2",
     "rint_grad",
+    "rms_norm_grad_weight",
+    "rms_norm_grad_x",
     "round_decimals_grad",
     "rsqrt_grad",
     "sigmoid_grad",
@@ -76,6 +83,7 @@ __all__ = [
     "silu_grad",
     "sin_grad",
     "sinh_grad",
+    "softmax_grad",
     "softplus_grad",
     "sqrt_grad",
     "square_grad",
@@ -137,14 +145,19 @@ gelu_grad: np.ufunc
 gelu_tanh_grad: np.ufunc
 hypot_grad_x1: np.ufunc
 hypot_grad_x2: np.ufunc
+layer_norm_grad_bias: np.ufunc
+layer_norm_grad_weight: np.ufunc
+layer_norm_grad_x: np.ufunc
 log10_grad: np.ufunc
 log1p_grad: np.ufunc
 log2_grad: np.ufunc
 log_grad: np.ufunc
 log_sigmoid_grad: np.ufunc
+log_softmax_grad: np.ufunc
 logaddexp_grad_x1: np.ufunc
 logaddexp_grad_x2: np.ufunc
 logit_grad: np.ufunc
+logsumexp_grad: np.ufunc
 maximum_grad_x1: np.ufunc
 maximum_grad_x2: np.ufunc
 minimum_grad_x1: np.ufunc
@@ -160,6 +173,8 @@ relu_grad: np.ufunc
 remainder_grad_x1: np.ufunc
 remainder_grad_x2: np.ufunc
 rint_grad: np.ufunc
+rms_norm_grad_weight: np.ufunc
+rms_norm_grad_x: np.ufunc
 round_decimals_grad: np.ufunc
 rsqrt_grad: np.ufunc
 sigmoid_grad: np.ufunc
@@ -167,6 +182,7 @@ sign_grad: np.ufunc
 silu_grad: np.ufunc
 sin_grad: np.ufunc
 sinh_grad: np.ufunc
+softmax_grad: np.ufunc
 softplus_grad: np.ufunc
 sqrt_grad: np.ufunc
 square_grad: np.ufunc

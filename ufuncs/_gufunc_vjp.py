@@ -1,7 +1,7 @@
 """The rule by which `vjp` differentiates a gufunc, unless its family registers a quicker one."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -63,8 +63,23 @@ def _result_shape(record: Gufunc, operands: Sequence[Any]) -> tuple[int, ...]:
     return (*np.broadcast_shapes(*outer), *(sizes[d] for d in record.cores[-1]))
 
 
+def apply_gradients(
+    record: Gufunc, g: Any, operands: Sequence[Any], wanted: Sequence[int]
+) -> dict[int, Any]:
+    """The wanted gradients, for core dimensions that come last and a `g` of the result's shape."""
+    totals = {}
+    for position, (x, gufunc) in enumerate(
+        zip(operands, GRADIENT_UFUNCS[record.name], strict=True)
+    ):
+        if gufunc is not None and position in wanted:
+            full = gufunc(g, *operands)
+            totals[position] = full if full.shape == x.shape else sum_to_shape(full, x.shape)
+    return totals
+
+
 def gufunc_rule(
     record: Gufunc,
+    apply: Callable[[Gufunc, Any, Sequence[Any], Sequence[int]], dict[int, Any]],
     g: Any,
     wanted: Sequence[int],
     *operands: Any,
@@ -72,7 +87,7 @@ def gufunc_rule(
     axes: Sequence[Any] | None = None,
     keepdims: bool = False,
 ) -> Gradients:
-    """Moves the core dimensions last, calls the gradient gufuncs, and undoes both."""
+    """Moves the core dimensions last, calls `apply_gradients` or its like, and undoes both."""
     if len(operands) != len(record.operands):
         raise TypeError(f"{record.name} takes {len(record.operands)} operands, not {len(operands)}")
     *places, result_place = core_axes(record, axis, axes)
@@ -93,14 +108,14 @@ def gufunc_rule(
     result_dtype = np.result_type(*(x for x, f in zip(moved, gufuncs, strict=True) if f), 0.0)
     g = upstream_for(g, result_dtype, tuple(seen))
     g = g.squeeze(positions) if keepdims else _to_end(g, result_place)
+    wanted = [k for k in wanted if gufuncs[k] and np.result_type(moved[k]).kind == "f"]
+    totals = apply(record, g, moved, wanted)
 
     def gradient(position: int) -> Any:
-        x, gufunc, place = moved[position], gufuncs[position], places[position]
-        if gufunc is None or position not in wanted or np.result_type(x).kind != "f":
+        if position not in totals:
             return None
-        full = gufunc(g, *moved)
-        total = full if full.shape == x.shape else sum_to_shape(full, x.shape)
-        total = total.astype(x.dtype.newbyteorder("="), copy=False)
+        x, place = moved[position], places[position]
+        total = totals[position].astype(x.dtype.newbyteorder("="), copy=False)
         last = tuple(range(-len(place), 0))
         return total if place == last else np.moveaxis(total, last, place)
 
@@ -108,4 +123,4 @@ def gufunc_rule(
 
 
 for _name, _record in GUFUNCS.items():
-    FUNCTION_RULES.setdefault(UFUNCS[_name], partial(gufunc_rule, _record))
+    FUNCTION_RULES.setdefault(UFUNCS[_name], partial(gufunc_rule, _record, apply_gradients))

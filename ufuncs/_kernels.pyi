@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -24,6 +24,13 @@ def fused_vjp_directly(
 ) -> tuple[Any, ...] | None: ...
 def make_fused(name: str, doc: str, code: Code) -> np.ufunc: ...
 def make_ufunc(record: Operator, doc: str) -> np.ufunc: ...
+def row_gradients(
+    gufunc: np.ufunc,
+    g: object,
+    operands: tuple[object, ...],
+    wanted: Sequence[int],
+    keywords: dict[str, object],
+) -> tuple[np.ndarray | None, ...] | None: ...
 def vjp_directly(
     ufuncs: tuple[np.ufunc | None, ...], g: object, operands: tuple[object, ...], wrt: object
 ) -> tuple[np.ndarray | None, ...] | None: ...

@@ -56,6 +56,7 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "layer_norm",
     "left_shift",
     "less",
     "less_equal",
@@ -64,12 +65,14 @@ __all__ = [
     "log1p",
     "log2",
     "log_sigmoid",
+    "log_softmax",
     "logaddexp",
     "logical_and",
     "logical_not",
     "logical_or",
     "logical_xor",
     "logit",
+    "logsumexp",
     "maximum",
     "minimum",
     "mod",
@@ -84,6 +87,7 @@ __all__ = [
     "remainder",
     "right_shift",
     "rint",
+    "rms_norm",
     "round_decimals",
     "rsqrt",
     "sigmoid",
@@ -92,6 +96,7 @@ __all__ = [
     "silu",
     "sin",
     "sinh",
+    "softmax",
     "softplus",
     "sqrt",
     "square",
@@ -161,6 +166,7 @@ invert: np.ufunc
 isfinite: np.ufunc
 isinf: np.ufunc
 isnan: np.ufunc
+layer_norm: np.ufunc
 left_shift: np.ufunc
 less: np.ufunc
 less_equal: np.ufunc
@@ -169,12 +175,14 @@ log10: np.ufunc
 log1p: np.ufunc
 log2: np.ufunc
 log_sigmoid: np.ufunc
+log_softmax: np.ufunc
 logaddexp: np.ufunc
 logical_and: np.ufunc
 logical_not: np.ufunc
 logical_or: np.ufunc
 logical_xor: np.ufunc
 logit: np.ufunc
+logsumexp: np.ufunc
 maximum: np.ufunc
 minimum: np.ufunc
 mod: np.ufunc
@@ -189,6 +197,7 @@ relu: np.ufunc
 remainder: np.ufunc
 right_shift: np.ufunc
 rint: np.ufunc
+rms_norm: np.ufunc
 round_decimals: np.ufunc
 rsqrt: np.ufunc
 sigmoid: np.ufunc
@@ -197,6 +206,7 @@ signbit: np.ufunc
 silu: np.ufunc
 sin: np.ufunc
 sinh: np.ufunc
+softmax: np.ufunc
 softplus: np.ufunc
 sqrt: np.ufunc
 square: np.ufunc

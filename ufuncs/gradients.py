@@ -7,6 +7,7 @@ It is called ``NAME_grad`` where the operator has one differentiable operand, an
 from . import (
     _gradient_names,
     _gufunc_vjp,  # noqa: F401 (registers its rules)
+    _row_vjp,  # noqa: F401
 )
 from ._gradient_names import *  # noqa: F403
 from ._unbroadcast import unbroadcast

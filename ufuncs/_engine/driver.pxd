@@ -111,6 +111,35 @@ cdef extern from "gufuncs/gufunc.h" nogil:
     uf_status uf_swap_flags(uf_status status)
 
 
+cdef extern from "gufuncs/rows/call.h" nogil:
+    enum:
+        UF_MAX_ROW_AXES
+        UF_MAX_ROW_OPERANDS
+        UF_X
+        UF_STREAMS
+
+    ctypedef struct uf_row_operand:
+        char *data
+        ptrdiff_t step
+        ptrdiff_t *strides
+
+    ctypedef struct uf_rows:
+        size_t length
+        int ndim
+        size_t *shape
+        bint half
+        unsigned roles
+        uf_row_operand *operand
+        char **column_sums
+
+    ctypedef struct uf_row_operator:
+        uf_status (*run)(const uf_row_operator *self, uf_rows *call) noexcept nogil
+        uint8_t operands
+        uint8_t *roles
+
+    bint uf_rows_collide(const uf_rows *call, int input, int output)
+
+
 cdef extern from "slots.h":
     ctypedef void (*uf_table_loop)(
         char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *context

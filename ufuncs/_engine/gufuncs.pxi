@@ -18,6 +18,9 @@ def make_gufunc(record, str doc):
         loop.routine = <c.uf_routine>find_compiled(
             record.kernel or record.name, "B" if record.moves_bytes else signature[deciding]
         )
+        loop.rows = <const c.uf_row_operator *>c.uf_find(
+            f"{record.name}_rows".encode(), KERNEL_DTYPES[signature[deciding]]
+        )
         loop.dimensions = len(record.dimensions)
         for name in record.cores[len(record.operands)]:
             loop.output_dimensions |= 1 << record.dimensions.index(name)
@@ -37,8 +40,12 @@ def make_gufunc(record, str doc):
 
 cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
-    cdef Py_ssize_t k
-    for k in range(min(npy.PyVectorcall_NARGS(nargsf), dispatcher.inputs)):
+    cdef Py_ssize_t k, given = npy.PyVectorcall_NARGS(nargsf)
+    if direct_path_on and dispatcher.loops[0].rows != NULL:
+        result = call_rows_directly(ufunc, dispatcher, args, given, keywords)
+        if result is not None:
+            return result
+    for k in range(min(given, dispatcher.inputs)):
         if not is_array(args[k]) and type(<object>args[k]) not in (float, int, list):
             refuse_if_misread(dispatcher.record, <object>args[k])
     return numpy_call(ufunc, args, nargsf, keywords)

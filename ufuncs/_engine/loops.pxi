@@ -11,6 +11,7 @@ cdef struct Loop:
     bint has_identity
     uint64_t unsigneds  # bit k: operand k is an unsigned integer
     c.uf_routine routine  # a gufunc's; NULL in an elementwise loop
+    const c.uf_row_operator *rows  # a row gufunc's way to take a whole call, or NULL
     int dimensions  # how many core dimensions the signature names
     unsigned output_dimensions  # bit k: the output has the k-th of them
 

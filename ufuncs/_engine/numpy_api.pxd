@@ -88,6 +88,7 @@ cdef extern from "numpy/arrayobject.h":
     ) except NULL
     Descr *PyArray_DESCR(cnp.ndarray array)
     PyObject *PyDataType_METADATA(Descr *descr)
+    object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, Descr *dtype, bint subok)
     object PyArray_Return(cnp.ndarray stolen)
     NpyIter *NpyIter_MultiNew(
         int nop, void *op, cnp.npy_uint32 flags, cnp.NPY_ORDER order, cnp.NPY_CASTING casting,

@@ -12,6 +12,7 @@ from . import (
     order,
     power,
     rounding,
+    rows,
     special,
     trigonometric,
 )
@@ -44,6 +45,7 @@ GRADIENTS: dict[str, tuple[Operator | None, ...]] = {
 
 GUFUNC_FAMILIES: dict[str, tuple[Gufunc, ...]] = {
     "Take and trace": indexing.GUFUNCS,
+    "Rows": rows.GUFUNCS,
 }
 
 GUFUNCS: dict[str, Gufunc] = {

@@ -20,13 +20,15 @@ typedef struct {
     extended parts; // r before its rounding; lo is small, but not below an ULP of hi
 } exp_reduced;
 
-// For |x| < 2**15.
-INLINE exp_reduced exp_reduce(vec x) {
-    vec rounded = v_fma(x, v_splat(LOG2_E), v_splat(ROUNDER)), n = rounded - ROUNDER;
+// For |x| < 2**15. What `rounder` has beyond ROUNDER, a whole number, is added to the exponent.
+INLINE exp_reduced exp_reduce_moved(vec x, vec rounder) {
+    vec rounded = v_fma(x, v_splat(LOG2_E), rounder), n = rounded - rounder;
     vec exact = v_fma(n, v_splat(-LN2_HI), x);
     return (exp_reduced){
         n, (bits)rounded << FRACTION_BITS, v_fma(n, v_splat(-LN2_LO), exact), {exact, n * -LN2_LO}};
 }
+
+INLINE exp_reduced exp_reduce(vec x) { return exp_reduce_moved(x, v_splat(ROUNDER)); }
 
 // The same for x.hi + x.lo, where x.lo is at most a few ULPs of x.hi.
 INLINE exp_reduced exp_reduce_extended(extended x) {

@@ -1,0 +1,195 @@
+// dtypes: floats
+// softmax, log_softmax, logsumexp and their gradients.
+//
+// The usual exp(x - peak) rounds the difference, by up to 50 ULP of the result, and many equal
+// values would pass that on to the sum. Here exp(x) itself is reduced, and only its exponent is
+// moved, by a whole number that puts the row's peak at about 2**LIFT. That high, every term that
+// matters is a normal number, and only the last multiplication can underflow.
+#include "../../math/exp.h"
+#include "../../math/log.h"
+
+typedef struct {
+    vec peak;
+    vec shift;   // the peak if that is too far out to reduce; the differences are then exact
+    vec floor;   // where the exponential becomes exactly 0
+    vec rounder; // which moves the exponent
+    extended reciprocal; // of the sum of the exponentials
+    vec logarithm;       // of the sum of exp(x - peak)
+    vec upstream;        // what a gradient needs of g
+} row;
+
+#include "define.h"
+
+#define LIFT BY_DTYPE(64, 128)
+#define FAR_OUT 2048
+
+INLINE vec lifted_exp(const row *r, vec x) {
+    exp_reduced reduced = exp_reduce_moved(v_max(r->floor, x - r->shift), r->rounder);
+    return exp_near_zero(reduced.r, EXP_ACCURATE, 1) * (vec)reduced.exponent;
+}
+
+// With both parts of the reciprocal, a lone term gives exactly 1.
+INLINE vec probability(const row *r, vec exponential) {
+    return v_fma(exponential, r->reciprocal.hi, exponential * r->reciprocal.lo);
+}
+
+SWEEP(peaks, .reads = X, .sums = {LARGEST_TERM}, .cost = 1) { e->term[0] = e->x; }
+
+// Returns whether a peak is infinite, and in that case has classified the rows.
+static bool find_peaks(tile *t, row rows[]) {
+    run_sweep(t, &peaks, ANY_ROWS);
+    mask infinite = {0};
+    EACH_VECTOR(v, t) {
+        row *r = &rows[v];
+        r->peak = t->sums[v].of[0].hi;
+        mask near = v_abs(r->peak) < FAR_OUT;
+        r->shift = v_keep(~near, r->peak);
+        vec lowest = exp_reduce(v_keep(near, r->peak)).n - (EXPONENT_BIAS + LIFT);
+        r->floor = lowest * LN2_HI;
+        r->rounder = ROUNDER - lowest;
+        infinite |= v_isinf(r->peak);
+    }
+    if (!v_any(infinite))
+        return false;
+    classify_rows(t, X);
+    return true;
+}
+
+// An infinite peak makes its whole row NaN, which is an error unless it held a NaN already.
+static void find_finite_peaks(tile *t, row rows[]) {
+    if (!find_peaks(t, rows))
+        return;
+    EACH_VECTOR(v, t) {
+        if (v_any(v_isinf(rows[v].peak) & (t->sums[v].of[0].hi != HAS_NAN)))
+            t->status |= UF_INVALID;
+    }
+}
+
+// Runs a sweep that keeps the exponentials, and has their sum first.
+static void find_reciprocals(tile *t, row rows[], const sweep *summing) {
+    find_finite_peaks(t, rows);
+    run_sweep(t, summing, rows);
+    EACH_VECTOR(v, t) {
+        extended sum = ordered_sum(t->sums[v].of[0].hi, t->sums[v].of[0].lo);
+        vec hi = 1 / sum.hi, missed = v_fma(-sum.lo, hi, v_fma(-sum.hi, hi, v_splat(1)));
+        rows[v].reciprocal = (extended){hi, hi * missed};
+    }
+}
+
+SWEEP(exponentials, .reads = X, .prefetches = X | G, .keeps = true, .sums = {SUMMED}, .cost = 6) {
+    e->term[0] = e->out = lifted_exp(r, e->x);
+}
+
+SWEEP(probabilities, .reads = OUT, .after = &exponentials, .finishes = true, .cost = 2) {
+    e->out = probability(r, e->out);
+}
+
+ROW_GUFUNC(softmax, 0.1, READS_FIRST, UF_X, UF_OUT) {
+    row rows[MOST_VECTORS];
+    find_reciprocals(t, rows, &exponentials);
+    run_sweep(t, &probabilities, rows);
+}
+
+// The peak is left out of the sum, where it would swallow a tiny remainder.
+SWEEP(remainders, .reads = X, .prefetches = X | OUT, .sums = {SUMMED, COUNTED}, .cost = 6) {
+    mask at_peak = e->x == r->peak;
+    e->term[0] = v_keep(~at_peak, lifted_exp(r, e->x));
+    e->term[1] = v_keep(at_peak, v_splat(1));
+}
+
+// The logarithm is NaN for an infinite peak too.
+static void find_logarithms(tile *t, row rows[]) {
+    run_sweep(t, &remainders, rows);
+    EACH_VECTOR(v, t) {
+        const extended *sums = t->sums[v].of;
+        vec rest = rounded(sums[0]) / lifted_exp(&rows[v], rows[v].peak);
+        rows[v].logarithm = log1p_normal(rest + (rounded(sums[1]) - 1));
+    }
+}
+
+SWEEP(log_probabilities, .reads = X, .finishes = true, .cost = 2) {
+    e->out = (e->x - r->peak) - r->logarithm;
+}
+
+ROW_GUFUNC(log_softmax, 0.1, READS_FIRST, UF_X, UF_OUT) {
+    row rows[MOST_VECTORS];
+    find_finite_peaks(t, rows);
+    find_logarithms(t, rows);
+    // In a row of NaN, the difference from the peak has nothing to report.
+    EACH_VECTOR(v, t)
+        rows[v].peak = v_select(v_isnan(rows[v].logarithm), rows[v].logarithm, rows[v].peak);
+    run_sweep(t, &log_probabilities, rows);
+}
+
+ROW_GUFUNC(logsumexp, 0.08, READS_FIRST, UF_X, UF_ROW_OUT) {
+    row rows[MOST_VECTORS];
+    mask is_peak[MOST_VECTORS];
+    vec results[MOST_VECTORS];
+    find_peaks(t, rows);
+    EACH_VECTOR(v, t)
+        is_peak[v] = v_isinf(rows[v].peak) & (t->sums[v].of[0].hi != HAS_NAN);
+    find_logarithms(t, rows);
+    EACH_VECTOR(v, t)
+        results[v] = rows[v].peak + v_keep(~is_peak[v], rows[v].logarithm);
+    uf_swap_flags(0);
+    stage_out(row_values(t, UF_ROW_OUT), (const char *)results, 0);
+    t->status |= uf_get_flags() & UF_OVERFLOW; // of float16
+}
+
+// Takes a sum of the last sweep as each row's `upstream`.
+static void take_upstream(tile *t, row rows[], int sum) {
+    vec totals[MOST_VECTORS];
+    EACH_VECTOR(v, t)
+        totals[v] = rows[v].upstream = rounded(t->sums[v].of[sum]);
+    report_origins(t, X | G, totals);
+}
+
+SWEEP(mean_of_g, .reads = G | OUT, .after = &exponentials, .keeps = true, .sums = {PRODUCTS},
+      .cost = 3) {
+    e->term[0] = e->out = probability(r, e->out);
+    e->times[0] = e->g;
+}
+
+SWEEP(softmax_slopes, .reads = G | OUT, .after = &mean_of_g, .finishes = true, .cost = 2) {
+    e->out *= e->g - r->upstream;
+}
+
+ROW_GUFUNC(softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
+    row rows[MOST_VECTORS];
+    find_reciprocals(t, rows, &exponentials);
+    run_sweep(t, &mean_of_g, rows);
+    take_upstream(t, rows, 0);
+    run_sweep(t, &softmax_slopes, rows);
+}
+
+// The sum of g is not divided by the length, so even its groups may not round.
+SWEEP(exponentials_and_g, .reads = X | G, .prefetches = X | G, .keeps = true,
+      .sums = {SUMMED, SUMMED_EXACTLY}, .cost = 8) {
+    exponentials_formula(r, e);
+    e->term[1] = e->g;
+}
+
+SWEEP(log_softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = true, .cost = 2) {
+    e->out = v_fma(probability(r, e->out), -r->upstream, e->g);
+}
+
+ROW_GUFUNC(log_softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
+    row rows[MOST_VECTORS];
+    find_reciprocals(t, rows, &exponentials_and_g);
+    take_upstream(t, rows, 1);
+    run_sweep(t, &log_softmax_slopes, rows);
+}
+
+SWEEP(logsumexp_slopes, .reads = OUT, .after = &exponentials, .finishes = true, .cost = 2) {
+    e->out = probability(r, e->out) * r->upstream;
+}
+
+ROW_GUFUNC(logsumexp_grad, 0.1, READS_FIRST, UF_ROW_G, UF_X, UF_OUT) {
+    row rows[MOST_VECTORS];
+    vec g[MOST_VECTORS];
+    stage_in((char *)g, 0, row_values(t, UF_ROW_G));
+    find_reciprocals(t, rows, &exponentials);
+    EACH_VECTOR(v, t)
+        rows[v].upstream = g[v];
+    run_sweep(t, &logsumexp_slopes, rows);
+}
