@@ -27,12 +27,11 @@ def make_gufunc(record, str doc):
     ufunc = publish(dispatcher, record.name, doc, record.signature.encode())
 
     cdef npy.PyUFuncObject *made = <npy.PyUFuncObject *><PyObject *>ufunc
-    if not record.in_place:
-        # NumPy's default, less the assumption that an input may be the output.
-        made.op_flags[made.nin] = (
-            npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_UPDATEIFCOPY | npy.NPY_ITER_ALIGNED
-            | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_BROADCAST | npy.NPY_ITER_NO_SUBTYPE
-        )
+    # NumPy's default, less the assumption that an input may be the output.
+    made.op_flags[made.nin] = (
+        npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_UPDATEIFCOPY | npy.NPY_ITER_ALIGNED
+        | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_BROADCAST | npy.NPY_ITER_NO_SUBTYPE
+    )
     if can_intercept():
         made.vectorcall = <npy.vectorcallfunc><void *>call_gufunc
     return ufunc

@@ -18,8 +18,6 @@ class Gufunc(Operator):
     signature: str
     instead: str
     """What to call for a masked array or a DataFrame, which a gufunc would misread."""
-    in_place: bool = False
-    """Whether its routines, and its gradients', can write straight over an input."""
     widens: bool = False
     """Whether bools and small integers give the result that `numpy.sum` gives them."""
     moves_bytes: bool = False

@@ -15,7 +15,7 @@ typedef struct {
 
 // `count` problems of one shape. The operands are the inputs, then the output, all aligned to
 // their items. Strides are in bytes and may be zero or negative, and any size may be zero.
-// The output overlaps no input, except that it may be exactly one if the record says `in_place`.
+// The output overlaps no input.
 typedef struct {
     char *const *data;
     size_t count;
