@@ -34,23 +34,28 @@ def compiled(formula: Function, *operands: Any) -> Side:
     )
     outputs = {f"out{k}": result for k, result in enumerate(source.results)}
     lines = [
-        f"def loop({', '.join(f'{x}s' for x in source.arrays)}):",
-        *(f"    {out} = np.empty_like(x0s)" for out in outputs),
+        f"def loop({', '.join([*(f'{x}s' for x in source.arrays), *outputs])}):",
         "    for i in numba.prange(x0s.size):",
         *(f"        {x} = {x}s[i]" for x in source.arrays),
         *(f"        {name} = real({float(value)})" for name, value in source.constants.items()),
         *(f"        {name} = {text}" for text, name in variables.items()),
         *(f"        {out}[i] = {result}" for out, result in outputs.items()),
-        f"    return {', '.join(outputs)}",
     ]
     loop, arrays = _jitted("\n".join(lines), source.dtype), tuple(source.arrays.values())
-    loop(*(array[:1] for array in arrays))  # compiles it
-    return Side(loop, arrays)
+
+    def call(*given: Any) -> tuple[Any, ...]:
+        # NumPy asks the system for huge pages, which Numba's own allocator does not.
+        results = tuple([np.empty_like(given[0]) for _ in outputs])
+        loop(*given, *results)
+        return results
+
+    call(*(array[:1] for array in arrays))  # compiles it
+    return Side(call, arrays)
 
 
 @cache
 def _jitted(text: str, dtype: np.dtype[Any]) -> Any:
-    scope = {"math": math, "np": np, "numba": numba, "real": dtype.type}
+    scope = {"math": math, "numba": numba, "real": dtype.type}
     exec(text, scope)
     # Python's error model would test every divisor, and so keep the loop from being vectorised.
     return numba.njit(scope["loop"], parallel=True, error_model="numpy")
