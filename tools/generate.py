@@ -1,13 +1,11 @@
 """Writes the stubs and the reference page from the operator table: `python -m tools.generate`."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
 
-from ufuncs._docstrings import accuracy
-from ufuncs._operators import FAMILIES, GUFUNC_FAMILIES, Gufunc, Operator
-from ufuncs._operators.record import BOOL, FLOATS, INTEGERS
+from ufuncs._operators import Operator
 from ufuncs._registry import RECORDS
+
+from . import reference
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "python -m tools.generate"
@@ -33,6 +31,7 @@ def files() -> dict[str, str]:
     return {
         "ufuncs/_operator_names.pyi": stub(names),
         "ufuncs/_gradient_names.pyi": stub(gradients),
+        "docs/operators.md": f"<!-- Written by `{COMMAND}`. -->\n\n{reference.page()}",
     }
 
 
