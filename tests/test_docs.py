@@ -18,7 +18,9 @@ def name_of(page):
     return page.name
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if SNIPPET.search(page.read_text())], ids=name_of)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if SNIPPET.search(page.read_text())], ids=name_of
+)
 def test_snippets_run(page):
     done = python("-W", "error", "-c", "\n".join(SNIPPET.findall(page.read_text())))
     assert (done.returncode, done.stderr) == (0, "")

@@ -15,6 +15,8 @@ from libc.string cimport memcpy
 from ufuncs._engine cimport driver as c
 from ufuncs._engine cimport numpy_api as npy
 
+from functools import wraps
+
 import numpy as np
 
 cnp.import_array()

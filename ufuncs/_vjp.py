@@ -47,6 +47,7 @@ def of(op: np.ufunc) -> tuple[np.ufunc | None, ...]:
     return fusion.gradients() if fusion else GRADIENT_UFUNCS[_name_of(op)]
 
 
+@_kernels.direct_vjp(_ELEMENTWISE)
 def vjp(
     op: Callable[..., Any],
     g: Any,
@@ -76,10 +77,6 @@ def vjp(
     >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
     (array([3., 3.]), array(3.))
     """
-    if type(op) is np.ufunc and op in _ELEMENTWISE and not keywords:
-        gradients = _kernels.vjp_directly(_ELEMENTWISE[op], g, operands, wrt)
-        if gradients is not None:
-            return gradients
     fusion = fusion_of(op)
     if fusion and not keywords:
         gradients = _kernels.fused_vjp_directly(fusion, g, operands, wrt)

@@ -1,6 +1,18 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
-def vjp_directly(tuple ufuncs, g, tuple operands, wrt):
+def direct_vjp(dict gradients_of):
+    """Puts the direct path before `vjp`, whose Python frame would cost as much as a small call."""
+    def decorate(general):
+        @wraps(general)
+        def vjp(op, g, *operands, wrt=None, **keywords):
+            ufuncs = gradients_of.get(op) if type(op) is type(any_ufunc) and not keywords else None
+            result = None if ufuncs is None else vjp_directly(ufuncs, g, operands, wrt)
+            return general(op, g, *operands, wrt=wrt, **keywords) if result is None else result
+        return vjp
+    return decorate
+
+
+cdef vjp_directly(tuple ufuncs, g, tuple operands, wrt):
     """The gradients, if all that are wanted have the shape and dtype of `g`; otherwise None."""
     cdef int k, count = len(operands), members = 0
     if not direct_path_on or count != len(ufuncs) or not is_array(<PyObject *>g):

@@ -2,7 +2,6 @@
 # without the reshaping that a call of the gufunc needs. The decorators at the end put it in front
 # of the Python functions, which do whatever it declines to the same effect, errors included.
 
-from functools import wraps
 
 cdef enum:
     MOST_AXES = 32

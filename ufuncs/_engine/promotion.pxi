@@ -36,7 +36,7 @@ cdef int promote_by_table(
         if common == &npy.PyArray_PyLongDType:
             common = dtype_class(cnp.NPY_INTP)
         if common == &npy.PyArray_PyFloatDType or (
-            0 <= common.type_num <= cnp.NPY_ULONGLONG and dispatcher.by_dtype[common.type_num] == NULL
+            0 <= common.type_num <= cnp.NPY_ULONGLONG and not dispatcher.by_dtype[common.type_num]
         ):
             common = dtype_class(cnp.NPY_DOUBLE)
 
@@ -76,8 +76,9 @@ cdef int promote_to_bool(
         objects |= given[k] != NULL and given[k].type_num == cnp.NPY_OBJECT
     if given[2] != NULL and given[2].type_num != cnp.NPY_OBJECT:
         objects = False
+    cdef DType common = dtype_class(cnp.NPY_OBJECT if objects else cnp.NPY_BOOL)
     for k in range(3):
-        set_promoted(promoted, signature, k, dtype_class(cnp.NPY_OBJECT if objects else cnp.NPY_BOOL))
+        set_promoted(promoted, signature, k, common)
     return 0
 
 

@@ -19,6 +19,16 @@ from . import (
 from .gufunc import Gufunc
 from .record import Operator
 
+__all__ = [
+    "FAMILIES",
+    "GRADIENTS",
+    "GUFUNCS",
+    "GUFUNC_FAMILIES",
+    "OPERATORS",
+    "Gufunc",
+    "Operator",
+]
+
 FAMILIES: dict[str, tuple[Operator, ...]] = {
     "Arithmetic": arithmetic.OPERATORS + division.OPERATORS + power.OPERATORS,
     "Order": order.OPERATORS,
