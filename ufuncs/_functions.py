@@ -1,7 +1,7 @@
 """`clip` and `round`: NumPy's signatures over the ufuncs clamp and round_decimals."""
 
 import operator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,5 +99,5 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
         decimals = _MOST_DECIMALS if decimals > 0 else -_MOST_DECIMALS
     x = plain(a, NUMBERS)
     if x is None or type(x) is bool:
-        return np.round(a, decimals, out)
+        return np.round(cast(Any, a), decimals, out)
     return _round(np.asarray(x) if type(x) is int else x, decimals, out)

@@ -26,7 +26,7 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     array([2., 2., 2.])
     """
     array = np.asanyarray(g)
-    target = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))  # type: ignore[arg-type]
+    target = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
     extra = array.ndim - len(target)
     if extra < 0 or any(n not in (1, m) for n, m in zip(target, array.shape[extra:], strict=True)):
         raise ValueError(f"shape {target} does not broadcast to g's shape {array.shape}")

@@ -23,6 +23,9 @@ _NAMES: dict[object, str] = {
 }
 _ELEMENTWISE = {op: GRADIENT_UFUNCS[name] for op, name in _NAMES.items() if name in GRADIENTS}
 
+FUNCTION_RULES: dict[Callable[..., Any], Callable[..., Gradients]] = {}
+"""Per function or gufunc, a rule that takes `g`, the wanted positions and its own arguments."""
+
 
 def _name_of(op: object) -> str:
     name = _NAMES.get(op) if isinstance(op, np.ufunc) else None
@@ -47,7 +50,7 @@ def of(op: np.ufunc) -> tuple[np.ufunc | None, ...]:
     return fusion.gradients() if fusion else GRADIENT_UFUNCS[_name_of(op)]
 
 
-@_kernels.direct_vjp(_ELEMENTWISE)
+@_kernels.direct_vjp(_ELEMENTWISE, FUNCTION_RULES)
 def vjp(
     op: Callable[..., Any],
     g: Any,
@@ -176,8 +179,4 @@ def _round(g: Any, wanted: Sequence[int], a: Any, decimals: int = 0) -> Gradient
     return _elementwise("round_decimals", g, wanted, (a, operator.index(decimals)))
 
 
-FUNCTION_RULES: dict[Callable[..., Any], Callable[..., Gradients]] = {
-    _functions.clip: _clip,
-    _functions.round: _round,
-}
-"""Per function or gufunc, a rule that takes `g`, the wanted positions and its own arguments."""
+FUNCTION_RULES.update({_functions.clip: _clip, _functions.round: _round})

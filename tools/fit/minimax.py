@@ -25,7 +25,7 @@ def minimax(
     function: Function, interval: tuple[Real, Real], degree: int, weight: Function, dtype: Format
 ) -> tuple[Vector, Real]:
     """The coefficients, lowest first, and the largest |weight * (function - polynomial)|."""
-    grid = chebyshev_points(*map(mpmath.mpf, interval), GRID_POINTS)
+    grid = chebyshev_points(mpmath.mpf(interval[0]), mpmath.mpf(interval[1]), GRID_POINTS)
     weights = [mpmath.mpf(weight(x)) for x in grid]
     residual = [w * function(x) for w, x in zip(weights, grid, strict=True)]
     # Highest power first: the powers that are still free always span a prefix of the basis.

@@ -24,7 +24,7 @@ def denominator(
 ) -> Vector:
     """The coefficients of Q, lowest first and the first of them 1."""
     above, below = degrees
-    grid = chebyshev_points(*map(mpmath.mpf, interval), GRID_POINTS)
+    grid = chebyshev_points(mpmath.mpf(interval[0]), mpmath.mpf(interval[1]), GRID_POINTS)
     values, weights = [function(x) for x in grid], [weight(x) for x in grid]
     rows = [
         [x**k for k in range(above + 1)] + [-y * x**k for k in range(1, below + 1)]

@@ -1,12 +1,16 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
-def direct_vjp(dict gradients_of):
-    """Puts the direct path before `vjp`, whose Python frame would cost as much as a small call."""
+def direct_vjp(dict gradients_of, dict rules):
+    """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call."""
     def decorate(general):
         @wraps(general)
         def vjp(op, g, *operands, wrt=None, **keywords):
-            ufuncs = gradients_of.get(op) if type(op) is type(any_ufunc) and not keywords else None
-            result = None if ufuncs is None else vjp_directly(ufuncs, g, operands, wrt)
+            result = None
+            if type(op) is type(any_ufunc) and not keywords and op in gradients_of:
+                result = vjp_directly(gradients_of[op], g, operands, wrt)
+            if result is None and wrt is None and callable(op) and op in rules:
+                wanted = tuple(range(len(operands)))
+                return rules[op](g, wanted, *operands, **keywords)[:len(operands)]
             return general(op, g, *operands, wrt=wrt, **keywords) if result is None else result
         return vjp
     return decorate

@@ -6,10 +6,12 @@
 
 #include "../simd/exponents.h"
 
+// clang-format off
 #define EACH_SHORT_EXPONENT(APPLY)                                                                 \
-    APPLY(zeroth, 0)                                                                               \
-    APPLY(first, 1) APPLY(square, 2) APPLY(cube, 3) APPLY(inverse, -1) APPLY(inverse_square, -2)   \
-        APPLY(root, 0.5) APPLY(root_cubed, 1.5) APPLY(inverse_root, -0.5)
+    APPLY(zeroth, 0) APPLY(first, 1) APPLY(square, 2) APPLY(cube, 3)                               \
+    APPLY(inverse, -1) APPLY(inverse_square, -2)                                                   \
+    APPLY(root, 0.5) APPLY(root_cubed, 1.5) APPLY(inverse_root, -0.5)
+// clang-format on
 
 // A cheap test that holds for them all, and for few other exponents.
 INLINE mask may_be_short(vec y) { return ((bits)y & FRACTION_MASK >> 1) == 0; }
