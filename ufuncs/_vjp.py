@@ -80,14 +80,10 @@ def vjp(
     >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
     (array([3., 3.]), array(3.))
     """
-    fusion = fusion_of(op)
-    if fusion and not keywords:
-        gradients = _kernels.fused_vjp_directly(fusion, g, operands, wrt)
-        if gradients is not None:
-            return gradients
     wanted = _positions(wrt, len(operands))
     if callable(op) and op in FUNCTION_RULES:
         return FUNCTION_RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
+    fusion = fusion_of(op)
     name = fusion.name if fusion else _name_of(op)
     if keywords:
         raise TypeError(f"the gradient of {name} takes no keyword {next(iter(keywords))!r}")

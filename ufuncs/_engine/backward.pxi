@@ -6,8 +6,11 @@ def direct_vjp(dict gradients_of, dict rules):
         @wraps(general)
         def vjp(op, g, *operands, wrt=None, **keywords):
             result = None
-            if type(op) is type(any_ufunc) and not keywords and op in gradients_of:
-                result = vjp_directly(gradients_of[op], g, operands, wrt)
+            if type(op) is type(any_ufunc) and not keywords:
+                if op in gradients_of:
+                    result = vjp_directly(gradients_of[op], g, operands, wrt)
+                elif "_fusion" in op.__dict__:
+                    result = fused_vjp_directly(op._fusion, g, operands, wrt)
             if result is None and wrt is None and callable(op) and op in rules:
                 wanted = tuple(range(len(operands)))
                 return rules[op](g, wanted, *operands, **keywords)[:len(operands)]

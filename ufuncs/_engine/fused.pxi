@@ -93,7 +93,7 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
     return call(ufunc, args, nargsf, keywords)
 
 
-def fused_vjp_directly(fusion, g, tuple operands, wrt):
+cdef fused_vjp_directly(fusion, g, tuple operands, wrt):
     """As `vjp_directly`, for a fused ufunc."""
     cdef int k, count = len(operands)
     if not direct_path_on or count != len(fusion.arguments) or not is_array(<PyObject *>g):

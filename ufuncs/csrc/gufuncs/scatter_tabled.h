@@ -9,12 +9,15 @@
 
 #include "scatter.h"
 
+#include <sys/mman.h>
+
 enum {
     SHORTEST_PART = 1 << 14, // elements of g
     MOST_PARTS = 64,
     NARROWEST_BANDED = 16,   // columns
     CACHED_TOTALS = 1 << 15, // a table that stays in the second-level cache
     STACKED_TOTALS = 1 << 11,
+    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct {
@@ -123,7 +126,18 @@ INLINE void write_tables(const scattering *job, const double *table, size_t tabl
 INLINE size_t padded(size_t size) { return (size + 31) / 16 * 16; }
 
 INLINE double *allocate_tables(size_t tables, size_t size) {
-    return aligned_alloc(UF_MAX_VECTOR_BYTES, tables * padded(size) * sizeof(double));
+    const size_t bytes = tables * padded(size) * sizeof(double);
+#ifdef MADV_HUGEPAGE
+    // With small pages, nearly every random access to a large table would miss the TLB.
+    if (bytes >= 2 * HUGE_PAGE) {
+        const size_t whole = (bytes + HUGE_PAGE - 1) & -(size_t)HUGE_PAGE;
+        double *large = aligned_alloc(HUGE_PAGE, whole);
+        if (large)
+            madvise(large, whole, MADV_HUGEPAGE);
+        return large;
+    }
+#endif
+    return aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
 }
 
 INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool half) {

@@ -34,6 +34,19 @@ QUIET(fmin, x1, x2) {
 }
 REORDERABLE_METHODS(fmin);
 
+// Known bounds spare the tests for NaN, which passes through as the second operand. So does -0.0
+// at a bound of +0.0, and loses its sign here.
+KERNEL(vec, clamp_between_numbers, 4, false, 0, 0, (.uniform = 0x6), x, lo, hi) {
+    return v_min(hi, (vec)((bits)v_max(lo, x) & ((bits)lo | ~SIGN_BIT)));
+}
+
+SPECIALIZER(clamp) {
+    if (!is_scalar(inputs, 1) || !is_scalar(inputs, 2))
+        return NULL;
+    const lane lo = load_lane(inputs->in[1]), hi = load_lane(inputs->in[2]);
+    return lo <= hi && hi != 0 ? &clamp_between_numbers_kernel : NULL;
+}
+
 // The gradient in an operand: g where it was chosen and a true zero elsewhere, but NaN stays.
 INLINE vec if_chosen(vec operand, mask chosen, vec g) {
     return v_select(v_isnan(operand), operand, v_keep(chosen, g));
