@@ -54,7 +54,7 @@ def is_selected(label: Label, arguments: argparse.Namespace) -> bool:
 def selected_rows(arguments: argparse.Namespace) -> dict[Label, Row]:
     rows: dict[Label, Row] = {}
     for suite in dict.fromkeys(arguments.suite):
-        for row in suites.rows(suite):
+        for row in suites.rows_of(suite):
             label = Label(suite, row.operator, row.dtype, row.size, row.layout)
             if label in rows:
                 raise ValueError(f"two rows are labelled {label}")

@@ -25,5 +25,5 @@ from ..row import Row
 NAMES = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
 
 
-def rows(suite: str) -> Iterator[Row]:
+def rows_of(suite: str) -> Iterator[Row]:
     yield from import_module(f"{__name__}.{suite}").rows()
