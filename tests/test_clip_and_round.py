@@ -1,5 +1,8 @@
 """The functions that give `clamp` and `round_decimals` NumPy's signatures."""
 
+import array
+
+import dask.array as da
 import numpy as np
 import pytest
 
@@ -32,6 +35,9 @@ X = np.array([1, 5, 9, 120])
         lambda clip, x: clip(x[1], 2, 3),
         lambda clip, x: clip(x.tolist(), 2, 6),
         lambda clip, x: clip(x, 2, 6, np.zeros(4, complex)),
+        lambda clip, x: clip(x, 2, 6, out=(np.zeros(4, complex),)),
+        lambda clip, x: clip(x[1, ...], 2, None, out=...),
+        lambda clip, x: clip(x, 2, 6, dtype=np.clongdouble),
     ],
 )
 def test_clip_is_numpys(call, char):
@@ -151,3 +157,18 @@ def test_masked_arrays_and_duck_arrays_are_kept(call):
     got = call(uf, Duck(masked.data))
     assert type(got) is Duck
     assert_same(got.data, call(np, masked.data))
+
+
+def test_dask_arrays_stay_lazy():
+    x = da.from_array(np.array([-1.26, 1.26, 5]))
+    assert_same(uf.round(x, 1).compute(), [-1.3, 1.3, 5])
+    assert_same(uf.clip(x, 0, 2).compute(), [0, 1.26, 2])
+
+
+def test_any_container_of_numbers_is_rounded_as_an_array(tmp_path):
+    """NumPy's function overflows on the floats, and takes the integers through float64."""
+    mapped = np.memmap(tmp_path / "numbers", float, "w+", shape=2)
+    mapped[:] = 1e308, 0.125
+    for x in [mapped, array.array("d", mapped), memoryview(mapped)]:
+        assert_same(uf.round(x, 2), [1e308, 0.12])
+    assert uf.round(range(2**62 + 7, 2**62 + 8), -1).tolist() == [round(2**62 + 7, -1)]

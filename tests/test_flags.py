@@ -139,6 +139,16 @@ def test_integer_reciprocal_of_zero(char):
     assert_same(result, np.array([0, 1, 0], char))
 
 
+@pytest.mark.parametrize("char", "fd")
+def test_sum_that_stays_in_range_is_silent(char):
+    """The first element cancels the second, and the last is left over from the whole vectors."""
+    x = np.zeros(17, char)
+    x[[0, 1, -1]] = np.finfo(char).max * np.array([-1, 1, 1], char)
+    with recorded_flags() as flags:
+        assert uf.add.reduce(x) == x[-1]
+    assert not flags
+
+
 def test_every_way_of_reporting():
     zeros, out = np.zeros(5), np.ones(5)
     message = "divide by zero encountered in rsqrt"

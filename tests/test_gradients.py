@@ -3,7 +3,9 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
+import xarray as xr
 
 import ufuncs as uf
 from ufuncs import gradients
@@ -192,6 +194,33 @@ def test_vjp_of_a_product(multiply, arguments, keywords, want):
 def test_vjp_of_any_layout(layout):
     dx, dy = gradients.vjp(uf.multiply, layout(X), layout(X), layout(X[0]))
     assert (dx.tolist(), dy.tolist()) == ((X * X[0]).tolist(), [17, 29, 45])
+
+
+def test_python_number_has_the_forward_calls_value_whatever_the_dtype_of_g():
+    on_the_bound = gradients.vjp(uf.clamp, np.ones(1), F32([0.1]), 0.0, 0.1)
+    assert_gradients(on_the_bound, (F32([1]), F32(0), F32(0)))
+    for exp in [uf.exp, uf.fuse(lambda x: np.exp(x))]:
+        assert_gradients(gradients.vjp(exp, F32(1), 100.0), (uf.exp(100.0),))
+
+
+def test_masked_elements_add_nothing_to_a_sum():
+    masked = np.ma.array(X, mask=X == 5)
+    assert_same(gradients.vjp(uf.multiply, 1.0, masked, X[0])[1], [5.0, 2, 9])
+    assert_same(gradients.vjp(uf.add, X, masked, 1.0)[1], 16.0)
+    assert_same(gradients.unbroadcast(masked, 3), [5.0, 2, 9])
+
+
+def test_matrix_is_summed_to_any_shape():
+    assert_same(gradients.unbroadcast(np.ones((9000, 2)).view(np.matrix), 2), [9000.0, 9000])
+
+
+def test_vjp_refuses_labels_that_the_forward_call_would_align():
+    series, grid = pd.Series(X[0]), xr.DataArray(X[:, :2], dims=["row", "column"])
+    for x, y in [(series, series[::-1]), (grid, grid.T), (grid, grid[:, 0])]:
+        with pytest.raises(ValueError, match="labels"):
+            gradients.vjp(uf.multiply, 1.0, x, y)
+    assert_same(gradients.vjp(uf.multiply, series, series, series)[0], X[0] ** 2)
+    assert_same(gradients.vjp(uf.multiply, grid, grid, grid[0])[1], [17.0, 29])
 
 
 def test_vjp_results_share_no_memory():

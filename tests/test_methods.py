@@ -192,3 +192,13 @@ def test_at_with_any_index(op, index):
     for shape, char in itertools.product([4, (4, 3)], "bd"):
         with case(shape, char):
             assert_like_numpy(op, ufunc_of(op), functools.partial(at, shape=shape, char=char))
+
+
+def test_methods_take_strings():
+    assert uf.equal.outer(["a", "b"], ["b"]).tolist() == [[False], [True]]
+    assert uf.multiply.outer([2], np.array(["a"], "T")).tolist() == [["aa"]]
+    words = np.array(["a", "b"], "T")
+    assert uf.add.accumulate(words).tolist() == ["a", "ab"]
+    letters = np.array(["a", "b"], "U2")
+    uf.add.at(letters, [0], "c")
+    assert letters.tolist() == ["ac", "b"]

@@ -65,20 +65,26 @@ def clip(
     """
     low, high = clip_bounds(a_min, a_max, min, max)
     x, lo, hi = plain(a), plain(low), plain(high)
-    if x is None or (lo is None and low is not None) or (hi is None and high is not None):
+    if x is not None and type(x) is not np.ndarray:
+        x = plain(np.asarray(x))
+    if (
+        x is None
+        or (lo is None and low is not None)
+        or (hi is None and high is not None)
+        or ("dtype" in kwargs and np.dtype(kwargs["dtype"]).char not in ALL)
+    ):
         return np.clip(a, low, high, out=out, **kwargs)
-    if type(x) is not np.ndarray:
-        x = np.asarray(x)
-        if x.dtype.kind == "O":
-            return np.clip(a, low, high, out=out, **kwargs)
     if x.dtype.kind in "iu":
         # A Python int that the dtype cannot reach does not bind.
         least, greatest = _INTEGER_RANGES[x.dtype.char]
         lo = None if type(lo) is int and lo <= least else lo
         hi = None if type(hi) is int and hi >= greatest else hi
-    if lo is None:
-        return np.positive(x, out, **kwargs) if hi is None else _minimum(x, hi, out, **kwargs)
-    return _maximum(x, lo, out, **kwargs) if hi is None else _clamp(x, lo, hi, out, **kwargs)
+    if lo is not None and hi is not None:
+        return _clamp(x, lo, hi, out=out, **kwargs)
+    if lo is None and hi is None:
+        return np.positive(x, out=out, **kwargs)
+    ufunc, bound = (_minimum, hi) if lo is None else (_maximum, lo)
+    return ufunc(x, bound, out=out, **kwargs)
 
 
 _INTEGER_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in INTEGERS}
@@ -88,6 +94,7 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
     """Round to a number of decimal places, ties to even, as `numpy.round` does.
 
     Unlike NumPy's, it rounds integers exactly and never overflows on the way to a finite result.
+    Masked arrays and other libraries' arrays are left to their own `round`.
 
     Examples
     --------
@@ -98,6 +105,17 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
     if not -_MOST_DECIMALS <= decimals <= _MOST_DECIMALS:
         decimals = _MOST_DECIMALS if decimals > 0 else -_MOST_DECIMALS
     x = plain(a, NUMBERS)
+    if x is None and not _rounds_itself(type(a)):
+        x = None if plain(np.asarray(a), NUMBERS) is None else a
     if x is None or type(x) is bool:
-        return np.round(cast(Any, a), decimals, out)
+        # Dask's function has no `out`.
+        return np.round(cast(Any, a), decimals, **({} if out is None else {"out": out}))
     return _round(np.asarray(x) if type(x) is int else x, decimals, out)
+
+
+def _rounds_itself(kind: type) -> bool:
+    """Whether `numpy.round` treats this type as more than its numbers, as it does not a memmap."""
+    return any(
+        getattr(kind, hook, None) not in (None, getattr(np.ndarray, hook))
+        for hook in ("round", "__array_function__", "__array_ufunc__")
+    )

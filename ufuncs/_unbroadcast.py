@@ -19,6 +19,7 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     """The gradient of ``np.broadcast_to``: `g` summed over the axes along which `shape` grew.
 
     The result is a new array of that shape. Floats keep their dtype, and are summed without drift.
+    Masked elements are left out of the sums.
 
     Examples
     --------
@@ -38,6 +39,9 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
 
 def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
     """The sums behind `unbroadcast`, for a shape that fits. They may come in a wider dtype."""
+    if type(g) is not np.ndarray:
+        # What is masked adds nothing, and a matrix would insist on two axes.
+        g = np.asarray(np.ma.filled(g, 0))
     extra = g.ndim - len(shape)
     axes = tuple(k for k in range(g.ndim) if k < extra or shape[k - extra] != g.shape[k])
     # Only a sum along contiguous memory is pairwise; the others add one row after another.

@@ -1,8 +1,9 @@
 """Finds an operator's gradients, and applies them."""
 
+import itertools
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,36 +114,70 @@ def as_real(operand: Any) -> Any:
     return array
 
 
+class Broadcast(NamedTuple):
+    """The inputs of an elementwise operator's gradients."""
+
+    inputs: tuple[Any, ...]
+    """`g`, then the operands."""
+    shape: tuple[int, ...]
+    dtypes: list[Any]
+    """Per operand, the dtype of its gradient; None for an integer or bool."""
+
+    @classmethod
+    def of(cls, g: Any, operands: Sequence[Any], promoted: Sequence[object]) -> "Broadcast":
+        """`promoted` is true for each operand that has a say in the result's dtype."""
+        _check_labels(g, *operands)
+        g, operands = as_real(g), [as_real(operand) for operand in operands]
+        shape = np.broadcast(*operands).shape
+        check_upstream(g, shape)
+        result_dtype = np.result_type(*itertools.compress(operands, promoted), 0.0)
+        inputs, dtypes = [g], []
+        for x, is_promoted in zip(operands, promoted, strict=True):
+            is_array = isinstance(x, np.ndarray)
+            dtype = x.dtype.newbyteorder("=") if is_array else result_dtype
+            dtypes.append(dtype if dtype.kind == "f" and type(x) not in (int, bool) else None)
+            # A Python number has the value that the forward call gave it, whatever g's dtype.
+            inputs.append(result_dtype.type(x) if is_promoted and not is_array else x)
+        return cls(tuple(inputs), shape, dtypes)
+
+
+def _check_labels(*inputs: Any) -> None:
+    """pandas and xarray pair elements by their labels, and the gradients go by position."""
+    labelled = [x for x in inputs if hasattr(x, "reindex_like")]
+    for x, y in itertools.pairwise(sorted(labelled, key=np.ndim)):
+        for (name, labels), (other_name, others) in zip(_axes(x), _axes(y), strict=False):
+            if name != other_name or not labels.equals(others):
+                raise ValueError("the labels of the inputs differ: align and broadcast them first")
+
+
+def _axes(x: Any) -> list[tuple[object, Any]]:
+    """The name and the labels of each axis, the last first."""
+    if hasattr(type(x), "dims"):
+        return [(name, x.get_index(name)) for name in reversed(x.dims)]
+    return [(None, labels) for labels in reversed(x.axes)]
+
+
 def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[Any]) -> Gradients:
     record, ufuncs = OPERATORS[name], GRADIENT_UFUNCS[name]
     if len(operands) != len(ufuncs):
         raise TypeError(f"{name} takes {len(ufuncs)} operands, not {len(operands)}")
-    g, operands = as_real(g), [as_real(operand) for operand in operands]
-    shape = np.broadcast(*operands).shape
-    check_upstream(g, shape)
-    result_dtype = np.result_type(
-        *(x for x, ufunc in zip(operands, ufuncs, strict=True) if ufunc), 0.0
-    )
+    inputs, shape, dtypes = Broadcast.of(g, operands, ufuncs)
+    g, *operands = inputs
 
     def gradient(position: int) -> Any:
-        x, ufunc, formula = operands[position], ufuncs[position], record.gradients[position]
-        dtype, own_shape = gradient_dtype(x, result_dtype), getattr(x, "shape", ())
+        ufunc, formula, dtype = ufuncs[position], record.gradients[position], dtypes[position]
         if ufunc is None or position not in wanted or dtype is None:
             return None
+        own_shape = operands[position].shape
         if formula == ZERO:
             return np.zeros(own_shape, dtype)
         if own_shape == shape:
-            return np.asanyarray(ufunc(g, *operands)).astype(dtype, copy=False)
+            return np.asanyarray(ufunc(*inputs)).astype(dtype, copy=False)
         is_g = formula == UNCHANGED and getattr(g, "shape", None) == shape and g.dtype.kind == "f"
-        return sum_to_shape(g if is_g else ufunc(g, *operands), own_shape).astype(dtype, copy=False)
+        terms = g if is_g and not any(hasattr(x, "mask") for x in operands) else ufunc(*inputs)
+        return sum_to_shape(terms, own_shape).astype(dtype, copy=False)
 
     return tuple(map(gradient, range(len(operands))))
-
-
-def gradient_dtype(operand: Any, result_dtype: np.dtype[Any]) -> Any:
-    """The dtype of the gradient in what `as_real` gave; None for an integer or bool."""
-    dtype = result_dtype if type(operand) is float else getattr(operand, "dtype", None)
-    return None if dtype is None or dtype.kind != "f" else dtype.newbyteorder("=")
 
 
 def check_upstream(g: Any, shape: tuple[int, ...]) -> None:

@@ -36,7 +36,7 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
             return result
     if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
         return numpy_call(ufunc, args, nargsf, keywords)
-    return call_as_twin(ufunc, dispatcher, args, nargsf, keywords)
+    return call_as_twin(ufunc, None, dispatcher.inputs, args, nargsf, keywords)
 
 
 cdef object truth_of(condition):
@@ -90,31 +90,41 @@ cdef inline bint read_options(
 
 
 cdef object call_as_twin(
-    PyObject *ufunc, Dispatcher dispatcher, PyObject **args, size_t nargsf, PyObject *keywords
+    PyObject *ufunc, method, int operands, PyObject **args, size_t nargsf, PyObject *keywords
 ):
     """Calls an operator that NumPy has too, and leaves to NumPy's what only that one can serve.
 
     NumPy reaches strings, third-party dtypes and comparisons with a Python int outside the dtype's
-    range through registrations that cannot be copied.
+    range through registrations that cannot be copied. `method` is one of np.ufunc's, or None.
     """
+    cdef Dispatcher dispatcher = dispatcher_of(ufunc)
+    cdef PyObject *twin = <PyObject *>dispatcher.twin
     cdef bint sequences = False
     cdef Py_ssize_t k
-    for k in range(min(npy.PyVectorcall_NARGS(nargsf), dispatcher.inputs)):
+    for k in range(min(npy.PyVectorcall_NARGS(nargsf), operands)):
         operand = <object>args[k]
         if is_foreign(operand):
-            return npy.PyObject_Vectorcall(dispatcher.twin, args, nargsf, keywords)
+            return call_numpy(twin, method, args, nargsf, keywords)
         sequences |= isinstance(operand, (list, tuple))
         if not dispatcher.masks_shared and not is_array(args[k]) and cnp.PyArray_Check(operand):
             share_mask_domain(<object>ufunc, dispatcher)
     try:
-        return numpy_call(ufunc, args, nargsf, keywords)
+        return call_numpy(ufunc, method, args, nargsf, keywords)
     except OverflowError:
         if not dispatcher.predicate:
             raise
     except TypeError:
         if not sequences:  # which may hold strings
             raise
-    return npy.PyObject_Vectorcall(dispatcher.twin, args, nargsf, keywords)
+    return call_numpy(twin, method, args, nargsf, keywords)
+
+
+cdef inline object call_numpy(
+    PyObject *ufunc, method, PyObject **args, size_t nargsf, PyObject *keywords
+):
+    if method is None:
+        return numpy_call(ufunc, args, nargsf, keywords)
+    return npy.PyObject_Vectorcall(method.__get__(<object>ufunc), args, nargsf, keywords)
 
 
 cdef inline bint is_foreign(operand) except -1:

@@ -2,9 +2,11 @@
 # of that name, and is a built-in method of the ufunc like it, with the same docstring.
 
 cdef enum:
-    REDUCE, REDUCEAT, OUTER, METHOD_COUNT
+    REDUCE, REDUCEAT, OUTER, ACCUMULATE, AT, METHOD_COUNT
 
-cdef tuple NUMPY_METHODS = (np.ufunc.reduce, np.ufunc.reduceat, np.ufunc.outer)
+cdef tuple NUMPY_METHODS = (
+    np.ufunc.reduce, np.ufunc.reduceat, np.ufunc.outer, np.ufunc.accumulate, np.ufunc.at
+)
 cdef npy.PyMethodDef[<int>METHOD_COUNT] method_definitions
 
 
@@ -18,6 +20,8 @@ cdef define_method(int method, void *function):
 define_method(REDUCE, <void *>call_reduce)
 define_method(REDUCEAT, <void *>call_reduceat)
 define_method(OUTER, <void *>call_outer)
+define_method(ACCUMULATE, <void *>call_accumulate)
+define_method(AT, <void *>call_at)
 
 
 cdef intercept_methods(ufunc):
@@ -30,10 +34,16 @@ cdef intercept_methods(ufunc):
 cdef object call_numpy_method(
     int method, PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords
 ):
-    owner = <object>ufunc
-    if given > 0 and is_foreign(<object>args[0]):
-        owner = dispatcher_of(ufunc).twin
-    return npy.PyObject_Vectorcall(NUMPY_METHODS[method].__get__(owner), args, given, keywords)
+    cdef int operands = 2 if method == OUTER else 1
+    return call_as_twin(ufunc, NUMPY_METHODS[method], operands, args, given, keywords)
+
+
+cdef object call_accumulate(PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords):
+    return call_numpy_method(ACCUMULATE, ufunc, args, given, keywords)
+
+
+cdef object call_at(PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords):
+    return call_numpy_method(AT, ufunc, args, given, keywords)
 
 
 cdef object call_reduce(PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._unbroadcast import sum_to_shape
-from .._vjp import Gradients, as_real, check_upstream, gradient_dtype
+from .._vjp import Broadcast, Gradients
 
 if TYPE_CHECKING:
     from .fusion import Fusion
@@ -27,17 +27,13 @@ def vector_jacobian_product(
     if len(operands) != count:
         raise TypeError(f"{fusion.name} takes {count} operands, not {len(operands)}")
     fusion.check_differentiable()
-    g, operands = as_real(g), [as_real(operand) for operand in operands]
-    shape = np.broadcast(*operands).shape
-    check_upstream(g, shape)
-    result_dtype = np.result_type(*operands, 0.0)
-    dtypes = {k: gradient_dtype(operands[k], result_dtype) for k in wanted}
-    positions = sorted(k for k, dtype in dtypes.items() if dtype is not None)
+    inputs, shape, dtypes = Broadcast.of(g, operands, [True] * count)
+    positions = sorted({k for k in wanted if dtypes[k] is not None})
     found: list[Any] = [None] * count
     if positions:
         ufunc = fusion.gradient(sum(1 << k for k in positions))
-        shapes = [getattr(operands[k], "shape", ()) for k in positions]
-        for k, total in zip(positions, _summed(ufunc, (g, *operands), shape, shapes), strict=True):
+        shapes = [inputs[1 + k].shape for k in positions]
+        for k, total in zip(positions, _summed(ufunc, inputs, shape, shapes), strict=True):
             found[k] = total.astype(dtypes[k], copy=False)
     return tuple(found)
 

@@ -103,8 +103,10 @@ INLINE void fold_loop(uf_step step, vec (*vectors)(const char *, size_t), const 
     if (whole > 0) {
         vec lanes = whole < TREE_VECTORS ? fold_few(step, x, whole) : vectors(x, whole);
         // The odd elements join one lane, where they cost a smaller rounding error than at the end.
-        total =
-            count % LANES ? v_select(v_first_lanes(1), step(lanes, total, &none), lanes) : lanes;
+        // The other lanes repeat its step, since one of their own might raise a flag.
+        total = count % LANES
+                    ? v_select(v_first_lanes(1), step(v_splat(lanes[0]), total, &none), lanes)
+                    : lanes;
         UNROLLED
         for (int distance = LANES / 2; distance > 0; distance /= 2)
             total = step(total, v_exchange(total, distance), &none);
