@@ -75,7 +75,10 @@ static uf_status reduce_strips(void *context, size_t strip, size_t end) {
     const size_t size = loop->size[0], row_bytes = reduction->inner * size,
                  strips = strips_of(reduction);
     // The totals go back and forth, since a kernel is quickest when it does not work in place.
-    _Alignas(UF_MAX_VECTOR_BYTES) char totals[2][WIDEST_STRIP * STRIP_BYTES];
+    char (*totals)[WIDEST_STRIP * STRIP_BYTES] = uf_scratch(UF_FOR_TASK);
+    _Static_assert(2 * sizeof *totals <= UF_SCRATCH_BYTES, "the totals fit");
+    if (totals == NULL)
+        return UF_NO_MEMORY;
     uf_status status = 0;
     for (size_t taken; strip < end; strip += taken) {
         const size_t plane = strip / strips, at = strip % strips * STRIP_BYTES;

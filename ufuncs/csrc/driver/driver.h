@@ -4,6 +4,7 @@
 
 #include "../cpu.h"
 #include "../pool.h"
+#include "../scratch.h"
 #include "../simd/state.h"
 
 enum { UF_MAX_OPERANDS = 64, UF_MAX_DIMS = 8 };

@@ -81,8 +81,11 @@ static uf_status compute_tiles(void *context, size_t tile, size_t end) {
         rest /= steps;
     }
 
-    uf_staging staging;
-    staging.rows = 0;
+    _Static_assert(sizeof(uf_staging) <= UF_SCRATCH_BYTES, "the buffers fit");
+    uf_staging *staging = uf_scratch(UF_FOR_TASK);
+    if (staging == NULL)
+        return UF_NO_MEMORY;
+    staging->rows = 0;
     uf_status status = 0;
     while (tile < end) {
         char *at[UF_MAX_OPERANDS + 1];
@@ -94,8 +97,8 @@ static uf_status compute_tiles(void *context, size_t tile, size_t end) {
         // Without buffers to fit, neighbours in a row go together.
         size_t rows = MIN(step[1], layout->shape[1] - index[1]);
         size_t columns = MIN(step[0] * (unbuffered ? end - tile : 1), layout->shape[0] - index[0]);
-        status |= layout->masked ? uf_compute_masked(tiling, &staging, at, columns)
-                                 : uf_compute_tile(tiling, &staging, at, rows, columns);
+        status |= layout->masked ? uf_compute_masked(tiling, staging, at, columns)
+                                 : uf_compute_tile(tiling, staging, at, rows, columns);
         tile += columns <= step[0] ? 1 : (columns + step[0] - 1) / step[0];
         index[0] += columns;
         for (int axis = 0; axis + 1 < layout->ndim && index[axis] >= layout->shape[axis]; axis++) {

@@ -6,9 +6,8 @@
 #include <string.h>
 
 enum {
-    STACK_BYTES = 48 << 10, // a larger frame comes from the heap
-    WORTH_ALIGNING = 32,    // granules
-    SPAN = 16,              // blocks
+    WORTH_ALIGNING = 32, // granules
+    SPAN = 16,           // blocks
 };
 
 // A kernel instruction, made ready for one call.
@@ -244,9 +243,9 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
     f.moving = (((uint64_t)1 << loop->inputs) - 1) & ~scalars;
     f.wary = false;
 
-    _Alignas(UF_MAX_VECTOR_BYTES) char stack[STACK_BYTES];
     const size_t bytes = lay_out_frame(&f, NULL);
-    char *memory = bytes <= sizeof stack ? stack : aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
+    const bool fits = bytes <= UF_SCRATCH_BYTES;
+    char *memory = fits ? uf_scratch(UF_FOR_COMPUTE) : aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
     f.status = memory ? 0 : UF_NO_MEMORY;
     if (memory) {
         lay_out_frame(&f, memory);
@@ -255,7 +254,7 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
         bind_kernels(&f);
         compute_all(&f, count);
     }
-    if (memory != stack)
+    if (!fits)
         free(memory);
     if (!kept)
         uf_free_plan(plan);

@@ -4,6 +4,7 @@
 
 #include "../cpu.h"
 #include "../pool.h"
+#include "../scratch.h"
 #include "../simd/state.h"
 
 // An index that is out of bounds for an axis of this size.

@@ -23,8 +23,8 @@ static uf_status scatter_add(uf_problems *problems, index_mode mode) {
     const bool cached = n * k <= CACHED_TOTALS;
     const size_t parts = cached || k < NARROWEST_GROUPED ? count_parts(&job) : 1;
     const uf_status status = parts > 1 ? scatter_in_parts(&job, parts)
-                             : can_group(&job) && n * k > STACKED_TOTALS ? scatter_grouped(&job)
-                                                                         : scatter_in_bands(&job);
+                             : can_group(&job) && n * k > SMALL_TOTALS ? scatter_grouped(&job)
+                                                                       : scatter_in_bands(&job);
     return with_first_stray(status, &job.indices, problems) | uf_get_flags();
 }
 

@@ -16,7 +16,7 @@ enum {
     MOST_PARTS = 64,
     NARROWEST_BANDED = 16,   // columns
     CACHED_TOTALS = 1 << 15, // a table that stays in the second-level cache
-    STACKED_TOTALS = 1 << 11,
+    SMALL_TOTALS = 1 << 11,
     HUGE_PAGE = 2 << 20,
 };
 
@@ -144,22 +144,27 @@ INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool
     const scattering *scatter = job->scatter;
     const size_t n = scatter->indices.rows, size = job->each * scatter->columns;
     const bool in_place = UF_FLOAT64 && is_one_run(scatter, half);
-    _Alignas(UF_WIDTH) double stacked[STACKED_TOTALS];
-    double *scratch = in_place || size <= STACKED_TOTALS ? stacked : allocate_tables(1, size);
+    struct {
+        double table[SMALL_TOTALS];
+        row_block block;
+    } *own = uf_scratch(UF_FOR_TASK);
+    _Static_assert(sizeof *own <= UF_SCRATCH_BYTES, "the table fits");
+    if (own == NULL)
+        return UF_NO_MEMORY;
+    double *scratch = in_place || size <= SMALL_TOTALS ? own->table : allocate_tables(1, size);
     if (scratch == NULL)
         return UF_NO_MEMORY;
-    row_block block;
-    forget_rows(&block);
+    forget_rows(&own->block);
     // Small tables that follow each other in memory are cleared and written as one.
     const bool adjoin = job->cuts == 1 && scatter->indices.step == 0 &&
                         scatter->out.step == (ptrdiff_t)n * scatter->out.row;
-    const size_t together = adjoin ? MAX(1, STACKED_TOTALS / size) : 1;
+    const size_t together = adjoin ? MAX(1, SMALL_TOTALS / size) : 1;
     band part = {.problem = begin / job->cuts, .top = begin % job->cuts * job->each};
     for (; begin < end; begin += part.problems) {
         part.problems = MIN(together, end - begin);
         part.height = MIN(job->each, n - part.top);
         char *out = uf_row(&scatter->out, part.problem, part.top);
-        if (!fill_table(scatter, &block, part, in_place ? (double *)out : scratch, 0,
+        if (!fill_table(scatter, &own->block, part, in_place ? (double *)out : scratch, 0,
                         scatter->indices.count, half))
             break;
         if (!in_place)
@@ -167,7 +172,7 @@ INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool
         if ((part.top += part.height) == n)
             part.problem += part.problems, part.top = 0;
     }
-    if (scratch != stacked)
+    if (scratch != own->table)
         free(scratch);
     return begin < end ? UF_STRAY_INDEX : 0;
 }
@@ -181,11 +186,13 @@ static uf_status sum_parts(void *context, size_t begin, size_t end) {
     const tabling *job = context;
     const scattering *scatter = job->scatter;
     const band whole = {.problems = 1, .height = scatter->indices.rows};
-    row_block block;
-    forget_rows(&block);
+    row_block *block = uf_scratch(UF_FOR_TASK);
+    if (block == NULL)
+        return UF_NO_MEMORY;
+    forget_rows(block);
     for (size_t part = begin; part < end; part++) {
         double *table = job->tables + part * padded(whole.height * scatter->columns);
-        if (!BY_STORAGE(scatter, fill_table, scatter, &block, whole, table, part * job->each,
+        if (!BY_STORAGE(scatter, fill_table, scatter, block, whole, table, part * job->each,
                         MIN((part + 1) * job->each, scatter->indices.count)))
             return UF_STRAY_INDEX;
     }

@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-// Buffers of up to this size are on the stack.
-enum { SMALL_BUFFERS = 4096 };
-
 // Points the tile at the rows of the given index along each axis.
 static void locate(tile *t, const size_t index[]) {
     const plan *p = t->plan;
@@ -36,27 +33,29 @@ static uf_status run_tiles(const plan *p, size_t begin, size_t end, lane *column
     const size_t buffer_bytes = p->resident ? p->offset[UF_STREAMS] : 0;
     const size_t sums = p->segments > 1 ? p->segments * WHOLE_VECTORS(p->height) : 0;
     const size_t bytes = buffer_bytes + sums * sizeof(row_sums);
-    _Alignas(UF_MAX_VECTOR_BYTES) char small[SMALL_BUFFERS];
-    tile t;
-    t.buffers = bytes <= sizeof small ? small : aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
-    if (t.buffers == NULL)
+    tile *t = uf_scratch(UF_FOR_TASK);
+    if (t == NULL)
         return UF_NO_MEMORY;
-    t.segment_sums = (row_sums *)(t.buffers + buffer_bytes);
-    t.plan = p, t.length = p->call->length, t.column_sums = column_sums;
-    t.loaded = t.status = 0;
+    const bool fits = sizeof *t + bytes <= UF_SCRATCH_BYTES;
+    t->buffers = fits ? (char *)(t + 1) : aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
+    if (t->buffers == NULL)
+        return UF_NO_MEMORY;
+    t->segment_sums = (row_sums *)(t->buffers + buffer_bytes);
+    t->plan = p, t->length = p->call->length, t->column_sums = column_sums;
+    t->loaded = t->status = 0;
 
     size_t index[UF_MAX_ROW_AXES] = {0};
     for (size_t a = 0, rest = begin; rest > 0; rest /= tiles_along(p, a++))
         index[a] = rest % tiles_along(p, a);
     for (; begin < end; begin++) {
-        locate(&t, index);
-        p->op->program(&t);
+        locate(t, index);
+        p->op->program(t);
         for (int a = 0; a < p->call->ndim && ++index[a] == tiles_along(p, a); a++)
             index[a] = 0;
     }
-    if (t.buffers != small)
-        free(t.buffers);
-    return t.status;
+    if (!fits)
+        free(t->buffers);
+    return t->status;
 }
 
 static uf_status tiles_task(void *plan, size_t begin, size_t end) {
