@@ -30,7 +30,8 @@ def test_attributes_and_aliases_are_numpys(op):
     assert ufunc is not twin
     assert (ufunc.types, ufunc.ntypes) == (twin.types, twin.ntypes)
     assert repr(ufunc.identity) == repr(twin.identity)
-    assert {op.name, *op.aliases} == {name for name, value in vars(np).items() if value is twin}
+    # Not all of vars(np) is NumPy's: numexpr, which pandas imports if it can, adds `expm1x`.
+    assert {op.name, *op.aliases} == {name for name in np.__all__ if vars(np).get(name) is twin}
 
 
 def test_star_import_gives_every_operator():
