@@ -47,3 +47,15 @@ $(BIN)/python:
 $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@
+
+# The longer checks of docs/testing.md. The instrumented builds have one CPU tier each.
+TIER ?= $(shell $(BIN)/python -c 'from ufuncs import _kernels; print(_kernels.current_tier())')
+CASES ?= 1000000
+
+.PHONY: test-address test-thread test-random
+
+test-address test-thread: test-%: build $(VENV)/.test
+	$(BIN)/python -m tests.run_sanitized $* $(TIER) $(ARGS)
+
+test-random: build $(VENV)/.test
+	$(BIN)/python -m pytest -q tests/randomized --cases $(CASES) $(ARGS)

@@ -1,24 +1,21 @@
-import hypothesis
 import numpy as np
 import pytest
 
 import ufuncs as uf
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.randomized")
 
-hypothesis.settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(hypothesis.HealthCheck),
-)
-hypothesis.settings.load_profile("seeded")
+
+def pytest_addoption(parser):
+    parser.addoption("--cases", type=int, default=8000, help="how many random calls to make")
+    parser.addoption("--first-seed", type=int, default=0, help="where each test's cases begin")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "once: depends on neither the CPU tier nor the direct path")
     config.addinivalue_line("markers", "per_tier: one run on each CPU tier is enough")
+    config.addinivalue_line("markers", "threaded: worth running under ThreadSanitizer")
+    config.addinivalue_line("markers", "unsanitized: depends on the normal use of memory")
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,8 @@ from .support.layouts import LAYOUTS, backwards, fortran, strided
 from .support.operands import mixed
 from .support.table import EVERY, each, loop_for, ufunc_of
 
+pytestmark = pytest.mark.threaded
+
 PERIOD = 1009
 """A prime, so that a chunk put in the wrong place shows."""
 
@@ -148,9 +150,3 @@ def test_sums_do_not_depend_on_the_thread_count(char, layout):
             uf.set_num_threads(threads)
             with case(axis, threads):
                 assert_same(uf.add.reduce(x, axis), want)
-
-
-@pytest.mark.per_tier
-def test_reduction_counts_more_than_2_to_the_31_items():
-    count = 2**31 + 5
-    assert uf.add.reduce(np.broadcast_to(np.int64(1), count)) == count

@@ -1,6 +1,5 @@
 """An element's bits depend on its inputs alone, and nothing but the output is written."""
 
-import ctypes
 import itertools
 import mmap
 
@@ -8,7 +7,7 @@ import numpy as np
 import pytest
 
 from .support.compare import assert_same, case
-from .support.layouts import LAYOUTS, WRITABLE, flat_call, strided
+from .support.layouts import LAYOUTS, WRITABLE, fenced, flat_call, strided
 from .support.operands import admitted, everyday, mixed, specials
 from .support.table import (
     EVERY,
@@ -203,12 +202,7 @@ def test_one_array_as_every_operand_and_the_output(op):
 
 @pytest.fixture(scope="module")
 def fenced_pages():
-    """Pages of bytes, each between two that fault on any access."""
-    size, count = mmap.PAGESIZE, 6
-    pages = np.frombuffer(mmap.mmap(-1, (2 * count + 1) * size), np.uint8).reshape(-1, size)
-    for fence in pages[::2]:
-        assert ctypes.CDLL(None).mprotect(fence.ctypes, ctypes.c_size_t(size), 0) == 0
-    return list(pages[1::2])
+    return [fenced(mmap.PAGESIZE) for _ in range(6)]
 
 
 @each(EVERY)

@@ -16,6 +16,8 @@ from ufuncs._threads import cpu_quota
 from .support.compare import DIVIDE, INVALID, OVERFLOW, assert_same, flags_of
 from .support.process import output_of, python
 
+pytestmark = pytest.mark.threaded
+
 LARGE = 1_000_001
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and CPU affinity")
 

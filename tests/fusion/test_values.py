@@ -1,6 +1,5 @@
 """A fused ufunc gives the bits and the warnings of its operators, called one by one."""
 
-import random
 from concurrent.futures import ThreadPoolExecutor
 
 import mpmath
@@ -15,53 +14,12 @@ from ..support.compare import (
     INVALID,
     OVERFLOW,
     assert_same,
-    case,
     flags_of,
     recorded_flags,
     ulp_distance,
 )
 from ..support.operands import anywhere, mixed, specials
 from ..support.table import EVERY, each, loop_for, ufunc_of
-
-ARITHMETIC = ["add", "subtract", "multiply", "divide", "negative", "absolute", "square", "sqrt"]
-OTHERS = ["exp", "log", "maximum", "clamp", "where", "fma", "floor", "less", "equal", "isnan"]
-OTHERS += ["logical_and", "logical_or", "logical_xor", "logical_not", "sigmoid", "remainder"]
-CONSTANTS = [0.0, -0.0, 1.0, -1.0, 2.0, -0.5, 0.1, 3.0, np.inf]
-
-
-def random_function(seed, length):
-    """A function of four values with three results, for arrays and for tracing alike."""
-    rng = random.Random(seed)
-    steps = []
-    for count in range(4, 4 + length):
-        ufunc = getattr(uf, rng.choice(OTHERS if rng.random() < seed % 3 / 4 else ARITHMETIC))
-        recent = [
-            rng.choice([count - 1, count - 2, rng.randrange(count)]) for _ in range(ufunc.nin)
-        ]
-        if ufunc.nin > 1 and rng.random() < 0.3:
-            recent[rng.randrange(ufunc.nin)] = rng.choice(CONSTANTS)
-        steps.append((ufunc, recent))
-    chosen = [3 + length, rng.randrange(4 + length), rng.randrange(4 + length)]
-    needed = set(chosen)
-    for value in range(3 + length, 3, -1):
-        needed.update(x for x in steps[value - 4][1] if type(x) is int and value in needed)
-
-    def function(a, b, c, d):
-        def number(x):
-            return x.astype(a.dtype) if isinstance(x, np.ndarray | np.generic) else x
-
-        values = dict(enumerate([a, b, c, d]))
-        for value, (ufunc, operands) in enumerate(steps, 4):
-            if value in needed:
-                given = [number(values[x]) if type(x) is int else x for x in operands]
-                if ufunc is uf.where:
-                    given = [np.not_equal(given[0], 0), *given[1:]]
-                if isinstance(a, np.ndarray):
-                    given[-1] = np.asarray(given[-1], a.dtype)
-                values[value] = ufunc(*given)
-        return tuple(values[value] for value in chosen)
-
-    return function
 
 
 def sample(seed, char, count, special=0.0):
@@ -88,23 +46,6 @@ def test_every_operator_keeps_its_bits_and_flags(op):
                 want = ufunc(*part)
             assert flags_of(fused, *part) == flags
             assert_same(fused(*part), want, part)
-
-
-@pytest.mark.parametrize("char", "fd")
-def test_random_programs(char):
-    for seed in range(150):
-        function = random_function(seed, length=[3, 10, 40, 150][seed % 4])
-        fused, rng = uf.fuse(function), random.Random(seed)
-        for count, special in ((1, 0.3), (37, 0), (300, 0.01), (rng.randrange(3000, 9000), 0.001)):
-            arrays = sample(seed, char, count, special)
-            some_scalars = [x[0, ...] if rng.random() < 0.5 else x for x in arrays]
-            for operands in (arrays, some_scalars):
-                with case(seed, count), recorded_flags() as flags:
-                    want = function(*operands)
-                    wanted_flags = set(flags)
-                    flags.clear()
-                    assert_all_same(fused(*operands), want)
-                    assert flags == wanted_flags
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """The ways in which the same values can lie in memory. Each function returns a copy."""
 
+import ctypes
+import mmap
+
 import numpy as np
 
 
@@ -72,3 +75,12 @@ def flat_call(ufunc, *operands):
     """The result by way of the plainest call: contiguous 1-D operands of one length."""
     arrays = np.broadcast_arrays(*operands)
     return ufunc(*(x.flatten() for x in arrays)).reshape(arrays[0].shape)
+
+
+def fenced(size):
+    """Whole pages of bytes, between two pages that fault on any access."""
+    page = mmap.PAGESIZE
+    room = np.frombuffer(mmap.mmap(-1, size + 2 * page), np.uint8)
+    for fence in room[:page], room[-page:]:
+        assert ctypes.CDLL(None).mprotect(fence.ctypes, ctypes.c_size_t(page), 0) == 0
+    return room[page:-page]

@@ -1,0 +1,52 @@
+"""Nothing is left behind by a call, whether it succeeds or fails."""
+
+import platform
+
+import pytest
+
+from ..support.process import output_of
+
+
+@pytest.mark.once
+@pytest.mark.unsanitized
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc for the size of the heap")
+def test_a_million_calls_leave_no_memory_and_no_references():
+    script = """
+        import ctypes, gc, sys
+        from tests.hardship.calls import Calls
+
+        class Heap(ctypes.Structure):
+            _fields_ = [("sizes", ctypes.c_size_t * 10)]
+
+        heap = ctypes.CDLL(None).mallinfo2
+        heap.restype = Heap
+        calls = Calls(3)
+        good, bad = calls.good().values(), calls.bad().items()
+        watched = [*vars(calls).values(), *map(np.dtype, "?blefd"), None, True, False, ...]
+        watched += [f for m in (uf, uf.gradients, np) for f in vars(m).values() if callable(f)]
+
+        def use_after(rounds):
+            for _ in range(rounds):
+                for call in good:
+                    call()
+                for name, call in bad:
+                    try:
+                        call()
+                    except (ArithmeticError, IndexError, TypeError, ValueError):
+                        continue
+                    raise AssertionError(name)
+            for _ in range(rounds // 100):
+                uf.gradients.vjp(uf.fuse(lambda x: np.exp(x) * x), calls.x, calls.x)
+            gc.collect()
+            sizes = heap().sizes  # the mapped bytes are the fifth, the others in use the eighth
+            counts = [sys.getallocatedblocks(), *map(sys.getrefcount, watched)]
+            return sizes[4] + sizes[7], np.array(counts)
+
+        np.seterr(all="raise", under="ignore")
+        before, after = use_after(500), use_after(1_000_000 // (len(good) + len(bad)) + 1)
+        print(after[0] - before[0], np.abs(after[1] - before[1]).max())
+    """
+    heap_bytes, blocks_or_references = map(int, output_of(script).split())
+    # Caches fill a little. A leak in any one call would be 19,000 times over.
+    assert heap_bytes < 50_000
+    assert blocks_or_references < 150
