@@ -104,6 +104,24 @@ def test_threads_start_when_needed_and_then_sleep():
     assert output_of(script, UFUNCS_NUM_THREADS="3").split() == ["R", "RSS"]
 
 
+@on_linux
+@pytest.mark.once
+@pytest.mark.unsanitized
+def test_workers_leave_signals_to_python_but_let_a_handler_see_their_faults():
+    script = """
+        import os, pathlib, re, signal, time
+
+        uf.exp(np.ones(1_000_000))
+        (worker,) = set(os.listdir("/proc/self/task")) - {str(os.getpid())}
+        status = pathlib.Path("/proc/self/task", worker, "status")
+        while "sleeping" not in (text := status.read_text()):  # it starts with all blocked
+            time.sleep(0.01)
+        blocked = int(re.search(r"SigBlk:(.*)", text)[1], 16)
+        print(*(blocked >> s - 1 & 1 for s in [signal.SIGINT, signal.SIGSEGV, signal.SIGBUS]))
+    """
+    assert output_of(script, UFUNCS_NUM_THREADS="2") == "1 0 0"
+
+
 @pytest.mark.once
 def test_forked_child_works_even_if_the_pool_was_busy():
     script = """

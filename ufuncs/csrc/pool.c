@@ -199,9 +199,11 @@ static void start_workers(int wanted) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, WORKER_STACK);
-    // Signals are for Python's threads.
+    // Signals are for Python's threads, but a blocked fault would bypass its handler.
     sigset_t all, previous;
     sigfillset(&all);
+    for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, 0}; *fault; fault++)
+        sigdelset(&all, *fault);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     for (; pool.started < wanted; pool.started++) {
         intptr_t place = pool.started;

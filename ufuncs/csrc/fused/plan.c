@@ -7,6 +7,7 @@
 
 enum {
     MOST_PLANS = 32,
+    LONGEST_CHAIN = 64, // links; each takes stack wherever the compiler makes no tail call
     WORKING_SET_BYTES = 12 << 10, // what a block may take of a 32 KB first-level cache
     LONGEST_REGISTER = 2048,      // bytes; longer ones read memory in bursts and save nothing
     SHORTEST_REGISTER = 1024,     // shorter ones cost more in calls than in misses of the cache
@@ -135,6 +136,10 @@ static void form_instructions(planner *p) {
     for (uint32_t i = next_varying(p, 0); i < program->operations;) {
         const uf_operation *operation = &program->operation[i];
         i = next_varying(p, i + 1);
+        if (p->held != NOTHING &&
+            &plan->links[p->links] - plan->instruction[plan->instructions - 1].links ==
+                LONGEST_CHAIN)
+            end_chain(p);
         uf_link link;
         if (!choose_link(p, operation, &link)) {
             add_kernel(p, operation);
