@@ -22,7 +22,14 @@
 #define ALL_WHOLE BY_DTYPE(0x1p23f, 0x1p52)
 #define EXPONENT_MASK ((unsigned_lane)(2 * EXPONENT_BIAS + 1) << FRACTION_BITS)
 
-INLINE vec v_abs(vec x) { return (vec)((bits)x & ~SIGN_BIT); }
+INLINE vec v_abs(vec x) {
+#if UF_NEON
+    return NEON_LANES(vabsq)(x);
+#else
+    return (vec)((bits)x & ~SIGN_BIT);
+#endif
+}
+
 // x, negated where the sign bit of `sign` is set.
 INLINE vec v_flip_sign(vec x, vec sign) { return (vec)((bits)x ^ ((bits)sign & SIGN_BIT)); }
 INLINE vec v_copysign(vec x, vec sign) { return v_flip_sign(v_abs(x), sign); }

@@ -16,6 +16,8 @@ INLINE bits v_negate_where(mask m, bits x) { return (x ^ (bits)m) - (bits)m; }
 INLINE bits v_magnitude(vec x) {
 #if UF_SIGNED && (UF_AVX512 || (UF_AVX2 && UF_BITS < 64))
     return (bits)X86_LANES(abs)((native_int)x);
+#elif UF_SIGNED && UF_NEON
+    return (bits)NEON_LANES(vabsq)(x);
 #else
     return v_negate_where(v_is_negative(x), (bits)x);
 #endif
@@ -24,6 +26,8 @@ INLINE bits v_magnitude(vec x) {
 INLINE vec v_maximum(vec a, vec b) {
 #if UF_AVX512 || (UF_AVX2 && UF_BITS < 64)
     return (vec)X86_LANES(max)((native_int)a, (native_int)b);
+#elif UF_NEON && UF_BITS < 64
+    return NEON_LANES(vmaxq)(a, b);
 #else
     return v_select(a > b, a, b);
 #endif
@@ -32,6 +36,8 @@ INLINE vec v_maximum(vec a, vec b) {
 INLINE vec v_minimum(vec a, vec b) {
 #if UF_AVX512 || (UF_AVX2 && UF_BITS < 64)
     return (vec)X86_LANES(min)((native_int)a, (native_int)b);
+#elif UF_NEON && UF_BITS < 64
+    return NEON_LANES(vminq)(a, b);
 #else
     return v_select(a < b, a, b);
 #endif
@@ -58,9 +64,12 @@ INLINE words64 multiply_low_words(words64 a, words64 b) {
 #endif
 }
 
-// The high half of a * b. Even and odd lanes go separately, each in a lane of twice the width.
+// The high half of a * b. Half of the lanes go at a time, each in a lane of twice the width.
 INLINE bits v_multiply_high(bits a, bits b) {
-#if UF_BITS == 8
+#if UF_NEON && UF_BITS < 64
+    bits low = (bits)NEON_BITS(vmull)(NEON_BITS(vget_low)(a), NEON_BITS(vget_low)(b));
+    return NEON_BITS(vuzp2q)(low, (bits)NEON_BITS(vmull_high)(a, b));
+#elif UF_BITS == 8
     words16 x = (words16)a, y = (words16)b;
     return (bits)((((x & 0xff) * (y & 0xff)) >> 8) | (((x >> 8) * (y >> 8)) & 0xff00));
 #elif UF_BITS == 16 && UF_X86

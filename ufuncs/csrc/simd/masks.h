@@ -95,6 +95,13 @@ INLINE mask v_load_bools(const char *from) {
                      : UF_BITS == 32 ? _mm_loadu_si64(from)
                                      : _mm_loadu_si32(from);
     return (mask)X86(PASTE(cvtepu8, _epi, UF_BITS))(narrow) > 0;
+#elif UF_NEON && UF_BITS > 8
+    // GCC would widen the portable form lane by lane. This fills each lane with its own byte.
+    uint64_t narrow = 0;
+    memcpy(&narrow, from, LANES);
+    const bytes source =
+        (bytes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} / (UF_BITS / 8);
+    return (mask)vqtbl1q_u8((bytes)vdupq_n_u64(narrow), source) != 0;
 #else
     uint8_t __attribute__((vector_size(LANES))) narrow;
     memcpy(&narrow, from, LANES);

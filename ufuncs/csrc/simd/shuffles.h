@@ -22,8 +22,8 @@ INLINE void copy_transposed(char *to, ptrdiff_t to_stride, const char *from,
             mixed[2 * k] = (__typeof__(rows[0]))PASTE(_mm_unpacklo, _epi, UF_BITS)(a, b);
             mixed[2 * k + 1] = (__typeof__(rows[0]))PASTE(_mm_unpackhi, _epi, UF_BITS)(a, b);
 #else
-            mixed[2 * k] = PASTE(vzip1q, _u, UF_BITS)(rows[k], rows[k + SQUARE / 2]);
-            mixed[2 * k + 1] = PASTE(vzip2q, _u, UF_BITS)(rows[k], rows[k + SQUARE / 2]);
+            mixed[2 * k] = NEON_BITS(vzip1q)(rows[k], rows[k + SQUARE / 2]);
+            mixed[2 * k + 1] = NEON_BITS(vzip2q)(rows[k], rows[k + SQUARE / 2]);
 #endif
         }
         UNROLLED_FULLY

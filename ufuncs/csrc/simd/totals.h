@@ -20,6 +20,8 @@ typedef VECTOR_OF(uint16_t) shorts;
 INLINE totals widen_singles(singles x) {
 #if UF_AVX2 || UF_AVX512
     return X86(cvtps_pd)(x);
+#elif UF_NEON
+    return vcvt_f64_f32(x);
 #else
     return __builtin_convertvector(x, totals);
 #endif

@@ -70,6 +70,7 @@ typedef __m256i native_int;
 typedef __m512i native_int;
 #elif UF_NEON
 #include <arm_neon.h>
+#define NEON_BITS(name) PASTE(name, _u, UF_BITS)
 #endif
 
 // The intrinsic `name` for this tier's width and this dtype's lanes.
@@ -81,8 +82,10 @@ typedef __m512i native_int;
 #define NEON_LANES(name) name##_f64
 #elif UF_SIGNED
 #define X86_LANES(name) X86(PASTE(name, _epi, UF_BITS))
+#define NEON_LANES(name) PASTE(name, _s, UF_BITS)
 #else
 #define X86_LANES(name) X86(PASTE(name, _epu, UF_BITS))
+#define NEON_LANES(name) NEON_BITS(name)
 #endif
 
 #if UF_AVX512
