@@ -1,6 +1,7 @@
 // Not _Thread_local: the C library aborts the process if it cannot allocate such a variable.
 #include "scratch.h"
 
+#include "allocate.h"
 #include "kernel.h"
 
 #include <pthread.h>
@@ -19,7 +20,7 @@ void *uf_scratch(uf_scratch_area area) {
         return NULL;
     void *memory = pthread_getspecific(keys[area]);
     if (UNLIKELY(memory == NULL)) {
-        memory = aligned_alloc(UF_MAX_VECTOR_BYTES, UF_SCRATCH_BYTES);
+        memory = uf_allocate(UF_MAX_VECTOR_BYTES, UF_SCRATCH_BYTES);
         if (pthread_setspecific(keys[area], memory) != 0) {
             free(memory);
             return NULL;

@@ -1,4 +1,5 @@
 // Runs a program on contiguous operands, one block at a time.
+#include "../allocate.h"
 #include "../driver/groups.h"
 #include "plan.h"
 
@@ -245,7 +246,7 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
 
     const size_t bytes = lay_out_frame(&f, NULL);
     const bool fits = bytes <= UF_SCRATCH_BYTES;
-    char *memory = fits ? uf_scratch(UF_FOR_COMPUTE) : aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
+    char *memory = fits ? uf_scratch(UF_FOR_COMPUTE) : uf_allocate(UF_MAX_VECTOR_BYTES, bytes);
     f.status = memory ? 0 : UF_NO_MEMORY;
     if (memory) {
         lay_out_frame(&f, memory);

@@ -7,6 +7,7 @@
 //   Every row is then summed in the order of the indices, wherever the cuts are.
 #pragma once
 
+#include "../allocate.h"
 #include "scatter.h"
 
 #include <sys/mman.h>
@@ -131,13 +132,13 @@ INLINE double *allocate_tables(size_t tables, size_t size) {
     // With small pages, nearly every random access to a large table would miss the TLB.
     if (bytes >= 2 * HUGE_PAGE) {
         const size_t whole = (bytes + HUGE_PAGE - 1) & -(size_t)HUGE_PAGE;
-        double *large = aligned_alloc(HUGE_PAGE, whole);
+        double *large = uf_allocate(HUGE_PAGE, whole);
         if (large)
             madvise(large, whole, MADV_HUGEPAGE);
         return large;
     }
 #endif
-    return aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
+    return uf_allocate(UF_MAX_VECTOR_BYTES, bytes);
 }
 
 INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool half) {

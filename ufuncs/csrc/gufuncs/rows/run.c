@@ -1,5 +1,6 @@
 // dtypes: floats
 // Runs an operator's program on each tile of a call, on as many threads as pay.
+#include "../../allocate.h"
 #include "tile.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static uf_status run_tiles(const plan *p, size_t begin, size_t end, lane *column
     if (t == NULL)
         return UF_NO_MEMORY;
     const bool fits = sizeof *t + bytes <= UF_SCRATCH_BYTES;
-    t->buffers = fits ? (char *)(t + 1) : aligned_alloc(UF_MAX_VECTOR_BYTES, bytes);
+    t->buffers = fits ? (char *)(t + 1) : uf_allocate(UF_MAX_VECTOR_BYTES, bytes);
     if (t->buffers == NULL)
         return UF_NO_MEMORY;
     t->segment_sums = (row_sums *)(t->buffers + buffer_bytes);
@@ -74,7 +75,7 @@ static uf_status bands_task(void *context, size_t begin, size_t end) {
 }
 
 static uf_status run_with_column_sums(plan *p, double nanoseconds) {
-    p->column_sums = aligned_alloc(UF_MAX_VECTOR_BYTES, p->bands * band_size(p->call) * SIZE);
+    p->column_sums = uf_allocate(UF_MAX_VECTOR_BYTES, p->bands * band_size(p->call) * SIZE);
     if (p->column_sums == NULL)
         return UF_NO_MEMORY;
     uf_status status = uf_parallel(bands_task, p, p->bands, nanoseconds);

@@ -1,5 +1,6 @@
 // dtypes: floats
 // Runs a sweep over a tile: segment by segment, through buffers where an operand needs them.
+#include "../../allocate.h"
 #include "../../simd/transpose.h"
 #include "tile.h"
 
@@ -162,7 +163,7 @@ static uf_status sweep_segments(void *context, size_t begin, size_t end) {
     const tile *t = job->tile;
     char *own = NULL;
     if (t->staged && !t->plan->resident &&
-        !(own = aligned_alloc(UF_MAX_VECTOR_BYTES, t->plan->offset[UF_STREAMS])))
+        !(own = uf_allocate(UF_MAX_VECTOR_BYTES, t->plan->offset[UF_STREAMS])))
         return UF_NO_MEMORY;
     uf_status status = 0;
     for (size_t i = begin; i < end; i++)
