@@ -3,9 +3,7 @@
 import itertools
 
 import numpy as np
-import pandas as pd
 import pytest
-import xarray as xr
 
 import ufuncs as uf
 from ufuncs import gradients
@@ -212,15 +210,6 @@ def test_masked_elements_add_nothing_to_a_sum():
 
 def test_matrix_is_summed_to_any_shape():
     assert_same(gradients.unbroadcast(np.ones((9000, 2)).view(np.matrix), 2), [9000.0, 9000])
-
-
-def test_vjp_refuses_labels_that_the_forward_call_would_align():
-    series, grid = pd.Series(X[0]), xr.DataArray(X[:, :2], dims=["row", "column"])
-    for x, y in [(series, series[::-1]), (grid, grid.T), (grid, grid[:, 0])]:
-        with pytest.raises(ValueError, match="labels"):
-            gradients.vjp(uf.multiply, 1.0, x, y)
-    assert_same(gradients.vjp(uf.multiply, series, series, series)[0], X[0] ** 2)
-    assert_same(gradients.vjp(uf.multiply, grid, grid, grid[0])[1], [17.0, 29])
 
 
 def test_vjp_results_share_no_memory():

@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._kernels import handler
 from ._operators.record import ALL, INTEGERS, NUMBERS
 from ._registry import UFUNCS
 
@@ -73,10 +74,12 @@ def clip(
         or (hi is None and high is not None)
         or ("dtype" in kwargs and np.dtype(kwargs["dtype"]).char not in ALL)
     ):
+        if out is None and not kwargs and (handle := handler("clip", a, low, high)):
+            return handle(a, low, high)
         return np.clip(a, low, high, out=out, **kwargs)
     if x.dtype.kind in "iu":
         # A Python int that the dtype cannot reach does not bind.
-        least, greatest = _INTEGER_RANGES[x.dtype.char]
+        least, greatest = INTEGER_RANGES[x.dtype.char]
         lo = None if type(lo) is int and lo <= least else lo
         hi = None if type(hi) is int and hi >= greatest else hi
     if lo is not None and hi is not None:
@@ -87,14 +90,14 @@ def clip(
     return ufunc(x, bound, out=out, **kwargs)
 
 
-_INTEGER_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in INTEGERS}
+INTEGER_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in INTEGERS}
 
 
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
     """Round to a number of decimal places, ties to even, as `numpy.round` does.
 
     Unlike NumPy's, it rounds integers exactly and never overflows on the way to a finite result.
-    Masked arrays and other libraries' arrays are left to their own `round`.
+    Masked arrays and dtypes without loops here are left to NumPy's function.
 
     Examples
     --------
@@ -105,6 +108,8 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:
     if not -_MOST_DECIMALS <= decimals <= _MOST_DECIMALS:
         decimals = _MOST_DECIMALS if decimals > 0 else -_MOST_DECIMALS
     x = plain(a, NUMBERS)
+    if x is None and out is None and (handle := handler("round", a)):
+        return handle(a, decimals)
     if x is None and not _rounds_itself(type(a)):
         x = None if plain(np.asarray(a), NUMBERS) is None else a
     if x is None or type(x) is bool:

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from ._kernels import handler
 from ._operators import GUFUNCS, Gufunc
 from ._registry import GRADIENT_UFUNCS, UFUNCS
 from ._unbroadcast import sum_to_shape
 from ._vjp import FUNCTION_RULES, Gradients, as_real, check_upstream
 
 Axes = tuple[int, ...]
+Apply = Callable[[Gufunc, Any, Sequence[Any], Sequence[int]], dict[int, Any]]
 
 
 def core_axes(record: Gufunc, axis: int | None, axes: Sequence[Any] | None) -> list[Axes]:
@@ -78,20 +80,30 @@ def apply_gradients(
 
 
 def gufunc_rule(
+    record: Gufunc, apply: Apply, g: Any, wanted: Sequence[int], *operands: Any, **keywords: Any
+) -> Gradients:
+    if len(operands) != len(record.operands):
+        raise TypeError(f"{record.name} takes {len(record.operands)} operands, not {len(operands)}")
+    if handle := handler("gufunc_vjp", g, *operands):
+        return tuple(handle(UFUNCS[record.name], g, wanted, operands, keywords))
+    arrays = list(map(as_real, operands))
+    return apply_with_axes(record, apply, upstream_for, g, wanted, arrays, **keywords)
+
+
+def apply_with_axes(
     record: Gufunc,
-    apply: Callable[[Gufunc, Any, Sequence[Any], Sequence[int]], dict[int, Any]],
+    apply: Apply,
+    upstream: Callable[[Any, np.dtype[Any], tuple[int, ...]], Any],
     g: Any,
     wanted: Sequence[int],
-    *operands: Any,
+    operands: Sequence[Any],
     axis: int | None = None,
     axes: Sequence[Any] | None = None,
     keepdims: bool = False,
 ) -> Gradients:
     """Moves the core dimensions last, calls `apply_gradients` or its like, and undoes both."""
-    if len(operands) != len(record.operands):
-        raise TypeError(f"{record.name} takes {len(record.operands)} operands, not {len(operands)}")
     *places, result_place = core_axes(record, axis, axes)
-    moved = [_to_end(as_real(x), place) for x, place in zip(operands, places, strict=True)]
+    moved = [_to_end(x, place) for x, place in zip(operands, places, strict=True)]
     shape = _result_shape(record, moved)
     if keepdims:
         if result_place or len(set(map(len, places))) > 1:
@@ -106,7 +118,7 @@ def gufunc_rule(
         seen.insert(position, size)
     gufuncs = GRADIENT_UFUNCS[record.name]
     result_dtype = np.result_type(*(x for x, f in zip(moved, gufuncs, strict=True) if f), 0.0)
-    g = upstream_for(g, result_dtype, tuple(seen))
+    g = upstream(g, result_dtype, tuple(seen))
     g = g.squeeze(positions) if keepdims else _to_end(g, result_place)
     wanted = [k for k in wanted if gufuncs[k] and np.result_type(moved[k]).kind == "f"]
     totals = apply(record, g, moved, wanted)

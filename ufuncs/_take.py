@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ._functions import plain
 from ._gufunc_vjp import upstream_for
-from ._kernels import direct_take, direct_take_rule
+from ._kernels import direct_take, direct_take_rule, handler
 from ._registry import GRADIENT_UFUNCS, UFUNCS
 from ._vjp import FUNCTION_RULES, as_real
 
@@ -53,23 +53,26 @@ def take(
     array([30, 20])
     """
     _check_mode(mode)
+    if handle := handler("take", a, indices):
+        result = handle(a, indices, axis, mode)
+        return result if out is None else _stored(result, out)
     if type(a) is not np.ndarray:
         if isinstance(a, np.generic) or not hasattr(a, "shape"):
             a = np.asarray(a)
         else:
             return _take_from_duck(a, indices, axis, out, mode)
-    indices = np.asarray(_as_indices(indices))
-    lookup = _Lookup.of(a.shape, axis)
-    shape = lookup.result_shape(indices)
-    if out is not None and not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be an array, not {type(out).__name__}")
-    if out is not None and out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-
-    result = _gather(a, indices, lookup, mode)
+    result = _gather(a, np.asarray(as_indices(indices)), Lookup.of(a.shape, axis), mode)
     if out is None:
-        return result if shape else result[()]
-    np.copyto(out, result)
+        return result if result.ndim else result[()]
+    return _stored(result, out)
+
+
+def _stored(result: Any, out: Any) -> Any:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be an array, not {type(out).__name__}")
+    if out.shape != result.shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
+    np.copyto(out, np.asarray(result))
     return out
 
 
@@ -78,7 +81,7 @@ def _check_mode(mode: object) -> None:
         raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
 
 
-class _Lookup(NamedTuple):
+class Lookup(NamedTuple):
     """A table's shape around the axis that is indexed."""
 
     before: tuple[int, ...]
@@ -86,7 +89,7 @@ class _Lookup(NamedTuple):
     after: tuple[int, ...]
 
     @classmethod
-    def of(cls, shape: tuple[int, ...], axis: int | None) -> "_Lookup":
+    def of(cls, shape: tuple[int, ...], axis: int | None) -> "Lookup":
         if axis is None:
             return cls((), math.prod(shape), ())
         shape = shape or (1,)
@@ -134,7 +137,7 @@ class _Lookup(NamedTuple):
             raise IndexError(str(error).replace("an axis", f"axis {len(self.before)}")) from None
 
 
-def _as_indices(given: Any) -> Any:
+def as_indices(given: Any) -> Any:
     """An array of integers or bools; of Python ints where no dtype holds them all."""
     indices = np.asanyarray(given)
     if indices.dtype.kind in "biu":
@@ -146,7 +149,7 @@ def _as_indices(given: Any) -> Any:
     raise TypeError(f"indices must be integers, not {indices.dtype}")
 
 
-def _gather(a: Any, indices: Any, lookup: _Lookup, mode: Mode) -> Any:
+def _gather(a: Any, indices: Any, lookup: Lookup, mode: Mode) -> Any:
     shape, stacked = lookup.result_shape(indices), lookup.stacked(lookup.n)
     may_copy = a.size <= _MOST_COPIED * math.prod(shape)
     if plain(a) is not None and a.dtype.isnative and a.flags.aligned:
@@ -173,18 +176,7 @@ def _gather(a: Any, indices: Any, lookup: _Lookup, mode: Mode) -> Any:
 
 def _take_from_duck(a: Any, indices: Any, axis: int | None, out: Any, mode: Mode) -> Any:
     """Not every library knows the modes or a flat take, so they are resolved first."""
-    lookup = _Lookup.of(a.shape, axis)
-    size_is_known = not math.isnan(lookup.n)
-    if mode != "raise" and not size_is_known:
-        raise ValueError(f"mode={mode!r} needs the size of the axis, which is not known yet")
-    if type(indices) is type(a) and not isinstance(a, np.ndarray) and hasattr(a, "dask"):
-        # Lazy indices stay lazy, and are checked when they are computed.
-        if mode != "raise":
-            indices = indices % lookup.n if mode == "wrap" else np.clip(indices, 0, lookup.n - 1)
-    else:
-        indices = _as_indices(indices)
-        if size_is_known:
-            indices = lookup.rows(indices, mode)[()]
+    indices = Lookup.of(a.shape, axis).rows(as_indices(indices), mode)[()]
     if axis is None and not isinstance(a, np.ndarray):
         a, axis = a if len(a.shape) == 1 else np.ravel(a), 0
     return np.take(a, indices, axis) if out is None else np.take(a, indices, axis, out)
@@ -194,8 +186,10 @@ def _gradient(
     g: Any, wanted: Sequence[int], a: Any, indices: Any, axis: int | None, mode: Mode
 ) -> Any:
     _check_mode(mode)
-    a, indices = np.asarray(as_real(a)), np.asarray(_as_indices(indices))
-    lookup = _Lookup.of(a.shape, axis)
+    if handle := handler("take_vjp", g, a, indices):
+        return handle(g, wanted, a, indices, axis, mode)
+    a, indices = np.asarray(as_real(a)), np.asarray(as_indices(indices))
+    lookup = Lookup.of(a.shape, axis)
     g = upstream_for(g, a.dtype, lookup.result_shape(indices))
     if 0 not in wanted or a.dtype.kind != "f":
         return None

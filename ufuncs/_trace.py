@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._functions import plain
 from ._gufunc_vjp import upstream_for
-from ._kernels import direct_trace, direct_trace_rule
+from ._kernels import direct_trace, direct_trace_rule, handler
 from ._registry import GRADIENT_UFUNCS, UFUNCS
 from ._vjp import FUNCTION_RULES, as_real
 
@@ -49,7 +49,7 @@ def trace(
     x = plain(a)
     if x is not None:
         # Only the diagonal is ever cast or aligned.
-        diagonal = _diagonal(np.asarray(x), offset, axis1, axis2)
+        diagonal = diagonal_of(np.asarray(x), offset, axis1, axis2)
         summed = diagonal.dtype if dtype is None else np.dtype(dtype)
         if plain(np.empty(0, summed)) is not None:
             if out is None:
@@ -58,18 +58,20 @@ def trace(
             if _takes_sums(out, diagonal.shape[:-1], summed):
                 return _sum(diagonal.astype(summed, copy=False), out)
         return np.add.reduce(diagonal, -1, dtype, out)
+    if out is None and (handle := handler("trace", a)):
+        return handle(a, offset, axis1, axis2, dtype)
     given: dict[str, Any] = {} if out is None else {"out": out}  # Dask's has no `out`
     return np.trace(a, offset, axis1, axis2, dtype, **given)
 
 
-def _within(offset: int, a: Any) -> int:
+def offset_within(offset: int, a: Any) -> int:
     """An offset with the same diagonal, small enough for NumPy."""
     reach: int = max(a.shape, default=0)
     return max(-reach, min(operator.index(offset), reach))
 
 
-def _diagonal(a: Any, offset: int, axis1: int, axis2: int) -> Any:
-    return a.diagonal(_within(offset, a), axis1, axis2)
+def diagonal_of(a: Any, offset: int, axis1: int, axis2: int) -> Any:
+    return a.diagonal(offset_within(offset, a), axis1, axis2)
 
 
 def _takes_sums(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:
@@ -92,12 +94,14 @@ def _gradient(
 ) -> Any:
     if dtype is not None and np.dtype(dtype).kind != "f":
         raise TypeError(f"a trace in {np.dtype(dtype)} has no float result, so it has no gradient")
+    if handle := handler("trace_vjp", g, a):
+        return handle(g, wanted, a, offset, axis1, axis2, dtype)
     a = np.asarray(as_real(a))
-    g = upstream_for(g, a.dtype, _diagonal(a, offset, axis1, axis2).shape[:-1])
+    g = upstream_for(g, a.dtype, diagonal_of(a, offset, axis1, axis2).shape[:-1])
     if 0 not in wanted or a.dtype.kind != "f":
         return None
     result = np.zeros(a.shape, a.dtype.newbyteorder("="))
-    diagonal = _diagonal(result, offset, axis1, axis2)
+    diagonal = diagonal_of(result, offset, axis1, axis2)
     diagonal.flags.writeable = True
     diagonal[...] = g[..., None]
     return result

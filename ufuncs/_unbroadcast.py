@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._kernels import handler
 from ._registry import UFUNCS
 
 _add = UFUNCS["add"]
@@ -26,15 +27,26 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     >>> gradients.unbroadcast(np.ones((2, 3)), (3,))
     array([2., 2., 2.])
     """
-    array = np.asanyarray(g)
     target = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
-    extra = array.ndim - len(target)
-    if extra < 0 or any(n not in (1, m) for n, m in zip(target, array.shape[extra:], strict=True)):
-        raise ValueError(f"shape {target} does not broadcast to g's shape {array.shape}")
+    if handle := handler("unbroadcast", g):
+        return handle(g, target)
+    array = np.asanyarray(g)
+    check_broadcasts(target, array.shape)
     if target == array.shape:
         return array.copy()
     total = sum_to_shape(array, target)
     return total.astype(array.dtype, copy=False) if array.dtype.kind == "f" else total
+
+
+def check_broadcasts(shape: tuple[int, ...], whole: tuple[int, ...]) -> None:
+    extra = len(whole) - len(shape)
+    if extra < 0 or any(n not in (1, m) for n, m in zip(shape, whole[extra:], strict=True)):
+        raise ValueError(f"shape {shape} does not broadcast to g's shape {whole}")
+
+
+def grown_axes(whole: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...]:
+    extra = len(whole) - len(shape)
+    return tuple([k for k, n in enumerate(whole) if k < extra or shape[k - extra] != n])
 
 
 def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
@@ -42,8 +54,7 @@ def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
     if type(g) is not np.ndarray:
         # What is masked adds nothing, and a matrix would insist on two axes.
         g = np.asarray(np.ma.filled(g, 0))
-    extra = g.ndim - len(shape)
-    axes = tuple(k for k in range(g.ndim) if k < extra or shape[k - extra] != g.shape[k])
+    axes = grown_axes(g.shape, shape)
     # Only a sum along contiguous memory is pairwise; the others add one row after another.
     pairwise = g.flags.c_contiguous and axes == tuple(range(g.ndim - len(axes), g.ndim))
     wide = g.dtype.char == "e" or (g.dtype.char == "f" and not pairwise)

@@ -74,7 +74,8 @@ def vjp(
     -------
     tuple
         Per operand, a new array of its shape and dtype; None for one that is not wanted, not
-        differentiable, or an integer or bool.
+        differentiable, or an integer or bool. It has the operand's labels, and is lazy if any
+        input is a Dask array.
 
     Examples
     --------
@@ -88,7 +89,9 @@ def vjp(
     name = fusion.name if fusion else _name_of(op)
     if keywords:
         raise TypeError(f"the gradient of {name} takes no keyword {next(iter(keywords))!r}")
-    return fusion.vjp(g, wanted, operands) if fusion else _elementwise(name, g, wanted, operands)
+    if fusion:
+        return fusion.vjp(op, g, wanted, operands)
+    return _elementwise(name, g, wanted, operands)
 
 
 def _positions(wrt: Sequence[int] | None, count: int) -> Sequence[int]:
@@ -126,7 +129,6 @@ class Broadcast(NamedTuple):
     @classmethod
     def of(cls, g: Any, operands: Sequence[Any], promoted: Sequence[object]) -> "Broadcast":
         """`promoted` is true for each operand that has a say in the result's dtype."""
-        _check_labels(g, *operands)
         g, operands = as_real(g), [as_real(operand) for operand in operands]
         shape = np.broadcast(*operands).shape
         check_upstream(g, shape)
@@ -141,26 +143,12 @@ class Broadcast(NamedTuple):
         return cls(tuple(inputs), shape, dtypes)
 
 
-def _check_labels(*inputs: Any) -> None:
-    """pandas and xarray pair elements by their labels, and the gradients go by position."""
-    labelled = [x for x in inputs if hasattr(x, "reindex_like")]
-    for x, y in itertools.pairwise(sorted(labelled, key=np.ndim)):
-        for (name, labels), (other_name, others) in zip(_axes(x), _axes(y), strict=False):
-            if name != other_name or not labels.equals(others):
-                raise ValueError("the labels of the inputs differ: align and broadcast them first")
-
-
-def _axes(x: Any) -> list[tuple[object, Any]]:
-    """The name and the labels of each axis, the last first."""
-    if hasattr(type(x), "dims"):
-        return [(name, x.get_index(name)) for name in reversed(x.dims)]
-    return [(None, labels) for labels in reversed(x.axes)]
-
-
 def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[Any]) -> Gradients:
     record, ufuncs = OPERATORS[name], GRADIENT_UFUNCS[name]
     if len(operands) != len(ufuncs):
         raise TypeError(f"{name} takes {len(ufuncs)} operands, not {len(operands)}")
+    if handle := _kernels.handler("elementwise_vjp", g, *operands):
+        return tuple(handle(UFUNCS[name], g, wanted, operands))
     inputs, shape, dtypes = Broadcast.of(g, operands, ufuncs)
     g, *operands = inputs
 
@@ -169,15 +157,19 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
         if ufunc is None or position not in wanted or dtype is None:
             return None
         own_shape = operands[position].shape
-        if formula == ZERO:
+        if formula == ZERO and not _any_masked(inputs):
             return np.zeros(own_shape, dtype)
         if own_shape == shape:
             return np.asanyarray(ufunc(*inputs)).astype(dtype, copy=False)
         is_g = formula == UNCHANGED and getattr(g, "shape", None) == shape and g.dtype.kind == "f"
-        terms = g if is_g and not any(hasattr(x, "mask") for x in operands) else ufunc(*inputs)
+        terms = g if is_g and not _any_masked(operands) else ufunc(*inputs)
         return sum_to_shape(terms, own_shape).astype(dtype, copy=False)
 
     return tuple(map(gradient, range(len(operands))))
+
+
+def _any_masked(inputs: Sequence[Any]) -> bool:
+    return any(hasattr(x, "mask") for x in inputs)
 
 
 def check_upstream(g: Any, shape: tuple[int, ...]) -> None:

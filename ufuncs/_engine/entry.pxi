@@ -34,6 +34,10 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
         result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, out, mask)
         if result is not None:
             return result
+    if <PyObject *>dispatcher.twin != ufunc:
+        result = call_library(ufunc, args, given, keywords)
+        if result is not None:
+            return result
     if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
         return numpy_call(ufunc, args, nargsf, keywords)
     return call_as_twin(ufunc, None, dispatcher.inputs, args, nargsf, keywords)
@@ -114,7 +118,8 @@ cdef object call_as_twin(
         if not dispatcher.predicate:
             raise
     except TypeError:
-        if not sequences:  # which may hold strings
+        # A sequence may hold strings, and a further argument may name a third-party dtype.
+        if not sequences and keywords == NULL and npy.PyVectorcall_NARGS(nargsf) <= operands:
             raise
     return call_numpy(twin, method, args, nargsf, keywords)
 
@@ -127,7 +132,9 @@ cdef inline object call_numpy(
     return npy.PyObject_Vectorcall(method.__get__(<object>ufunc), args, nargsf, keywords)
 
 
-cdef inline bint is_foreign(operand) except -1:
+cdef inline bint is_foreign(operand, int depth=0) except -1:
+    if type(operand) in (list, tuple) and operand and depth < cnp.NPY_MAXDIMS:
+        return is_foreign(operand[0], depth + 1)
     if cnp.PyArray_Check(operand):
         return not has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand))
     if isinstance(operand, cnp.generic):

@@ -47,7 +47,8 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
     for k in range(min(given, dispatcher.inputs)):
         if not is_array(args[k]) and type(<object>args[k]) not in (float, int, list):
             refuse_if_misread(dispatcher.record, <object>args[k])
-    return numpy_call(ufunc, args, nargsf, keywords)
+    result = call_library(ufunc, args, given, keywords)
+    return numpy_call(ufunc, args, nargsf, keywords) if result is None else result
 
 
 cdef refuse_if_misread(record, operand):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._kernels import handler
 from .._unbroadcast import sum_to_shape
 from .._vjp import Broadcast, Gradients
 
@@ -21,12 +22,14 @@ Index = tuple[slice, ...]
 
 
 def vector_jacobian_product(
-    fusion: "Fusion", g: Any, wanted: Sequence[int], operands: Sequence[Any]
+    fusion: "Fusion", op: object, g: Any, wanted: Sequence[int], operands: Sequence[Any]
 ) -> Gradients:
     count = len(fusion.arguments)
     if len(operands) != count:
         raise TypeError(f"{fusion.name} takes {count} operands, not {len(operands)}")
     fusion.check_differentiable()
+    if handle := handler("elementwise_vjp", g, *operands):
+        return tuple(handle(op, g, wanted, operands))
     inputs, shape, dtypes = Broadcast.of(g, operands, [True] * count)
     positions = sorted({k for k in wanted if dtypes[k] is not None})
     found: list[Any] = [None] * count

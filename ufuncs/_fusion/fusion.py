@@ -3,6 +3,7 @@
 import copyreg
 import inspect
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from .. import _kernels
 from .backward import vector_jacobian_product
 from .derivatives import differentiate
-from .graph import MAX_ARGUMENTS, Graph
+from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, Builder, Graph
 from .lowering import lower
 from .pickling import reduce_ufunc
 from .tracer import trace
@@ -47,6 +48,14 @@ class Fusion:
             parameters.append(_Parameter("out", _Parameter.POSITIONAL_OR_KEYWORD, default=None))
         keywords = _unused("kwargs", self.arguments)
         return inspect.Signature([*parameters, _Parameter(keywords, _Parameter.VAR_KEYWORD)])
+
+    @cached_property
+    def results(self) -> tuple[np.ufunc, ...]:
+        """Per result, a ufunc that computes it alone."""
+        builder = Builder(self.graph.inputs, MAX_DERIVED_STEPS)
+        values = builder.include(self.graph, range(self.graph.inputs))
+        graphs = (builder.finish([values[result]]) for result in self.graph.results)
+        return tuple(Fusion(self.name, self.doc, self.arguments, x).make_ufunc() for x in graphs)
 
     def check_differentiable(self) -> None:
         if len(self.graph.results) > 1:

@@ -1,0 +1,69 @@
+"""Masked arrays get the masks that NumPy's ufuncs give, and what is masked adds nothing."""
+
+import numpy as np
+import pytest
+
+import ufuncs as uf
+from ufuncs import gradients
+
+from ..support.compare import assert_same, case
+from ..support.operands import special_grid
+from ..support.process import output_of
+from ..support.table import TWINS, distinct_loops, ufunc_of
+from .cases import as_tuple, differentiable, fused, normal
+
+pytestmark = pytest.mark.once
+
+
+def masked_at(values, k):
+    return np.ma.array(values, mask=np.arange(len(values)) == k)
+
+
+def test_every_loop_masks_as_numpys_does():
+    for op in TWINS:
+        for loop in distinct_loops(op):
+            first, *others = special_grid(op, loop)
+            first = masked_at(first, 1)
+            for operands in [(first, *others), (*others, first)][: 2 - (op.name == "power")]:
+                got, want = ufunc_of(op)(*operands), op.numpy_twin(*operands)
+                with case(op.name, loop):
+                    assert_same(got.mask, want.mask, operands)
+                    assert got.dtype == want.dtype
+
+
+def test_domain_is_masked_from_the_first_call():
+    script = "print(uf.log(np.ma.array([-1.0, 1])), uf.divide(1, np.ma.array([0, 1])))"
+    assert output_of("np.seterr(all='ignore');" + script) == "[-- 0.0] [-- 1.0]"
+
+
+def test_masks_are_combined_in_fused_ufuncs():
+    for ufunc, operands in fused(6):
+        got = ufunc(*(masked_at(x, k) for k, x in enumerate(operands)))
+        for result, want in zip(as_tuple(got), as_tuple(ufunc(*operands)), strict=True):
+            assert result.tolist() == [None] * ufunc.nin + want[ufunc.nin :].tolist()
+
+
+def test_vjp_of_every_elementwise_ufunc():
+    g = normal(6)
+    for ufunc, operands in differentiable(6):
+        got = gradients.vjp(ufunc, *(masked_at(x, k) for k, x in enumerate((g, *operands))))
+        with case(ufunc):
+            for gradient, want in zip(got, gradients.vjp(ufunc, g, *operands), strict=True):
+                assert (gradient is None) == (want is None)
+                if want is not None:
+                    assert_same(gradient.mask, np.arange(6) <= ufunc.nin)
+                    assert_same(gradient.compressed(), want[ufunc.nin + 1 :])
+
+
+def test_vjp_of_take():
+    a, g = masked_at([1.0, 2, 3], 0), masked_at([1.0, 10, 100, 1000], 3)
+    indices = masked_at([0, 99, 2, 2], 1)
+    assert gradients.vjp(uf.take, g, a, indices)[0].tolist() == [None, 0, 100]
+    assert gradients.vjp(uf.take, g, a.data, masked_at([0, 1, 2, 2], 1))[0].tolist() == [1, 10, 100]
+
+
+def test_vjp_of_trace():
+    a = np.ma.array(np.ones((2, 2)), mask=[[1, 0], [0, 0]])
+    assert gradients.vjp(uf.trace, 3.0, a)[0].tolist() == [[None, 0], [0, 3]]
+    (stack,) = gradients.vjp(uf.trace, masked_at([5.0, 7], 0), np.ones((1, 1, 2)))
+    assert stack.tolist() == [[[0, 7]]]
