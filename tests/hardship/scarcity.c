@@ -43,7 +43,11 @@ static void *remember(void *block) {
 
 void *malloc(size_t size) { return ALLOCATE(size, __libc_malloc(size)); }
 void *calloc(size_t n, size_t size) { return ALLOCATE(n * size, __libc_calloc(n, size)); }
-void *aligned_alloc(size_t to, size_t size) { return ALLOCATE(size, __libc_memalign(to, size)); }
+
+int posix_memalign(void **block, size_t to, size_t size) {
+    *block = ALLOCATE(size, __libc_memalign(to, size));
+    return *block ? 0 : ENOMEM;
+}
 
 void free(void *block) {
     if (block && alive)
