@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from tools.accuracy.__main__ import INEXACT, RECORD
+from tools.accuracy.__main__ import RECORD
+from tools.accuracy.measure import INEXACT
 from tools.accuracy.search import Search
 from tools.accuracy.ulps import ulps
 
