@@ -219,18 +219,23 @@ def test_a_dropped_ufunc_is_freed():
         gradients.vjp(fused, X, X, Y)
         return weakref.ref(fusion_of(fused))
 
-    assert make_and_use()() is None
-    tracemalloc.start()
-    try:
+    def bytes_left_by(make):
         sizes = []
         for _ in range(2):
             for _ in range(60):
-                make_and_use()
+                make()
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
+        return (sizes[1] - sizes[0]) / 60
+
+    assert make_and_use()() is None
+    tracemalloc.start()
+    try:
+        # Some builds of NumPy make every loop immortal. Ours are two ufuncs of three loops each.
+        per_loop = bytes_left_by(lambda: np.frompyfunc(abs, 1, 1))
+        assert bytes_left_by(make_and_use) < 100 + 6 * per_loop
     finally:
         tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 60 * 100
 
 
 @pytest.mark.once

@@ -43,8 +43,16 @@ def test_a_million_calls_leave_no_memory_and_no_references():
             return sizes[4] + sizes[7], np.array(counts)
 
         np.seterr(all="raise", under="ignore")
-        before, after = use_after(500), use_after(1_000_000 // (len(good) + len(bad)) + 1)
-        print(after[0] - before[0], np.abs(after[1] - before[1]).max())
+        rounds = 1_000_000 // (len(good) + len(bad)) + 1
+        before, after = use_after(500), use_after(rounds)
+        growth = np.abs(after[1] - before[1])
+        # Some builds of NumPy make every loop immortal. A fusion and its gradient have six.
+        blocks = sys.getallocatedblocks()
+        for _ in range(6 * (rounds // 100)):
+            np.frompyfunc(abs, 1, 1)
+        gc.collect()
+        growth[0] -= sys.getallocatedblocks() - blocks
+        print(after[0] - before[0], growth.max())
     """
     heap_bytes, blocks_or_references = map(int, output_of(script).split())
     # Caches fill a little. A leak in any one call would be 19,000 times over.

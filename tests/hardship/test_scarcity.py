@@ -2,6 +2,7 @@
 
 import platform
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,9 @@ pytestmark = [
     pytest.mark.unsanitized,
     pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="relies on glibc's internals"),
 ]
+
+# From 3.14 on, Python keeps the end of a stack for its own check against overflow.
+RESERVED_STACK = 49152 if sys.version_info >= (3, 14) else 0
 
 SETUP = """
         import ctypes, gc, os, threading, time
@@ -104,7 +108,8 @@ def test_a_small_stack_is_enough():
         calls = Calls(520).good()
         for name, call in calls.items():
             size = 65536 if name in ["softmax cast", "take gufunc"] else 32768
-            threading.stack_size(max(size, os.sysconf("SC_THREAD_STACK_MIN")))
+            size = max(size, os.sysconf("SC_THREAD_STACK_MIN"))
+            threading.stack_size(size + {RESERVED_STACK})
             in_new_thread(lambda: print(as_bytes(call()) == wants[name]))
     """
     assert set(output_of(script, UFUNCS_DIRECT="1").split()) == {"True"}
