@@ -1,4 +1,4 @@
-# cython: language_level=3, freethreading_compatible=True
+# cython: language_level=3, freethreading_compatible=True, autotestdict=False
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
 """The extension module: turns the records of the operator table and their kernels into ufuncs.
 

@@ -45,6 +45,7 @@ def make_fused(str name, str doc, code):
 
 
 @cython.final
+@cython.internal
 cdef class Program:
     """Owns the program of one dtype."""
 

@@ -25,6 +25,7 @@ cdef npy.NpyAuxData *share_loop(npy.NpyAuxData *loop) noexcept nogil:
 
 
 @cython.final
+@cython.internal
 cdef class Dispatcher:
     """What stands behind one ufunc, which keeps it in its `obj`."""
 

@@ -89,6 +89,7 @@ cdef void attach(npy.PyUFuncObject *ufunc, Dispatcher dispatcher) noexcept:
 
 
 @cython.final
+@cython.internal
 cdef class Table:
     """The three parallel arrays in which a ufunc lists its loops."""
 
