@@ -5,7 +5,9 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 C_FILES = $(shell find ufuncs/csrc -name '*.[ch]')
 
-.PHONY: build test demo bench lint format generated clean
+PLATFORM_CHECKS = $(addprefix check-,installs pythons clang aarch64 macos)
+
+.PHONY: build test demo bench lint stubs format generated clean $(PLATFORM_CHECKS)
 
 # Compiles in place, and only what changed.
 build: $(VENV)/.build
@@ -27,6 +29,14 @@ lint: $(VENV)/.lint
 	$(BIN)/cython-lint ufuncs
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/mypy
+
+# Compares the stubs with the modules that they describe.
+stubs: build $(VENV)/.lint
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml $(subst /,.,$(basename $(wildcard ufuncs/*.pyi)))
+
+# Slow, and not part of CI: see docs/platforms.md.
+$(PLATFORM_CHECKS): check-%: $(VENV)/.build $(VENV)/.test $(VENV)/.platforms
+	$(BIN)/python -m tools.platforms $* $(ARGS)
 
 format: $(VENV)/.lint
 	$(BIN)/ruff format
