@@ -1,5 +1,6 @@
 """Which loop a call gets: promotion, Python scalars, keywords, and the dtypes left to NumPy."""
 
+import contextlib
 import itertools
 from fractions import Fraction
 
@@ -179,3 +180,20 @@ def test_dtype_without_a_loop_is_refused_by_name(op, code):
 @pytest.mark.parametrize("char", "bBhHiIlL")
 def test_decimals_of_any_integer_dtype(char):
     assert_same(uf.round_decimals(np.float32(1.25), np.ones(1, char)), np.array([1.2], np.float32))
+
+
+@pytest.mark.once
+@each([op for op in NOVEL + BACKWARD if len(op.operands) == 2])
+def test_methods_of_any_dtype_give_a_result_or_a_type_error(op):
+    ufunc = ufunc_of(op)
+    for x in OURS + OTHERS:
+        for method, *arguments in [("reduce",), ("accumulate",), ("reduceat", [0]), ("outer", x)]:
+            with case(x.dtype, method), contextlib.suppress(TypeError):
+                result = getattr(ufunc, method)(x, *arguments)
+                assert x.dtype.char in ALL
+                assert result.dtype.char in op.dtypes
+
+
+def test_reduction_whose_second_operand_has_a_fixed_dtype():
+    assert uf.round_decimals.reduce([149, -1, -2]) == 200
+    assert uf.round_decimals.accumulate([149, -1, -2]).tolist() == [149, 150, 200]

@@ -31,6 +31,8 @@ cdef int promote_by_table(
             if given[k] != NULL and not dispatcher.fixed >> k & 1:
                 deciding[count] = given[k]
                 count += 1
+        if count == 0:  # a reduction gives only its second operand, which may be a fixed one
+            deciding[0], count = given[1], 1
         common = npy.PyArray_PromoteDTypeSequence(count, deciding)
         Py_DECREF(<object><PyObject *>common)  # a dtype's class lives for good
         if common == &npy.PyArray_PyLongDType:
