@@ -19,6 +19,8 @@ class Side:
     arguments: tuple[Any, ...]
     reset: Callable[[], object] | None = None
     """Restores, off the clock, an input that each call overwrites."""
+    surroundings: Callable[[], AbstractContextManager[object]] = nullcontext
+    """Is entered, off the clock, for each of the side's turns."""
 
 
 @dataclass(frozen=True)

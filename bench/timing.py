@@ -60,9 +60,10 @@ class Timer:
     def first_call(self, inspect: Callable[[Any], T]) -> T:
         """Shows the side's result to `inspect`, off the clock, and notes what the call took."""
         warm_pages(self.footprint)
-        start = perf_counter()
-        result = self.side.function(*self.side.arguments)
-        computed = perf_counter()
+        with self.side.surroundings():
+            start = perf_counter()
+            result = self.side.function(*self.side.arguments)
+            computed = perf_counter()
         findings = inspect(result)
         inspected = perf_counter()
         del result  # Every later call pays for freeing its result too.
@@ -121,7 +122,8 @@ def race(timers: Mapping[str, Timer], effort: int) -> float:
                 if rounds == 0 and first_calls_count:
                     timer.turns.append(timer.first_seconds)
                 else:
-                    timer.take_turn()
+                    with timer.side.surroundings():
+                        timer.take_turn()
             rounds += 1
             peer = fastest_peer({name: timer.seconds for name, timer in running.items()}) or OURS
             if rounds >= LEAST_ROUNDS * effort:

@@ -1,9 +1,14 @@
 """NumPy's own ufuncs running this package's loops."""
 
+import itertools
+import threading
+
 import numpy as np
 import pytest
+from scipy import special
 
 import ufuncs as uf
+from ufuncs._operators import OPERATORS
 
 from .support.compare import assert_same, flags_of
 from .support.operands import mixed
@@ -78,6 +83,111 @@ def test_operators_and_methods_of_arrays():
         assert_same(x.sum(), uf.add.reduce(x, None))
         assert_same([zeros.max(), zeros[::-1].max()], [0.0, 0.0])
         assert_same([zeros.min(), zeros[::-1].min()], [-0.0, -0.0])
+
+
+def test_methods_of_other_ufuncs_are_left_alone():
+    join = np.frompyfunc(lambda a, b: f"({a}{b})", 2, 1)
+    with uf.accelerate():
+        assert join.reduce(np.array(["a", "b", "c"], object)) == "((ab)c)"
+        assert np.gcd.accumulate(np.array([12, 18, 8])).tolist() == [12, 6, 2]
+        assert uf.xlogy.outer(np.array([0.0, 2]), np.array([1.0])).tolist() == [[0], [0]]
+        assert np.arange(3).sum(initial=10, where=[True, False, True]) == 12
+
+
+def test_other_threads_compute_while_it_comes_and_goes():
+    x = np.arange(200_000.0).reshape(-1, 100)
+    want, stop = [(x + x[0]).tobytes(), x.max(0).tobytes()], threading.Event()
+    outcomes = []
+
+    def compute():
+        while not stop.is_set():
+            outcomes.append([(x + x[0]).tobytes(), x.max(0).tobytes()] == want)
+
+    threads = [threading.Thread(target=compute) for _ in range(3)]
+    for thread in threads:
+        thread.start()
+    try:
+        while len(outcomes) < 200 and all(thread.is_alive() for thread in threads):
+            with uf.accelerate():
+                pass
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+    assert outcomes.count(True) == len(outcomes) >= 200
+
+
+IN_SCIPY = [op for op in OPERATORS.values() if op.scipy]
+
+
+@each(IN_SCIPY)
+def test_scipy_gives_our_bits_in_silence_and_then_its_own_again(op):
+    target = getattr(special, op.scipy)
+    calls = [mixed(op, loop, 300) for loop in op.loops if "e" not in loop]
+    before = [target(*operands) for operands in calls]
+    with uf.accelerate():
+        for operands in calls:
+            want = ufunc_of(op)(*operands)
+            for keywords in [{}, {"casting": "no"}]:
+                assert_same(target(*operands, **keywords), want, operands)
+                assert not flags_of(target, *operands, **keywords)
+    for operands, want in zip(calls, before, strict=True):
+        assert_same(target(*operands), want, operands)
+
+
+@each(IN_SCIPY)
+def test_scipy_keeps_its_dtypes(op):
+    target = getattr(special, op.scipy)
+    kinds = [True, 1, 0.5, np.float32(0.5), *(np.ones(3, char) for char in "?bHiLefd")]
+    calls = list(itertools.product(kinds, repeat=target.nin))
+    before = [target(*operands) for operands in calls]
+    with uf.accelerate():
+        for operands, want in zip(calls, before, strict=True):
+            got = target(*operands)
+            assert type(got) is type(want)
+            assert_same(got, want, ulp=4)
+
+
+@pytest.mark.once
+def test_scipy_is_taken_over_when_it_is_imported():
+    script = """
+        import sys
+        x = np.linspace(-3, 3, 1000)
+        with uf.accelerate():
+            print("scipy" in sys.modules)
+            from scipy.special import ndtr
+            print((ndtr(x) == uf.ndtr(x)).all())
+        print((ndtr(x) == uf.ndtr(x)).all(), [f for f in sys.meta_path if "ufuncs" in repr(f)])
+    """
+    assert output_of(script).split() == ["False", "True", "False", "[]"]
+
+
+PROGRAM = """
+import sys, numpy as np, neighbour
+print(__name__, sys.argv[1:], np.reciprocal(np.zeros(40, np.int32)).any(), neighbour.NAME)
+sys.exit(3)
+"""
+
+
+@pytest.mark.once
+def test_run_is_python_with_our_loops(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    (tmp_path / "neighbour.py").write_text("NAME = 'near'")
+    arguments = ["-h", "--", "-m", "two words"]
+    for program, variables in [
+        ([tmp_path / "program.py"], {}),
+        (["-m", "program"], {"PYTHONPATH": str(tmp_path)}),
+    ]:
+        done = python("-m", "ufuncs", "run", *program, *arguments, **variables)
+        assert (done.returncode, done.stdout) == (3, f"__main__ {arguments} False near\n")
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(("words", "cause"), [([], "name the program"), (["no.py"], "'no.py'")])
+def test_run_says_what_is_missing(words, cause):
+    done = python("-m", "ufuncs", "run", *words)
+    assert done.returncode == 2
+    assert cause in done.stderr
 
 
 @pytest.mark.parametrize("add", [np.add, uf.add], ids=["numpys", "ours"])

@@ -1,4 +1,4 @@
-"""The direct path of reduce, reduceat and outer gives the bits of NumPy's way through the loops."""
+"""The direct path of the methods gives the bits of NumPy's way through the loops."""
 
 import pickle
 
@@ -25,6 +25,9 @@ CASES = [
     ("add", "d"),
     ("add", "l"),
     ("add", "b"),
+    ("add", "H"),
+    ("add", "?"),
+    ("multiply", "i"),
     ("multiply", "d"),
     ("subtract", "f"),
     ("maximum", "f"),
@@ -45,17 +48,32 @@ def sample(shape, char):
 
 def assert_identical(got, want):
     assert (type(got), got.dtype, got.shape) == (type(want), want.dtype, want.shape)
-    assert got.tobytes() == want.tobytes()
+    assert (got.flags.fnc, got.tobytes()) == (want.flags.fnc, want.tobytes())
 
 
 @pytest.mark.parametrize(("name", "char"), CASES)
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_reduce(name, char, shape):
-    ufunc, x = getattr(uf, name), sample(shape, char)
-    for axis in [*range(len(shape)), -1, (0,), *([] if name == "subtract" else [None])]:
-        for keepdims in (False, True):
-            want = np.ufunc.reduce(ufunc, x, axis, keepdims=keepdims)
-            assert_identical(ufunc.reduce(x, axis=axis, keepdims=keepdims), want)
+def test_reduce_and_accumulate(name, char, shape):
+    ufunc = getattr(uf, name)
+    several = [] if name == "subtract" else [None, (0, 1)[: len(shape)], (-2, -1)[-len(shape) :]]
+    whole = sample(shape, char)
+    for x in [whole, whole.T, whole[..., : (shape[-1] + 1) * 2 // 3]]:
+        for axis in [*range(len(shape)), -1, (0,), *several]:
+            for keepdims in (False, True):
+                want = np.ufunc.reduce(ufunc, x, axis, keepdims=keepdims)
+                assert_identical(ufunc.reduce(x, axis=axis, keepdims=keepdims), want)
+        for axis in range(len(shape)):
+            assert_identical(ufunc.accumulate(x, axis), np.ufunc.accumulate(ufunc, x, axis))
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+@pytest.mark.parametrize("dtype", "hiLd")
+def test_reduce_in_another_dtype(shape, dtype):
+    x = sample(shape, "B")
+    for axis in range(len(shape)):
+        for name in ["add", "maximum"]:
+            want = getattr(np, name).reduce(x, axis, np.dtype(dtype))
+            assert_identical(getattr(uf, name).reduce(x, axis, np.dtype(dtype)), want)
 
 
 @pytest.mark.parametrize(("name", "char"), CASES)
@@ -64,6 +82,27 @@ def test_reduceat(name, char):
     starts = np.random.default_rng(1).integers(0, x.size, 3000)
     for indices in (np.sort(starts), starts[:40], np.array([x.size - 1, 0, 0])):
         assert_identical(ufunc.reduceat(x, indices), np.ufunc.reduceat(ufunc, x, indices))
+
+
+@pytest.mark.parametrize(("name", "char"), CASES)
+def test_at(name, char):
+    indices = np.random.default_rng(1).integers(0, 300, 300)
+    for change in [
+        lambda ufunc, x: ufunc.at(x, indices, sample(300, char)[::-1].copy()),
+        lambda ufunc, x: ufunc.at(x, indices - 300, sample(300, char)),
+        lambda ufunc, x: ufunc.at(x, indices, x),
+    ]:
+        got, want = sample(300, char), sample(300, char)
+        assert change(getattr(uf, name), got) is change(getattr(np, name), want)
+        assert_identical(got, want)
+
+
+def test_at_refuses_a_stray_index_and_reports_overflow():
+    x, huge = np.zeros(5, "f"), np.full(2, 3e38, "f")
+    with pytest.raises(IndexError, match="out of bounds"):
+        uf.add.at(x, np.array([0, 5]), huge)
+    assert not x.any()
+    assert flags_of(uf.add.at, x, np.array([1, 1]), huge) == {"overflow"}
 
 
 @pytest.mark.parametrize("index", [-1, 5])

@@ -1,51 +1,45 @@
-"""`python -m ufuncs`: the settings in use, and the speed-up over NumPy on this machine."""
+"""Shows the settings in use and the speed-up over NumPy on this machine, or runs a program."""
 
 import argparse
-import timeit
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+import os
+import runpy
+import sys
 
-import numpy as np
-
-from . import show_config
-from ._registry import UFUNCS
-
-_OPERATORS = ("add", "maximum", "less", "copysign", "remainder", "sqrt", "exp", "log", "power")
-_SIZES = (16, 16_000, 1_000_000)
-_TURNS = 4
-_TURN_SECONDS = 0.005
+from . import accelerate, show_config
+from ._speed_table import print_speed_table
 
 
-def _speed_up(ours: Callable[[], Any], theirs: Callable[[], Any]) -> float:
-    """The sides take turns, so that a slow spell of the machine falls on both."""
-    timers = [timeit.Timer(side) for side in (ours, theirs)]
-    calls = [1 + int(_TURN_SECONDS / min(timer.repeat(2, 1))) for timer in timers]
-    turns = [
-        [timer.timeit(count) / count for timer, count in zip(timers, calls, strict=True)]
-        for _ in range(_TURNS)
-    ]
-    our_best, their_best = map(min, zip(*turns, strict=True))
-    return float(their_best / our_best)
+def _run(program: str, arguments: list[str], is_module: bool) -> None:
+    sys.argv = [program, *arguments]
+    accelerate()
+    if is_module:
+        runpy.run_module(program, run_name="__main__", alter_sys=True)
+        return
+    if not sys.flags.safe_path:
+        sys.path[0] = os.path.dirname(os.path.realpath(program))
+    runpy.run_path(program, run_name="__main__")
 
 
 def main() -> None:
-    argparse.ArgumentParser(prog="python -m ufuncs", description=__doc__).parse_args()
-    show_config()
-    print(
-        f"\n{'Speed-up over NumPy':20}" + "".join(f"{size:>11,}" for size in _SIZES) + "  elements"
+    parser = argparse.ArgumentParser(prog="python -m ufuncs", description=__doc__)
+    run = parser.add_subparsers(dest="command").add_parser(
+        "run",
+        help="run a program under accelerate()",
+        description="Runs a program as python does, with NumPy on this package's loops.",
+        usage="python -m ufuncs run [-h] (script.py | -m module) [argument ...]",
     )
-    samples = np.random.default_rng(0).uniform(0.1, 3.0, (2, max(_SIZES)))
-    for dtype in ("float32", "float64"):
-        values = samples.astype(dtype)
-        for name in _OPERATORS:
-            ours, theirs = UFUNCS[name], getattr(np, name)
-            print(f"{name:11}{dtype:9}", end="")
-            for size in _SIZES:
-                operands = list(values[: ours.nin, :size])
-                ratio = _speed_up(partial(ours, *operands), partial(theirs, *operands))
-                print(f"{ratio:10.1f}x", end="", flush=True)
-            print()
+    run.add_argument("-m", dest="is_module", action="store_true", help="the program is a module")
+    run.add_argument("words", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.command is None:
+        show_config()
+        print_speed_table()
+    elif not options.words:
+        run.error("name the program to run")
+    elif not options.is_module and not os.path.exists(options.words[0]):
+        run.error(f"there is no file {options.words[0]!r}")
+    else:
+        _run(options.words[0], options.words[1:], options.is_module)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import contextlib
 import math
 import operator
 import os
-from pathlib import Path
 
 from . import _kernels
 
@@ -22,27 +21,27 @@ def set_num_threads(n: int) -> None:
     _kernels.set_num_threads(count)
 
 
-def cpu_quota(
-    membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
-) -> float:
+def cpu_quota(membership: str = "/proc/self/cgroup", root: str = "/sys/fs/cgroup") -> float:
     """The CPUs' worth of time that the process's control groups allow it; infinite if no limit."""
     quota = math.inf
     for line in _read(membership).splitlines():
         _, controllers, group = line.split(":", 2)
         if controllers and "cpu" not in controllers.split(","):
             continue
-        for level in (Path(group), *Path(group).parents):
-            folder = root / controllers / level.relative_to("/")
+        levels = group.split("/")
+        for depth in range(len(levels)):
+            folder = os.path.join(root, controllers, *levels[: depth + 1])
             files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
-            fields = " ".join(_read(folder / file) for file in files).split()
+            fields = " ".join(_read(f"{folder}/{file}") for file in files).split()
             if len(fields) == 2 and fields[0].isdecimal():
                 quota = min(quota, int(fields[0]) / int(fields[1]))
     return quota
 
 
-def _read(path: Path) -> str:
+def _read(path: str) -> str:
     try:
-        return path.read_text()
+        with open(path) as file:
+            return file.read()
     except OSError:
         return ""
 

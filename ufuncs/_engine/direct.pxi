@@ -15,10 +15,18 @@ cdef inline object call_directly(
     npy.PyUFuncObject *ufunc, Dispatcher dispatcher, PyObject **inputs, PyObject *out,
     PyObject *mask
 ):
-    cdef Loop *loop = choose_loop(dispatcher, inputs)
-    if loop == NULL or (out != NULL and dispatcher.outputs > 1):
+    if out != NULL and dispatcher.outputs > 1:
         return None
-    return run_directly(ufunc.name, &loop.driver, loop.types, inputs, out, mask)
+    cdef const char *name = NULL
+    if not dispatcher.silent:
+        name = ufunc.name
+    cdef Loop *loop = choose_loop(dispatcher, inputs)
+    if loop != NULL:
+        return run_directly(name, &loop.driver, loop.types, inputs, out, mask)
+    cdef Casting casting = choose_casting(<PyObject *>ufunc, dispatcher, inputs)
+    if casting is None:
+        return None
+    return run_directly(name, &casting.driver.loop, casting.types, inputs, out, mask)
 
 
 cdef object run_directly(
@@ -44,6 +52,8 @@ cdef object run_directly(
     if out != NULL and not (is_writable(out, types[count]) and spans(&layout, <cnp.ndarray>out)):
         return None
 
+    if layout.ndim == 0 and out == NULL and loop.operands == count + 1 and not loop.halves:
+        return compute_scalar(name, loop, types[count], inputs, scalars)
     if loop.operands == count + 1:
         result = <object>out if out != NULL else allocate(&layout, inputs, count, types[count])
         place(&layout, count, <PyObject *>result, NULL)
@@ -74,6 +84,21 @@ cdef object run_directly(
     return as_scalar(result)
 
 
+cdef inline object compute_scalar(
+    const char *name, c.uf_loop *loop, int type_num, PyObject **inputs, uint64_t *scalars
+):
+    cdef char *data[c.UF_MAX_OPERANDS]
+    cdef int k
+    for k in range(loop.operands):
+        data[k] = <char *>&scalars[k]
+        if k < loop.inputs and is_array(inputs[k]):
+            data[k] = cnp.PyArray_BYTES(<cnp.ndarray>inputs[k])
+    report(name, c.uf_call_once(loop, data))
+    if type_num == cnp.NPY_DOUBLE:
+        return npy.new_float64(data[loop.inputs])
+    return npy.PyArray_Scalar(data[loop.inputs], cnp.PyArray_DescrFromType(type_num), NULL)
+
+
 cdef inline object as_scalar(cnp.ndarray array):
     Py_INCREF(array)
     return npy.PyArray_Return(array)
@@ -94,8 +119,10 @@ cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) 
 
 
 cdef inline int report(const char *name, c.uf_status status) except -1:
+    """A ufunc without a name here is one that reports no floating-point errors."""
     if status:
         raise_error(status)
+    if status and name != NULL:
         npy.PyUFunc_GiveFloatingpointErrors(name, status & c.UF_FLOATING_POINT)
     return 0
 
@@ -146,12 +173,26 @@ cdef inline void place(c.uf_layout *layout, int k, PyObject *operand, uint64_t *
 cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, int type_num):
     cdef cnp.npy_intp[c.UF_MAX_DIMS] shape
     cdef int k
-    for k in range(count if layout.ndim > 1 else 0):
-        if is_array(inputs[k]) and not cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>inputs[k]):
-            return allocate_like(inputs, count, type_num)
+    cdef bint c_order = True, fortran = True
     for k in range(layout.ndim):
         shape[k] = layout.shape[layout.ndim - 1 - k]
-    return cnp.PyArray_SimpleNew(layout.ndim, shape, type_num)
+    for k in range(count if layout.ndim > 1 else 0):
+        if is_array(inputs[k]):
+            c_order &= cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>inputs[k])
+            fortran &= is_fortran(<cnp.ndarray>inputs[k], layout.ndim, shape)
+    if c_order:
+        return cnp.PyArray_SimpleNew(layout.ndim, shape, type_num)
+    if fortran:
+        return cnp.PyArray_EMPTY(layout.ndim, shape, type_num, True)
+    return allocate_like(inputs, count, type_num)
+
+
+cdef inline bint is_fortran(cnp.ndarray array, int ndim, cnp.npy_intp *shape) noexcept:
+    return (
+        cnp.PyArray_IS_F_CONTIGUOUS(array)
+        and cnp.PyArray_NDIM(array) == ndim
+        and cnp.PyArray_CompareLists(cnp.PyArray_DIMS(array), shape, ndim)
+    )
 
 
 cdef object allocate_like(PyObject **inputs, int count, int type_num):

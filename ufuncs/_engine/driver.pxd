@@ -14,18 +14,21 @@ cdef extern from "driver/driver.h" nogil:
         UF_MAX_DIMS
         UF_MAX_THREADS
 
-    ctypedef struct uf_kernel:
-        pass
-
     ctypedef struct uf_methods:
-        pass
+        void (*fold)(const char *first, const char *x, size_t count, char *out) noexcept nogil
+
+    ctypedef struct uf_kernel:
+        const uf_methods *methods
+
+    ctypedef void (*uf_cast)(char *to, const char *source, size_t count) noexcept nogil
 
     ctypedef struct uf_halves:
-        void (*narrow)(char *to, const char *source, size_t count) noexcept nogil
+        uf_cast widen, narrow
 
     ctypedef struct uf_tier:
         const char *name
         const uf_halves *halves
+        const uf_kernel *largest_index
 
     ctypedef struct uf_loop:
         const uf_methods *methods
@@ -57,6 +60,7 @@ cdef extern from "driver/driver.h" nogil:
     void uf_simplify(const uf_loop *loop, uf_layout *layout)
     bint uf_independent(const uf_loop *loop, const uf_layout *layout)
     uf_status uf_call(const uf_loop *loop, uf_layout *layout)
+    uf_status uf_call_once(const uf_loop *loop, char **data)
     uf_status uf_inner_loop(
         const uf_loop *loop, char **data, size_t count, const ptrdiff_t *strides
     )
@@ -66,15 +70,26 @@ cdef extern from "driver/driver.h" nogil:
 
 
 cdef extern from "driver/axis.h" nogil:
-    ctypedef struct uf_reduction:
+    ctypedef struct uf_axis:
         const uf_loop *loop
         const char *x
+        size_t x_size
+        uf_cast cast
         char *out
         const char *identity
-        size_t outer, length, inner
+        size_t outer, length, inner, plane_step, row_step
         const ptrdiff_t *starts
 
-    uf_status uf_reduce_axis(const uf_reduction *reduction)
+    uf_status uf_reduce_axis(const uf_axis *axis)
+    uf_status uf_accumulate_axis(const uf_axis *axis)
+
+
+cdef extern from "driver/casting.h" nogil:
+    ctypedef struct uf_casting:
+        uf_loop loop
+
+    void uf_start_casting(uf_casting *casting, const uf_loop *inner)
+    void uf_cast_input(uf_casting *casting, int k, uf_cast cast, size_t size)
 
 
 cdef extern from "driver/bundle.h" nogil:

@@ -40,7 +40,7 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
             return result
     if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
         return numpy_call(ufunc, args, nargsf, keywords)
-    return call_as_twin(ufunc, None, dispatcher.inputs, args, nargsf, keywords)
+    return call_as_twin(ufunc, PLAIN_CALL, dispatcher.inputs, args, nargsf, keywords)
 
 
 cdef object truth_of(condition):
@@ -94,12 +94,12 @@ cdef inline bint read_options(
 
 
 cdef object call_as_twin(
-    PyObject *ufunc, method, int operands, PyObject **args, size_t nargsf, PyObject *keywords
+    PyObject *ufunc, int method, int operands, PyObject **args, size_t nargsf, PyObject *keywords
 ):
     """Calls an operator that NumPy has too, and leaves to NumPy's what only that one can serve.
 
     NumPy reaches strings, third-party dtypes and comparisons with a Python int outside the dtype's
-    range through registrations that cannot be copied. `method` is one of np.ufunc's, or None.
+    range through registrations that cannot be copied.
     """
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef PyObject *twin = <PyObject *>dispatcher.twin
@@ -125,11 +125,11 @@ cdef object call_as_twin(
 
 
 cdef inline object call_numpy(
-    PyObject *ufunc, method, PyObject **args, size_t nargsf, PyObject *keywords
+    PyObject *ufunc, int method, PyObject **args, size_t nargsf, PyObject *keywords
 ):
-    if method is None:
+    if method == PLAIN_CALL:
         return numpy_call(ufunc, args, nargsf, keywords)
-    return npy.PyObject_Vectorcall(method.__get__(<object>ufunc), args, nargsf, keywords)
+    return call_numpy_method(method, ufunc, args, nargsf, keywords)
 
 
 cdef inline bint is_foreign(operand, int depth=0) except -1:

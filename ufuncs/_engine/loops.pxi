@@ -35,8 +35,10 @@ cdef class Dispatcher:
     cdef Loop *by_dtype[<int>npy.NPY_NTYPES_LEGACY]  # by the dtype that the other inputs share
     cdef bint predicate
     cdef int condition  # the input that counts by its truth, or -1
-    cdef object twin  # NumPy's ufunc of the same name, or None
+    cdef object twin  # NumPy's or SciPy's ufunc of the same meaning, or None
+    cdef bint silent  # reports no floating-point errors
     cdef bint masks_shared
+    cdef dict castings  # by the mix of the inputs' dtypes
     cdef object record  # of a gufunc
     cdef list kept  # the memory that the ufunc points into
 
@@ -45,7 +47,7 @@ cdef class Dispatcher:
         if self.loops == NULL:
             raise MemoryError
         self.inputs, self.outputs, self.fixed, self.kept = inputs, outputs, fixed, []
-        self.condition = -1
+        self.condition, self.castings = -1, {}
 
     def __dealloc__(self):
         PyMem_Free(self.loops)
@@ -132,6 +134,14 @@ cdef void table_loop(
     char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *loop
 ) noexcept nogil:
     (<RawStridedLoop>function_of(<Loop *>loop))(NULL, data, count, strides, <npy.NpyAuxData *>loop)
+
+
+cdef void silent_table_loop(
+    char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *loop
+) noexcept nogil:
+    cdef c.uf_status before = c.uf_get_flags()
+    table_loop(data, count, strides, loop)
+    c.uf_swap_flags(before)
 
 
 cdef int get_loop(

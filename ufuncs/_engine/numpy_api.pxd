@@ -89,6 +89,7 @@ cdef extern from "numpy/arrayobject.h":
     Descr *PyArray_DESCR(cnp.ndarray array)
     PyObject *PyDataType_METADATA(Descr *descr)
     object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, Descr *dtype, bint subok)
+    object PyArray_Scalar(void *data, cnp.dtype dtype, PyObject *base)
     object PyArray_Return(cnp.ndarray stolen)
     NpyIter *NpyIter_MultiNew(
         int nop, void *op, cnp.npy_uint32 flags, cnp.NPY_ORDER order, cnp.NPY_CASTING casting,
@@ -125,3 +126,18 @@ cdef extern from "numpy/ufuncobject.h":
     int PyUFunc_ReplaceLoopBySignature(
         PyUFuncObject *ufunc, uf_table_loop new, const int *signature, uf_table_loop *old
     ) except -1
+
+
+cdef extern from "numpy/arrayscalars.h":
+    ctypedef struct PyDoubleScalarObject:
+        double obval
+
+    object PyArrayScalar_New(int kind)
+    int DOUBLE "Double"
+
+
+cdef inline object new_float64(const void *value):
+    """As PyArray_Scalar, without its search for the type."""
+    scalar = PyArrayScalar_New(DOUBLE)
+    (<PyDoubleScalarObject *><PyObject *>scalar).obval = (<const double *>value)[0]
+    return scalar

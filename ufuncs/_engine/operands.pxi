@@ -64,6 +64,10 @@ cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? 
             else cnp.NPY_LONG if weak == PYTHON_INT
             else cnp.NPY_BOOL
         )
+    elif weak == PYTHON_FLOAT and not cnp.PyTypeNum_ISFLOAT(strong):
+        return NULL
+    elif weak == PYTHON_INT and strong == cnp.NPY_BOOL:
+        return NULL
     return dispatcher.by_dtype[strong]
 
 

@@ -8,18 +8,20 @@ cdef dict KERNEL_DTYPES = {
 
 def make_ufunc(record, str doc):
     """The ufunc of an elementwise record."""
+    return publish(dispatcher_for(record, record.loops, record.numpy_twin), record.name, doc)
+
+
+cdef Dispatcher dispatcher_for(record, signatures, twin):
     cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
-    signatures = record.loops
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
-    dispatcher.predicate = record.predicate
+    dispatcher.predicate, dispatcher.twin = record.predicate, twin
     if "condition" in record.fixed:
         dispatcher.condition = record.operands.index("condition")
-    dispatcher.twin = record.numpy_twin
     for signature in signatures:
         c.uf_use_kernel(
             &dispatcher.add_loop(signature).driver, kernel_for(record, signature), record.cost
         )
-    return publish(dispatcher, record.name, doc)
+    return dispatcher
 
 
 cdef const c.uf_kernel *kernel_for(record, str signature) except NULL:

@@ -1,4 +1,4 @@
-# Puts an operator's loops and direct path into NumPy's ufunc of the same name, and takes them out.
+# Puts an operator's loops and direct path into NumPy's or SciPy's ufunc, and takes them out.
 
 @cython.final
 cdef class Takeover:
@@ -8,14 +8,29 @@ cdef class Takeover:
     cdef npy.PyUFuncObject *target
     cdef Table waiting  # the loops that are not in the target: ours, or NumPy's while ours are
 
-    def __cinit__(self, ufunc):
-        self.dispatcher = dispatcher_of(<PyObject *>ufunc)
+    @staticmethod
+    def of_twin(ufunc):
+        return Takeover(dispatcher_of(<PyObject *>ufunc))
+
+    @staticmethod
+    def in_silence(record, target):
+        """For a ufunc of SciPy, which reports no floating-point errors."""
+        signatures = [signature for signature in record.loops if signature in target.types]
+        cdef Dispatcher dispatcher = dispatcher_for(record, signatures, target)
+        dispatcher.silent = True
+        # SciPy's float32 loops come second, so only SciPy can say which calls they get.
+        dispatcher.by_dtype[<int>cnp.NPY_FLOAT] = NULL
+        return Takeover(dispatcher)
+
+    def __cinit__(self, Dispatcher dispatcher):
+        self.dispatcher = dispatcher
         self.target = <npy.PyUFuncObject *><PyObject *>self.dispatcher.twin
         self.waiting = Table()
         cdef c.uf_table_loop function
         cdef int i
         for i in range(self.dispatcher.count):
-            function = c.uf_bind(table_loop, &self.dispatcher.loops[i])
+            function = silent_table_loop if dispatcher.silent else table_loop
+            function = c.uf_bind(function, &dispatcher.loops[i])
             if function == NULL:
                 raise RuntimeError("no function pointer is left for another loop")
             self.waiting.add(function, NULL, self.dispatcher.loops[i].types[:self.target.nargs])

@@ -31,12 +31,7 @@ _NAMES: dict[np.ufunc, str] = {
 }
 
 # The ufuncs of scipy.special that mean the same as an operator.
-_SPECIAL = {
-    "expit": "sigmoid",
-    "log_expit": "log_sigmoid",
-    **{name: name for name in ("cbrt", "erf", "erfc", "exp2", "expm1", "log1p", "logit")},
-    **{name: name for name in ("ndtr", "xlogy")},
-}
+_SPECIAL = {record.scipy: name for name, record in RECORDS.items() if record.scipy}
 
 # NumPy's ufuncs that no operator has, in terms of those that do.
 _COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {

@@ -13,6 +13,7 @@ OPERATORS = (
         ulp=(4, 4),
         cost=4.0,
         aliases=("expit",),
+        scipy="expit",
     ),
     Operator(
         "log_sigmoid",
@@ -23,6 +24,7 @@ OPERATORS = (
         gradients=("g * sigmoid(-x)",),
         ulp=(4, 4),
         cost=6.0,
+        scipy="log_expit",
     ),
     Operator(
         "softplus",

@@ -22,6 +22,7 @@ OPERATORS = (
         gradients=("g * exp2(x) * log(2)",),
         ulp=(2, 1),
         cost=2.0,
+        scipy="exp2",
     ),
     Operator(
         "expm1",
@@ -32,6 +33,7 @@ OPERATORS = (
         gradients=("g * exp(x)",),
         ulp=(2, 1),
         cost=3.0,
+        scipy="expm1",
     ),
     Operator(
         "log",
@@ -76,6 +78,7 @@ OPERATORS = (
         ulp=(2, 1),
         domain=((-0.9, 10.0),),
         cost=3.5,
+        scipy="log1p",
     ),
     Operator(
         "cbrt",
@@ -86,6 +89,7 @@ OPERATORS = (
         gradients=("g / (3 * cbrt(x)**2)",),
         ulp=(2, 2),
         cost=3.0,
+        scipy="cbrt",
     ),
     Operator(
         "logaddexp",
@@ -108,5 +112,6 @@ OPERATORS = (
         ulp=(4, 4),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
+        scipy="xlogy",
     ),
 )

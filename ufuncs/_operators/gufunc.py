@@ -8,7 +8,7 @@ from itertools import product
 from .record import FLOATS, Operator
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Gufunc(Operator):
     """One generalized ufunc. Its routines are those of the same name in csrc/gufuncs.
 

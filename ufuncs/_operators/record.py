@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -25,7 +26,12 @@ ANY_SIGN: Range = (-10.0, 10.0)
 POSITIVE: Range = (0.1, 10.0)
 
 
-@dataclass(frozen=True)
+@cache
+def _for_each_dtype(pattern: str, dtypes: str) -> tuple[str, ...]:
+    return tuple(pattern.replace("T", char) for char in dtypes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Operator:
     """One ufunc. Its kernels are those of the same name in csrc/ops."""
 
@@ -52,6 +58,8 @@ class Operator:
     mixed_loops: tuple[str, ...] = ()
     """Further loops whose operands differ in dtype, served by the kernel NAME_mixed."""
     aliases: tuple[str, ...] = ()
+    scipy: str = ""
+    """The name of the ufunc of `scipy.special` that means the same, if there is one."""
     kernel: str = ""
     """The name of its kernel, if that is not its own."""
     half_kernel: str = ""
@@ -68,7 +76,7 @@ class Operator:
         """The package's own loops, written as in `ufunc.types`."""
         inputs = "".join(self.fixed.get(operand, "T") for operand in self.operands)
         pattern = f"{inputs}->{BOOL if self.predicate else 'T'}"
-        return (*(pattern.replace("T", char) for char in self.dtypes), *self.mixed_loops)
+        return _for_each_dtype(pattern, self.dtypes) + self.mixed_loops
 
     @property
     def ranges(self) -> tuple[Range, ...]:

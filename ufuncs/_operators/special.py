@@ -13,6 +13,7 @@ OPERATORS = (
         ulp=(2, 2),
         domain=((-4.0, 4.0),),
         cost=4.0,
+        scipy="erf",
     ),
     Operator(
         "erfc",
@@ -24,6 +25,7 @@ OPERATORS = (
         ulp=(4, 4),
         domain=((-4.0, 8.0),),
         cost=7.0,
+        scipy="erfc",
     ),
     Operator(
         "ndtr",
@@ -34,6 +36,7 @@ OPERATORS = (
         gradients=("g * exp(-x**2 / 2) / sqrt(2 * pi)",),
         ulp=(4, 4),
         cost=7.0,
+        scipy="ndtr",
     ),
     Operator(
         "logit",
@@ -46,5 +49,6 @@ OPERATORS = (
         ulp=(4, 4),
         domain=((0.001, 0.999),),
         cost=4.0,
+        scipy="logit",
     ),
 )

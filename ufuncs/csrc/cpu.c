@@ -60,4 +60,5 @@ void uf_choose_tier(int index) {
     uf_cpu.movers[4] = uf_find("movers", "u32");
     uf_cpu.movers[8] = uf_find("movers", "u64");
     uf_cpu.halves = uf_find("halves", "f32");
+    uf_cpu.largest_index = uf_find("maximum", "u64");
 }

@@ -8,6 +8,7 @@ typedef struct {
     size_t vector_bytes;
     const uf_movers *movers[9]; // by item size
     const uf_halves *halves;
+    const uf_kernel *largest_index; // maximum, of size_t
 } uf_tier;
 
 extern uf_tier uf_cpu;

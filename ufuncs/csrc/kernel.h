@@ -98,8 +98,10 @@ typedef struct {
                        size_t count);
 } uf_movers;
 
-// Conversions of contiguous float16 to float32 and back, with the hardware's flags.
+// Converts contiguous elements to another dtype.
+typedef void (*uf_cast)(char *to, const char *from, size_t count);
+
+// From float16 to float32 and back, with the hardware's flags.
 typedef struct {
-    void (*widen)(char *to, const char *from, size_t count);
-    void (*narrow)(char *to, const char *from, size_t count);
+    uf_cast widen, narrow;
 } uf_halves;

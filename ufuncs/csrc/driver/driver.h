@@ -70,6 +70,9 @@ uf_status uf_walk(const uf_loop *loop, uf_layout *layout);
 // The same, but the status tells all, and the hardware's flags are left as they were.
 uf_status uf_call(const uf_loop *loop, uf_layout *layout);
 
+// The same for one element of a loop without float16.
+uf_status uf_call_once(const uf_loop *loop, char *const data[]);
+
 // NumPy's inner loop: as if one element after another, whatever overlaps. These two leave the
 // floating-point errors in the hardware's flags, where NumPy looks, and return any other.
 uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WORTH_ALIGNING = 48 }; // in groups
+enum { WORTH_ALIGNING = 12 }; // in groups
 
 typedef struct {
     _Alignas(UF_MAX_VECTOR_BYTES) char bytes[UF_MAX_GROUP_BYTES];
@@ -60,9 +60,13 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
 
     // The ragged ends are whole groups that overlap the rest. Working in place, they read a copy.
     const size_t size = kernel->out_size, last = count - group;
-    const size_t misalignment = -(uintptr_t)out & (uf_cpu.vector_bytes - 1);
+    // A predicate moves more bytes in than out.
+    const bool by_input = kernel->in_size[0] > size && block.moving[0] && !stream;
+    const size_t misalignment =
+        -(uintptr_t)(by_input ? block.in[0] : out) & (uf_cpu.vector_bytes - 1);
     const bool aligning = stream || count >= WORTH_ALIGNING * group;
-    const size_t begin = aligning ? misalignment >> __builtin_ctz(size) : 0;
+    const size_t begin =
+        aligning ? misalignment >> __builtin_ctz(by_input ? kernel->in_size[0] : size) : 0;
     const size_t end = begin + ((count - begin) & -group);
     group_buffer head, tail;
     if (in_place && begin > 0)

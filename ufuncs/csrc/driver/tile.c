@@ -95,6 +95,12 @@ static uf_status compute(const uf_tiling *tiling, uf_staging *staging, char *con
 
 uf_status uf_compute_tile(const uf_tiling *tiling, uf_staging *staging, char *const at[],
                           size_t rows, size_t columns) {
+    if (tiling->one_by_one) {
+        const uf_strided *operand = tiling->layout->operand;
+        const ptrdiff_t strides[] = {operand[0].strides[0], operand[1].strides[0],
+                                     operand[2].strides[0]};
+        return tiling->loop->methods->serial(at, strides, columns);
+    }
     return compute(tiling, staging, at, (selection){rows, columns, NULL});
 }
 

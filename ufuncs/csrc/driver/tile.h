@@ -14,6 +14,7 @@ typedef struct {
     uint64_t scalars;     // inputs with one value for each call of the kernel
     uint64_t strided;     // operands that have to be gathered or scattered
     bool flat;            // a tile takes one call of the kernel, not one for each row
+    bool one_by_one;      // a row is computed where it lies, by the loop's serial method
     bool stream;
 } uf_tiling;
 

@@ -16,6 +16,8 @@ enum {
 
 // What gathering or scattering one element costs, in nanoseconds.
 #define STAGING_COST 0.3
+// The cost of an operator that takes little more than an addition, per byte of an element.
+#define CHEAPEST 0.05f
 
 typedef struct {
     const uf_loop *loop;
@@ -181,6 +183,21 @@ static void classify_operands(const uf_loop *loop, const uf_layout *layout, uf_t
     }
 }
 
+// Gathering wide elements one by one costs more than a cheap operator takes to use them in place.
+static bool goes_one_by_one(const uf_tiling *tiling) {
+    const uf_loop *loop = tiling->loop;
+    const uf_layout *layout = tiling->layout;
+    if (!loop->methods || !loop->true_flags || loop->halves || layout->masked || tiling->rows > 1 ||
+        loop->cost > CHEAPEST * loop->size[0])
+        return false;
+    int bytes = 0;
+    for (int k = 0; k < loop->operands; k++)
+        bytes += HAS_BIT(tiling->strided, k) && layout->operand[k].strides[0] != -loop->size[k]
+                     ? loop->size[k]
+                     : 0;
+    return bytes >= 8;
+}
+
 static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_layout *layout) {
     if (layout->ndim == 1) {
         layout->shape[layout->ndim++] = 1;
@@ -190,6 +207,7 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
     uf_tiling tiling = {.loop = loop, .layout = layout};
     shape_tiles(loop, layout, &tiling);
     classify_operands(loop, layout, &tiling);
+    tiling.one_by_one = goes_one_by_one(&tiling);
     if (tiling.rows == 1 && !(tiling.strided | loop->halves | layout->masked)) {
         tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
         tiling.rows = layout->shape[0] * layout->shape[1] < 8 * UNBUFFERED_TILE
@@ -226,4 +244,9 @@ uf_status uf_walk(const uf_loop *loop, uf_layout *layout) {
 uf_status uf_call(const uf_loop *loop, uf_layout *layout) {
     uf_status before = uf_take_flags(loop);
     return uf_return_flags(loop, before, uf_walk(loop, layout));
+}
+
+uf_status uf_call_once(const uf_loop *loop, char *const data[]) {
+    uf_status before = uf_take_flags(loop);
+    return uf_return_flags(loop, before, loop->compute(loop, data, 0, 1, false));
 }

@@ -53,10 +53,15 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
 #define ALIAS(name, existing) EXPORTED const uf_kernel *const UF_SYMBOL(name) = &existing##_kernel
 
 // Gives a binary kernel its own loops for reduce, accumulate and at, which keep NumPy's order.
-#define ORDERED_METHODS(name) METHODS(name, NULL)
+#define ORDERED_METHODS(name) METHODS(name, NULL, false)
 
 // The same for an associative and commutative operator, whose reduce may go in any order.
-#define REORDERABLE_METHODS(name)                                                                  \
+#define REORDERABLE_METHODS(name) FOLDING_METHODS(name, !UF_FLOAT)
+
+// The same for one that never rounds, even in floating point.
+#define SELECTING_METHODS(name) FOLDING_METHODS(name, true)
+
+#define FOLDING_METHODS(name, exact)                                                               \
     static vec name##_step(vec a, vec b, uf_status *status);                                       \
     static __attribute__((noinline)) vec name##_fold_vectors(const char *x, size_t count) {        \
         return fold_vectors(name##_step, name##_fold_vectors, x, count);                           \
@@ -64,9 +69,9 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
     static void name##_fold(const char *first, const char *x, size_t count, char *out) {           \
         fold_loop(name##_step, name##_fold_vectors, first, x, count, out);                         \
     }                                                                                              \
-    METHODS(name, name##_fold)
+    METHODS(name, name##_fold, exact)
 
-#define METHODS(name, fold_function)                                                               \
+#define METHODS(name, fold_function, exact)                                                        \
     static inline vec name##_step(vec a, vec b, uf_status *status) {                               \
         return evaluate_carefully(name##_shape(), name##_formula, (vec[]){a, b}, status);          \
     }                                                                                              \
@@ -76,7 +81,7 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
     }                                                                                              \
     static uf_status name##_scan(const char *first, const char *x, ptrdiff_t x_stride, char *out,  \
                                  ptrdiff_t out_stride, size_t count) {                             \
-        return scan_loop(name##_step, first, x, x_stride, out, out_stride, count);                 \
+        return scan_loop(name##_step, exact, first, x, x_stride, out, out_stride, count);          \
     }                                                                                              \
     static uf_status name##_indexed(char *const operands[3], const ptrdiff_t strides[4],           \
                                     size_t count) {                                                \

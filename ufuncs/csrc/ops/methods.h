@@ -18,10 +18,18 @@ INLINE uf_status serial_loop(uf_step step, char *const operands[3], const ptrdif
     return status;
 }
 
-INLINE uf_status scan_loop(uf_step step, const char *first, const char *x, ptrdiff_t x_stride,
-                           char *out, ptrdiff_t out_stride, size_t count) {
+INLINE uf_status scan_loop(uf_step step, bool exact, const char *first, const char *x,
+                           ptrdiff_t x_stride, char *out, ptrdiff_t out_stride, size_t count) {
     uf_status status = 0;
-    for (vec total = load_one(first); count > 0; count--, x += x_stride, out += out_stride) {
+    vec total = load_one(first);
+    // Where grouping changes nothing, pairs halve the chain of steps that wait for each other.
+    for (; exact && count >= 2; count -= 2, x += 2 * x_stride, out += 2 * out_stride) {
+        vec next = load_one(x), pair = step(next, load_one(x + x_stride), &status);
+        store_lane(out, step(total, next, &status)[0]);
+        total = step(total, pair, &status);
+        store_lane(out + out_stride, total[0]);
+    }
+    for (; count > 0; count--, x += x_stride, out += out_stride) {
         total = step(total, load_one(x), &status);
         store_lane(out, total[0]);
     }

@@ -63,6 +63,13 @@ static void gather_transposed(char *to, const char *from, size_t rows, size_t co
         copy_strided(to + row * row_size, SIZE, from + row * SIZE, column_stride, columns);
 }
 
+INLINE vec reversed(vec v) {
+    UNROLLED
+    for (int distance = 1; distance < LANES; distance *= 2)
+        v = v_exchange(v, distance);
+    return v;
+}
+
 static void gather_row(char *to, const char *from, size_t count, ptrdiff_t stride) {
     if (stride == 0) {
         fill(to, from, count * SIZE);
@@ -72,6 +79,8 @@ static void gather_row(char *to, const char *from, size_t count, ptrdiff_t strid
         for (; stride == 2 * SIZE && count >= LANES;
              count -= LANES, to += UF_WIDTH, from += 2 * UF_WIDTH)
             v_store(to, v_every_second(load_ahead(from), v_load(from + UF_WIDTH - SIZE)));
+        for (; stride == -SIZE && count >= LANES; count -= LANES, to += UF_WIDTH, from -= UF_WIDTH)
+            v_store(to, reversed(v_load(from + SIZE - UF_WIDTH)));
         copy_strided(to, SIZE, from, stride, count);
     }
 }

@@ -3,10 +3,10 @@
 #include "define.h"
 
 QUIET(maximum, x1, x2) { return v_maximum(x1, x2); }
-REORDERABLE_METHODS(maximum);
+SELECTING_METHODS(maximum);
 
 QUIET(minimum, x1, x2) { return v_minimum(x1, x2); }
-REORDERABLE_METHODS(minimum);
+SELECTING_METHODS(minimum);
 
 QUIET(clamp, x, lo, hi) { return v_minimum(v_maximum(x, lo), hi); }
 
@@ -26,13 +26,13 @@ QUIET(fmax, x1, x2) {
     vec number = v_select(v_isnan(x1), x2, x1);
     return v_keep((mask)x2 | (x2 != number), v_max(x2, number));
 }
-REORDERABLE_METHODS(fmax);
+SELECTING_METHODS(fmax);
 
 QUIET(fmin, x1, x2) {
     vec number = v_select(v_isnan(x1), x2, x1);
     return (vec)((bits)v_keep(x2 == number, x2) | (bits)v_min(x2, number));
 }
-REORDERABLE_METHODS(fmin);
+SELECTING_METHODS(fmin);
 
 // Known bounds spare the tests for NaN, which passes through as the second operand. So does -0.0
 // at a bound of +0.0, and loses its sign here.

@@ -59,17 +59,29 @@ INLINE void v_store_partial(void *to, size_t count, vec v) {
 
 // Exchanges the lanes that lie `distance` apart, a constant power of two.
 INLINE vec v_exchange(vec v, int distance) {
-#if defined(__clang__)
-    vec exchanged;
-    UNROLLED_FULLY
-    EACH_LANE(i)
-        exchanged[i] = v[i ^ distance];
-    return exchanged;
+    // Not every tier can shuffle narrower lanes across a vector.
+#if UF_BITS == 64
+    typedef VECTOR_OF(uint64_t) words;
 #else
-    mask partner;
+    typedef VECTOR_OF(uint32_t) words;
+#endif
+    const words given = (words)v;
+    const int apart = distance * sizeof(lane), word = sizeof given[0];
+    if (apart == 1)
+        return (vec)((given & 0xff00ff) << 8 | (given >> 8 & 0xff00ff));
+    if (apart == 2)
+        return (vec)(given << 16 | given >> 16);
+#if defined(__clang__)
+    words exchanged;
     UNROLLED_FULLY
-    EACH_LANE(i)
-        partner[i] = (signed_lane)(i ^ distance);
-    return __builtin_shuffle(v, partner);
+    for (int i = 0; i < UF_WIDTH / word; i++)
+        exchanged[i] = given[i ^ apart / word];
+    return (vec)exchanged;
+#else
+    words partner;
+    UNROLLED_FULLY
+    for (int i = 0; i < UF_WIDTH / word; i++)
+        partner[i] = i ^ apart / word;
+    return (vec)__builtin_shuffle(given, partner);
 #endif
 }

@@ -1,0 +1,49 @@
+"""Operands of different dtypes give what casting them first would give."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import ufuncs as uf
+from ufuncs._operators.record import ALL
+
+from .support.compare import assert_same, case
+
+LAYOUTS = {
+    "short": lambda x, y: (x[:5], y[:5]),
+    "long": lambda x, y: (x[1:], y[1:]),
+    "scalar": lambda x, y: (x, y[7]),
+    "scalars": lambda x, y: (x[3], y[7]),
+    "strided": lambda x, y: (x[::-2], y[::2]),
+    "outer": lambda x, y: (x[:150, None], y[:301]),
+}
+
+
+def sample(char):
+    """Every bit is in play, so that a cast that rounds or extends wrongly shows."""
+    rng = np.random.default_rng(ord(char))
+    if char in "efd":
+        return rng.normal(0, 100, 40_001).astype(char)
+    return np.frombuffer(rng.bytes(40_001 * np.dtype(char).itemsize), char)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_pair_of_dtypes(layout):
+    arrays = [sample(char) for char in ALL]
+    for pair in itertools.product(arrays, repeat=2):
+        x, y = LAYOUTS[layout](*pair)
+        with case(x.dtype, y.dtype):
+            assert_same(uf.multiply(x, y), np.multiply(x, y))
+            assert_same(uf.less(x, y), np.less(x, y))
+
+
+@pytest.mark.parametrize("char", ALL)
+def test_python_numbers_in_place_and_where(char):
+    x, mask = sample(char), sample("d") > 0
+    for number in [True, 3, 0.5]:
+        assert_same(uf.add(x, number), np.add(x, number))
+        assert_same(uf.divide(number, x), np.divide(number, x))
+    got, want = sample("d"), sample("d")
+    assert_same(uf.add(got, x, out=got), np.add(want, x, out=want))
+    assert_same(uf.add(x, got, out=got, where=mask), np.add(x, want, out=want, where=mask))

@@ -1,0 +1,74 @@
+# The direct path for operands of mixed dtypes. NumPy is asked once which loop serves each mix.
+
+cdef object WEAK_TYPES = {PYTHON_BOOL: DTYPES["?"], PYTHON_INT: int, PYTHON_FLOAT: float}
+
+
+@cython.final
+cdef class Casting:
+    cdef c.uf_casting driver
+    cdef const char *types
+
+
+cdef Casting choose_casting(PyObject *ufunc, Dispatcher dispatcher, PyObject **inputs):
+    """None if the call is NumPy's to make."""
+    cdef uint64_t mix = 0
+    cdef int k
+    cdef int[c.UF_MAX_INPUTS] given
+    if dispatcher.inputs > c.UF_MAX_INPUTS:
+        return None
+    for k in range(dispatcher.inputs):
+        given[k] = type_of(inputs[k])
+        if given[k] == UNSURE:
+            return None
+        mix = 32 * mix + <uint64_t>(given[k] - UNSURE)
+    casting = dispatcher.castings.get(mix, False)
+    if casting is False:
+        casting = dispatcher.castings[mix] = plan_casting(<object>ufunc, dispatcher, given)
+    return casting
+
+
+cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given):
+    cdef int k
+    dtypes = [
+        WEAK_TYPES[given[k]] if given[k] < 0 else cnp.PyArray_DescrFromType(given[k])
+        for k in range(dispatcher.inputs)
+    ]
+    try:
+        resolved = ufunc.resolve_dtypes((*dtypes, *[None] * dispatcher.outputs))
+    except TypeError:
+        return None
+    cdef npy.Descr *descriptors[c.UF_MAX_INPUTS]
+    for k in range(dispatcher.inputs):
+        descriptors[k] = <npy.Descr *><PyObject *>resolved[k]
+    cdef Loop *loop = dispatcher.find(descriptors)
+    if loop == NULL or loop.driver.halves:
+        return None
+
+    cdef Casting casting = Casting()
+    cdef c.uf_cast cast
+    casting.types = loop.types
+    c.uf_start_casting(&casting.driver, &loop.driver)
+    for k in range(dispatcher.inputs):
+        if given[k] >= 0 and dtypes[k] != resolved[k]:
+            cast = cast_between(given[k], loop.types[k])
+            if cast == NULL:
+                return None
+            c.uf_cast_input(&casting.driver, k, cast, dtypes[k].itemsize)
+    return casting
+
+
+cdef c.uf_cast[<int>npy.NPY_NTYPES_LEGACY][<int>npy.NPY_NTYPES_LEGACY] known_casts
+
+
+cdef c.uf_cast cast_between(int source, int target) except? NULL:
+    """NULL unless the cast is one that keeps values, as those of promotion do."""
+    if known_casts[source][target] == NULL and cnp.PyArray_CanCastSafely(source, target):
+        given, wanted = [<object>cnp.PyArray_DescrFromType(num) for num in (source, target)]
+        name = f"cast_to_{wanted.kind.replace('u', 'i')}{8 * wanted.itemsize}"
+        if source != npy.NPY_HALF:
+            known_casts[source][target] = <c.uf_cast>c.uf_find(
+                name.encode(), KERNEL_DTYPES[given.char]
+            )
+        elif target == cnp.NPY_FLOAT:
+            known_casts[source][target] = c.uf_cpu.halves.widen
+    return known_casts[source][target]

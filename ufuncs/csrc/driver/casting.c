@@ -1,0 +1,44 @@
+#include "casting.h"
+
+enum { BLOCK = 512 }; // elements
+
+#define CAST_COST 0.08f // nanoseconds per element
+
+static uf_status compute(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
+                         bool stream) {
+    const uf_casting *casting = (const uf_casting *)loop;
+    char (*buffers)[BLOCK * sizeof(double)] = uf_scratch(UF_FOR_CASTS);
+    _Static_assert(UF_MAX_INPUTS * sizeof *buffers <= UF_SCRATCH_BYTES, "the buffers fit");
+    if (buffers == NULL)
+        return UF_NO_MEMORY;
+    char *at[UF_MAX_OPERANDS];
+    // After a first block that is shorter, the output is aligned to a vector.
+    const size_t skew = (uintptr_t)data[loop->inputs] % UF_MAX_VECTOR_BYTES;
+    size_t block = BLOCK - skew / loop->size[loop->inputs];
+    uf_status status = 0;
+    for (size_t begin = 0; begin < count; begin += block, block = BLOCK) {
+        block = MIN(block, count - begin);
+        for (int k = 0; k < loop->operands; k++) {
+            const bool scalar = HAS_BIT(scalars, k);
+            at[k] = data[k] + (scalar ? 0 : begin * loop->size[k]);
+            if (k < loop->inputs && casting->cast[k]) {
+                casting->cast[k](buffers[k], at[k], scalar ? 1 : block);
+                at[k] = buffers[k];
+            }
+        }
+        status |= casting->inner->compute(casting->inner, at, scalars, block, stream);
+    }
+    return status;
+}
+
+void uf_start_casting(uf_casting *casting, const uf_loop *inner) {
+    *casting = (uf_casting){.loop = *inner, .inner = inner};
+}
+
+void uf_cast_input(uf_casting *casting, int k, uf_cast cast, size_t size) {
+    casting->cast[k] = cast;
+    casting->loop.compute = compute;
+    casting->loop.methods = NULL;
+    casting->loop.size[k] = size;
+    casting->loop.cost += CAST_COST;
+}

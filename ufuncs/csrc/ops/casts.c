@@ -1,0 +1,33 @@
+// dtypes: bool integers f32
+// The casts that promotion asks for (see uf_cast). An unsigned result has a signed one's bits.
+#include "../simd/types.h"
+
+enum { STEP = 64 }; // a constant count, which compilers vectorise without being asked
+
+#define CAST(name, type)                                                                           \
+    INLINE void name##_some(type *restrict to, const lane *restrict from, size_t count) {          \
+        for (size_t i = 0; i < count; i++)                                                         \
+            to[i] = UF_BOOL ? (type)MIN(from[i], 1) : (type)from[i];                               \
+    }                                                                                              \
+    static void name(char *to, const char *from, size_t count) {                                   \
+        size_t i = 0;                                                                              \
+        for (; i + STEP <= count; i += STEP)                                                       \
+            name##_some((type *)to + i, (const lane *)from + i, STEP);                             \
+        name##_some((type *)to + i, (const lane *)from + i, count - i);                            \
+    }                                                                                              \
+    EXPORTED const uf_cast UF_SYMBOL(name) = name
+
+CAST(cast_to_f64, double);
+#if UF_BITS < 64 && !UF_FLOAT
+CAST(cast_to_i64, int64_t);
+#endif
+#if UF_BITS < 32
+CAST(cast_to_f32, float);
+CAST(cast_to_i32, int32_t);
+#endif
+#if UF_BITS < 16
+CAST(cast_to_i16, int16_t);
+#endif
+#if UF_BOOL
+CAST(cast_to_i8, int8_t);
+#endif
