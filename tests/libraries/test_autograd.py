@@ -151,6 +151,11 @@ def test_a_whole_program():
     assert_like(lambda *p: loss(ours, p), lambda *p: loss(theirs, p), *parameters)
 
 
+def test_numpys_own_derivatives_still_work_under_accelerate():
+    with uf.accelerate():
+        assert autograd.grad(autograd.grad(lambda x: np.exp(2 * x)))(0.0) == 4
+
+
 def test_python_float_in_a_far_tail():
     with mpmath.workdps(60):
         want = float(mpmath.diff(lambda x: 1 / (1 + mpmath.exp(-x)), 50))

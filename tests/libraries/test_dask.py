@@ -122,7 +122,7 @@ def test_every_gufunc_with_its_gradients():
         with case(gufunc):
             result = gufunc(*operands)
             g = normal(result.shape, 3, "f")
-            for lazies in [list(map(lazy, operands)), [lazy(operands[0], 2), *operands[1:]]]:
+            for lazies in [[lazy(x, 4) for x in operands], [lazy(operands[0], 4), *operands[1:]]]:
                 assert_computes_to(gufunc(*lazies), result)
                 assert_vjp_is_lazy(gufunc, g, operands, [g, *lazies])
             assert_vjp_is_lazy(gufunc, 1.0, operands, [1.0, *lazies])

@@ -86,6 +86,10 @@ def test_gufuncs_go_through_apply_ufunc():
     x = grid(normal((3, 3)))
     y = xr.apply_ufunc(uf.softmax, x, input_core_dims=[["city"]], output_core_dims=[["city"]])
     xr.testing.assert_allclose(y.T, np.exp(x) / np.exp(x).sum("city"), rtol=1e-14)
+    cores = {"input_core_dims": [["city"]], "output_core_dims": [["city"]]}
+    lazy = xr.apply_ufunc(uf.softmax, x.chunk(2), dask="allowed", **cores)
+    assert dask.is_dask_collection(lazy)
+    xr.testing.assert_identical(lazy.compute(), y)
 
 
 def test_take_moves_the_labels_with_the_elements():
