@@ -51,7 +51,7 @@ typedef struct {
 
 // The ufunc methods of a binary operator whose operands and result share a dtype. They run one
 // element at a time and take strides in bytes.
-typedef struct {
+typedef struct uf_methods {
     // out[i] = in[0][i] op in[1][i], in order, whatever overlaps.
     uf_status (*serial)(char *const operands[3], const ptrdiff_t strides[3], size_t count);
     // out[i] = out[i - 1] op x[i], starting from *first.
@@ -62,6 +62,8 @@ typedef struct {
     // *out = count >= 1 contiguous elements, combined pairwise, and then with *first unless that is
     // NULL. There is no such function where the order matters.
     void (*fold)(const char *first, const char *x, size_t count, char *out);
+    // Of a float32 kernel: the same on elements that are stored as float16, but for `fold`.
+    const struct uf_methods *halves;
 } uf_methods;
 
 typedef struct uf_kernel uf_kernel;

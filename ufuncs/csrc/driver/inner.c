@@ -11,25 +11,6 @@ enum { NUMPY_BUFFER = 8192 };
 #define SHARING_A_BUFFER_PAYS 12000
 #define CHEAP 0.5f // nanoseconds per element
 
-static uf_status one_half(const uf_loop *loop, const char *a, const char *b, char *out) {
-    float x[2];
-    uf_cpu.halves->widen((char *)&x[0], a, 1);
-    uf_cpu.halves->widen((char *)&x[1], b, 1);
-    uf_status status = loop->methods->scan((char *)&x[0], (char *)&x[1], 0, (char *)&x[0], 0, 1);
-    return status | uf_narrow(loop, out, (char *)&x[0], 1);
-}
-
-static uf_status serially(const uf_loop *loop, char *const data[], size_t count,
-                          const ptrdiff_t strides[]) {
-    if (!loop->halves)
-        return loop->methods->serial(data, strides, count);
-    uf_status status = 0;
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
-        status |= one_half(loop, data[0] + i * strides[0], data[1] + i * strides[1],
-                           data[2] + i * strides[2]);
-    return status;
-}
-
 static void lay_out(const uf_loop *loop, uf_layout *layout, char *const data[],
                     const ptrdiff_t strides[], size_t first, size_t count) {
     layout->ndim = 1;
@@ -70,7 +51,7 @@ static __attribute__((noinline)) uf_status map(const uf_loop *loop, char *const 
             feedback |= feeds_back(loop, data, count, strides, k, out);
     }
     if (feedback && loop->methods)
-        return serially(loop, data, count, strides);
+        return loop->methods->serial(data, strides, count);
     uf_status status = 0;
     const size_t step = feedback ? 1 : count;
     for (size_t first = 0; first < count; first += step) {
@@ -108,19 +89,18 @@ INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
         return map_piece(loop, data, count, strides);
     // Each result is the next one's first operand, in a reduction and in an accumulation.
     const bool chained = data[0] + strides[0] == data[2] && strides[0] == strides[2];
-    if (loop->halves) {
-        // NumPy reduces in float32 for the basic operations, and rounds each step of the rest.
-        if (chained && strides[0] == 0 && (loop->true_flags || methods->fold))
-            return uf_reduce(loop, data[2], data[1], strides[1], count);
-    } else if (chained) {
-        if (strides[0] == 0)
+    if (chained && strides[0] == 0) {
+        if (!loop->halves)
             return uf_reduce_run(loop, data[2], data[1], strides[1], count);
-        return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
-    } else if (count < UF_FEW && loop->cost < CHEAP) {
-        return methods->serial(data, strides, count);
+        // NumPy reduces in float32 for the basic operations, and rounds each step of the rest.
+        if (loop->true_flags || methods->fold)
+            return uf_reduce(loop, data[2], data[1], strides[1], count);
     }
-    return count <= 2 ? serially(loop, data, count, strides)
-                      : map_piece(loop, data, count, strides);
+    if (chained)
+        return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
+    if (count <= 2 || (count < UF_FEW && loop->cost < CHEAP))
+        return methods->serial(data, strides, count);
+    return map_piece(loop, data, count, strides);
 }
 
 INLINE uf_status flags_to_keep(const uf_loop *loop) {
@@ -145,13 +125,6 @@ uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,
 
 uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count,
                           const ptrdiff_t strides[4]) {
-    uf_status kept = flags_to_keep(loop), status = 0;
-    if (!loop->halves)
-        return publish(loop, kept, loop->methods->indexed(data, strides, count));
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
-        ptrdiff_t index = *(const ptrdiff_t *)(data[1] + i * strides[1]);
-        char *slot = data[0] + (index < 0 ? index + strides[3] : index) * strides[0];
-        status |= one_half(loop, slot, data[2] + i * strides[2], slot);
-    }
-    return publish(loop, kept, status);
+    uf_status kept = flags_to_keep(loop);
+    return publish(loop, kept, loop->methods->indexed(data, strides, count));
 }

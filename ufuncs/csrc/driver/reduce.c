@@ -121,7 +121,7 @@ static __attribute__((noinline)) uf_status scan_halves(const uf_loop *loop, char
     for (size_t done = 0; done < count; done += STAGED) {
         size_t now = MIN(STAGED, count - done);
         const char *wide = stage(loop, &buffer, x + (ptrdiff_t)done * stride, stride, now);
-        status |= loop->methods->scan(total, wide, sizeof(float), total, 0, now);
+        status |= loop->kernel->methods->scan(total, wide, sizeof(float), total, 0, now);
     }
     return status;
 }

@@ -106,6 +106,8 @@ void uf_use_kernel(uf_loop *loop, const uf_kernel *kernel, float cost) {
     loop->compute = compute_with_kernel;
     loop->kernel = kernel;
     loop->methods = loop->inputs == 2 && kernel->methods->serial ? kernel->methods : NULL;
+    if (loop->methods && loop->halves)
+        loop->methods = loop->methods->halves;
     loop->operands = loop->inputs + 1;
     loop->unread = ((uint64_t)1 << loop->inputs) - ((uint64_t)1 << kernel->inputs);
     loop->true_flags = kernel->true_flags;

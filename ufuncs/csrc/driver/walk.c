@@ -192,9 +192,7 @@ static bool goes_one_by_one(const uf_tiling *tiling) {
         return false;
     int bytes = 0;
     for (int k = 0; k < loop->operands; k++)
-        bytes += HAS_BIT(tiling->strided, k) && layout->operand[k].strides[0] != -loop->size[k]
-                     ? loop->size[k]
-                     : 0;
+        bytes += HAS_BIT(tiling->strided, k) * loop->size[k];
     return bytes >= 8;
 }
 

@@ -75,20 +75,35 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
     static inline vec name##_step(vec a, vec b, uf_status *status) {                               \
         return evaluate_carefully(name##_shape(), name##_formula, (vec[]){a, b}, status);          \
     }                                                                                              \
-    static uf_status name##_serial(char *const operands[3], const ptrdiff_t strides[3],            \
-                                   size_t count) {                                                 \
-        return serial_loop(name##_step, operands, strides, count);                                 \
-    }                                                                                              \
-    static uf_status name##_scan(const char *first, const char *x, ptrdiff_t x_stride, char *out,  \
-                                 ptrdiff_t out_stride, size_t count) {                             \
-        return scan_loop(name##_step, exact, first, x, x_stride, out, out_stride, count);          \
-    }                                                                                              \
-    static uf_status name##_indexed(char *const operands[3], const ptrdiff_t strides[4],           \
+    HALF_METHODS(name, fold_function, exact)                                                       \
+    METHOD_LOOPS(name##_methods, ((uf_stepper){name##_step, exact, false}), fold_function,         \
+                 HALF_METHODS_OF(name))
+
+#define METHOD_LOOPS(table, how, fold_function, halves)                                            \
+    static uf_status table##_serial(char *const operands[3], const ptrdiff_t strides[3],           \
                                     size_t count) {                                                \
-        return indexed_loop(name##_step, operands, strides, count);                                \
+        return serial_loop(how, operands, strides, count);                                         \
     }                                                                                              \
-    static const uf_methods name##_methods = {name##_serial, name##_scan, name##_indexed,          \
-                                              fold_function}
+    static uf_status table##_scan(const char *first, const char *x, ptrdiff_t x_stride, char *out, \
+                                  ptrdiff_t out_stride, size_t count) {                            \
+        return scan_loop(how, first, x, x_stride, out, out_stride, count);                         \
+    }                                                                                              \
+    static uf_status table##_indexed(char *const operands[3], const ptrdiff_t strides[4],          \
+                                     size_t count) {                                               \
+        return indexed_loop(how, operands, strides, count);                                        \
+    }                                                                                              \
+    static const uf_methods table = {table##_serial, table##_scan, table##_indexed, fold_function, \
+                                     halves}
+
+#if UF_FLOAT32
+#define HALF_METHODS(name, fold_function, exact)                                                   \
+    METHOD_LOOPS(name##_half_methods, ((uf_stepper){name##_step, exact, true}), fold_function,     \
+                 NULL);
+#define HALF_METHODS_OF(name) &name##_half_methods
+#else
+#define HALF_METHODS(...)
+#define HALF_METHODS_OF(name) NULL
+#endif
 
 // The general form. `options` sets further members of uf_shape. The methods and the specializer
 // are tentative definitions: they stay zero unless one of the macros above completes them.

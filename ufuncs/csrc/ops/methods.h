@@ -4,48 +4,85 @@
 
 #include "loops.h"
 
+#if UF_FLOAT32
+#include "../simd/half.h"
+#endif
+
 typedef vec (*uf_step)(vec a, vec b, uf_status *status);
+
+typedef struct {
+    uf_step step;
+    bool exact; // it never rounds, and may be grouped in any way
+    bool half;  // the elements are stored as float16
+} uf_stepper;
 
 INLINE vec load_one(const char *from) { return normalized(v_splat(load_lane(from))); }
 
-INLINE uf_status serial_loop(uf_step step, char *const operands[3], const ptrdiff_t strides[3],
+INLINE vec get(__attribute__((unused)) uf_stepper how, const char *from) {
+#if UF_FLOAT32
+    if (how.half)
+        return v_splat_half(*(const stored_half *)from);
+#endif
+    return load_one(from);
+}
+
+// Stores a op b, and returns what was stored.
+INLINE vec put(uf_stepper how, char *to, vec a, vec b, uf_status *status) {
+    const vec result = how.step(a, b, status);
+#if UF_FLOAT32
+    if (how.half) {
+        const uint16_t half = *(stored_half *)to = half_of(result), magnitude = half & 0x7fff;
+        const vec stored = how.exact ? result : v_splat_half(half);
+        if (UNLIKELY(magnitude == 0x7c00 || magnitude < 0x400) &&
+            ((bits)stored)[0] != ((bits)result)[0])
+            *status |= magnitude == 0x7c00 ? UF_OVERFLOW : UF_UNDERFLOW;
+        return stored;
+    }
+#endif
+    store_lane(to, result[0]);
+    return result;
+}
+
+INLINE uf_status serial_loop(uf_stepper how, char *const operands[3], const ptrdiff_t strides[3],
                              size_t count) {
     uf_status status = 0;
     char *a = operands[0], *b = operands[1], *out = operands[2];
     const ptrdiff_t a_stride = strides[0], b_stride = strides[1], out_stride = strides[2];
     for (; count > 0; count--, a += a_stride, b += b_stride, out += out_stride)
-        store_lane(out, step(load_one(a), load_one(b), &status)[0]);
+        put(how, out, get(how, a), get(how, b), &status);
     return status;
 }
 
-INLINE uf_status scan_loop(uf_step step, bool exact, const char *first, const char *x,
-                           ptrdiff_t x_stride, char *out, ptrdiff_t out_stride, size_t count) {
+INLINE uf_status scan_loop(uf_stepper how, const char *first, const char *x, ptrdiff_t x_stride,
+                           char *out, ptrdiff_t out_stride, size_t count) {
     uf_status status = 0;
-    vec total = load_one(first);
-    // Where grouping changes nothing, pairs halve the chain of steps that wait for each other.
-    for (; exact && count >= 2; count -= 2, x += 2 * x_stride, out += 2 * out_stride) {
-        vec next = load_one(x), pair = step(next, load_one(x + x_stride), &status);
-        store_lane(out, step(total, next, &status)[0]);
-        total = step(total, pair, &status);
-        store_lane(out + out_stride, total[0]);
+    vec total = get(how, first);
+    // Pairs halve the chain of steps that wait for each other.
+    for (; how.exact && count >= 2; count -= 2, x += 2 * x_stride, out += 2 * out_stride) {
+        vec next = get(how, x), pair = how.step(next, get(how, x + x_stride), &status);
+        put(how, out, total, next, &status);
+        total = put(how, out + out_stride, total, pair, &status);
     }
-    for (; count > 0; count--, x += x_stride, out += out_stride) {
-        total = step(total, load_one(x), &status);
-        store_lane(out, total[0]);
-    }
+    for (; count > 0; count--, x += x_stride, out += out_stride)
+        total = put(how, out, total, get(how, x), &status);
     return status;
 }
 
-INLINE uf_status indexed_loop(uf_step step, char *const operands[3], const ptrdiff_t strides[4],
+enum { LOOKAHEAD = 32 }; // indices
+
+INLINE uf_status indexed_loop(uf_stepper how, char *const operands[3], const ptrdiff_t strides[4],
                               size_t count) {
     uf_status status = 0;
     char *array = operands[0], *index = operands[1], *x = operands[2];
     const ptrdiff_t array_stride = strides[0], index_stride = strides[1], x_stride = strides[2],
                     length = strides[3];
     for (; count > 0; count--, index += index_stride, x += x_stride) {
+        if (count > LOOKAHEAD)
+            __builtin_prefetch(array + *(const ptrdiff_t *)(index + LOOKAHEAD * index_stride) *
+                                           array_stride);
         ptrdiff_t i = *(const ptrdiff_t *)index;
         char *slot = array + (UNLIKELY(i < 0) ? i + length : i) * array_stride;
-        store_lane(slot, step(load_one(slot), load_one(x), &status)[0]);
+        put(how, slot, get(how, slot), get(how, x), &status);
     }
     return status;
 }

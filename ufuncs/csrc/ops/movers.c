@@ -99,7 +99,7 @@ static void gather(char *to, const char *from, size_t rows, ptrdiff_t row_stride
     if (column_stride == 0 && row_size <= UF_WIDTH) {
         EACH(row, rows)
             v_store(to + row * row_size, v_splat(load_lane(from + row * row_stride)));
-    } else if (row_stride == SIZE && rows >= SQUARE && columns >= SQUARE) {
+    } else if (row_stride == SIZE && column_stride != 0 && rows >= SQUARE && columns >= SQUARE) {
         gather_transposed(to, from, rows, columns, column_stride);
     } else if (by_columns(rows, row_stride, columns, column_stride)) {
         EACH(column, columns)

@@ -52,3 +52,18 @@ INLINE void v_store_half(char *to, vec x) {
     extreme = extreme * extreme;
 #endif
 }
+
+typedef uint16_t __attribute__((aligned(1), may_alias)) stored_half;
+
+// One float16, in every lane.
+INLINE vec v_splat_half(uint16_t half) {
+    const uint16_t __attribute__((vector_size(UF_WIDTH / 2))) zeros = {0}, repeated = zeros + half;
+    return v_load_half((const char *)&repeated);
+}
+
+// The float16 of a vector whose lanes are all the same.
+INLINE uint16_t half_of(vec x) {
+    uint16_t __attribute__((vector_size(UF_WIDTH / 2))) repeated;
+    v_store_half((char *)&repeated, x);
+    return repeated[0];
+}
