@@ -9,6 +9,7 @@
 enum {
     WORTH_ALIGNING = 32, // granules
     SPAN = 16,           // blocks
+    FAR_BYTES = 96 << 10,
 };
 
 // A kernel instruction, made ready for one call.
@@ -34,6 +35,7 @@ typedef struct {
     char **operand_at[UF_MAX_OPERANDS];
     uint8_t size[UF_MAX_OPERANDS];
     uf_status status;
+    bool far;  // the operands are too long to be in this core's cache
     bool wary; // false flags have been raised lately
 } frame;
 
@@ -152,12 +154,21 @@ INLINE void run_block(frame *f, size_t count, bool wary) {
     }
 }
 
+// The operands are used in turns, a block of each, which the hardware's prefetcher follows badly.
+INLINE void prefetch(const char *block, size_t bytes) {
+    UNROLLED_BY_4
+    for (size_t at = bytes; at < 2 * bytes; at += 64)
+        __builtin_prefetch(block + at);
+}
+
 // The operands in `direct` are used where they lie; the others have their places already.
 INLINE void run_blocks(frame *f, uint64_t direct, size_t first, size_t count, bool wary) {
     for (const size_t end = first + count; first < end; first += f->plan->block) {
         for (uint64_t left = direct; left; left &= left - 1) {
             const int k = __builtin_ctzll(left);
             *f->operand_at[k] = f->data[k] + first * f->size[k];
+            if (f->far)
+                prefetch(*f->operand_at[k], f->plan->block * f->size[k]);
         }
         run_block(f, MIN(end - first, f->plan->block), wary);
     }
@@ -242,6 +253,7 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
     f.plan = plan;
     f.data = data;
     f.moving = (((uint64_t)1 << loop->inputs) - 1) & ~scalars;
+    f.far = count * f.program->lane >= FAR_BYTES;
     f.wary = false;
 
     const size_t bytes = lay_out_frame(&f, NULL);
