@@ -114,7 +114,9 @@ class BuildInParallel(build_ext):  # type: ignore[misc]
         float_flags = () if "__clang__" in macros else INTERLEAVING
         includes = [f"-I{folder}" for folder in (CSRC, *self.compiler.include_dirs)]
         includes += ["-isystem", numpy.get_include(), "-DNPY_TARGET_VERSION=NPY_2_3_API_VERSION"]
-        units = [Unit(compiler, Path(file), flags=tuple(includes)) for file in extension.sources]
+        # Cython leaves the newest members of Python's structs to their default of zero.
+        flags = (*includes, "-Wno-missing-field-initializers")
+        units = [Unit(compiler, Path(file), flags=flags) for file in extension.sources]
         for source in sorted(CSRC.rglob("*.c")):
             if source.read_text().startswith("// dtypes:"):
                 units += kernel_units(source, compilers, float_flags)

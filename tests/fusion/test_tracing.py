@@ -16,6 +16,7 @@ from ufuncs import gradients
 from ufuncs._fusion import fusion_of
 
 from ..support.compare import assert_same
+from ..support.leaks import NUMPY_LEAKS_ADDED_LOOPS
 from ..support.process import output_of
 
 X, Y = np.linspace(-2.5, 3, 23), np.linspace(0.25, 4, 23)
@@ -229,6 +230,8 @@ def test_a_dropped_ufunc_is_freed():
         return (sizes[1] - sizes[0]) / 60
 
     assert make_and_use()() is None
+    if NUMPY_LEAKS_ADDED_LOOPS:
+        pytest.skip("this NumPy leaks a part of the ufunc")
     tracemalloc.start()
     try:
         # Some builds of NumPy make every loop immortal. Ours are two ufuncs of three loops each.

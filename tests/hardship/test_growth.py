@@ -14,6 +14,7 @@ def test_a_million_calls_leave_no_memory_and_no_references():
     script = """
         import ctypes, gc, sys
         from tests.hardship.calls import Calls
+        from tests.support.leaks import NUMPY_LEAKS_ADDED_LOOPS
 
         class Heap(ctypes.Structure):
             _fields_ = [("sizes", ctypes.c_size_t * 10)]
@@ -35,7 +36,7 @@ def test_a_million_calls_leave_no_memory_and_no_references():
                     except (ArithmeticError, IndexError, TypeError, ValueError):
                         continue
                     raise AssertionError(name)
-            for _ in range(rounds // 100):
+            for _ in range(0 if NUMPY_LEAKS_ADDED_LOOPS else rounds // 100):
                 uf.gradients.vjp(uf.fuse(lambda x: np.exp(x) * x), calls.x, calls.x)
             gc.collect()
             sizes = heap().sizes  # the mapped bytes are the fifth, the others in use the eighth

@@ -15,9 +15,9 @@ COMBINATIONS = [
     ("python=3.11", NEWEST, OLDEST),
     ("python=3.12", OLDEST, NEWEST),
     ("python=3.13", NEWEST, OLDEST),
-    ("python-gil=3.14", NEWEST, NEWEST),
+    ("python=3.14", NEWEST, NEWEST),
     ("python-freethreading=3.14", NEWEST, NEWEST),
-    ("python-gil=3.15", NEWEST, NEWEST),
+    ("python=3.15", NEWEST, NEWEST),
 ]
 
 
