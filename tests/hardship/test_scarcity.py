@@ -103,11 +103,11 @@ def test_calls_make_do_with_the_threads_that_can_be_created(scarcity):
 
 @pytest.mark.per_tier
 def test_a_small_stack_is_enough():
-    """Python allows 32 KB. NumPy's way to a gufunc's loop takes most of that by itself."""
+    """Python allows 32 KB. NumPy's way to some of the loops takes all of that by itself."""
     script = f"""{SETUP}
         calls = Calls(520).good()
         for name, call in calls.items():
-            size = 65536 if name in ["softmax cast", "take gufunc"] else 32768
+            size = 65536 if name in ["accumulate", "softmax cast", "take gufunc"] else 32768
             size = max(size, os.sysconf("SC_THREAD_STACK_MIN"))
             threading.stack_size(size + {RESERVED_STACK})
             in_new_thread(lambda: print(as_bytes(call()) == wants[name]))

@@ -15,12 +15,10 @@ NUMPY_ULP = 8
 
 def ulp_distance(a, b):
     """How many floats lie from a to b. NaN is at no distance from NaN, and far from all else."""
-
-    def rank(x):
-        magnitude = np.abs(x).view(f"i{x.itemsize}").astype(np.longdouble)
-        return np.where(np.signbit(x), -magnitude, magnitude)
-
-    distance = np.where(np.isnan(a) | np.isnan(b), np.inf, np.abs(rank(a) - rank(b)))
+    # In integers, since longdouble is no wider than float64 on some platforms.
+    i, j = (np.abs(x).view(f"i{x.itemsize}").astype(np.int64) for x in (a, b))
+    steps = np.where(np.signbit(a) == np.signbit(b), np.abs(i - j), np.add(i, j, dtype=float))
+    distance = np.where(np.isnan(a) | np.isnan(b), np.inf, steps)
     return np.where(np.isnan(a) & np.isnan(b), 0, distance).astype(float)
 
 
