@@ -43,8 +43,10 @@ INLINE vec exp_power(exp_reduced x, int offset) {
     return (vec)(x.exponent + ((unsigned_lane)(EXPONENT_BIAS + offset) << FRACTION_BITS));
 }
 
-// value * 2**n, if both are normal. A NaN does not survive.
-INLINE vec exp_scale_normal(vec value, exp_reduced x) { return (vec)((bits)value + x.exponent); }
+// value * 2**n, if both are normal. A NaN may not survive.
+INLINE vec exp_scale_normal(vec value, exp_reduced x) {
+    return v_scale_normal(value, x.n, x.exponent);
+}
 
 // How much of an ULP a caller can spare.
 typedef enum {

@@ -36,8 +36,11 @@ INLINE vec with_log_limits(uf_pass *pass, vec x, vec usual) {
 
 // For every x. Where the logarithm is not finite, k is that logarithm.
 INLINE log_reduced log_reduce(uf_pass *pass, vec x) {
-    if (!carefully(pass, v_outside(x, SMALLEST_NORMAL, INFINITY)))
-        return log_reduce_normal(x);
+    if (!carefully(pass, (x < SMALLEST_NORMAL) | (x > LARGEST))) {
+        log_reduced reduced = log_reduce_normal(x);
+        reduced.k = v_fma(x, v_splat(0), reduced.k); // NaN is common enough to take the quick way
+        return reduced;
+    }
     log_reduced reduced = log_reduce_finite(x);
     reduced.k = with_log_limits(pass, x, reduced.k);
     return reduced;

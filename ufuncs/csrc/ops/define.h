@@ -73,7 +73,7 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
 
 #define METHODS(name, fold_function, exact)                                                        \
     static inline vec name##_step(vec a, vec b, uf_status *status) {                               \
-        return evaluate_carefully(name##_shape(), name##_formula, (vec[]){a, b}, status);          \
+        return evaluate_step(name##_shape(), name##_formula, a, b, status);                        \
     }                                                                                              \
     HALF_METHODS(name, fold_function, exact)                                                       \
     METHOD_LOOPS(name##_methods, ((uf_stepper){name##_step, exact, false}), fold_function,         \

@@ -12,7 +12,7 @@ INLINE vec with_underflow(uf_pass *pass, vec x, vec result) {
 }
 
 INLINE vec exp_of(uf_pass *pass, vec x) {
-    if (carefully(pass, v_magnitude_reaches(x, EXP_NORMAL_LIMIT)))
+    if (carefully(pass, v_beyond_scaling(x, EXP_NORMAL_LIMIT)))
         return exp_anywhere(x, EXP_FAST);
     return exp_normal(x, EXP_FAST);
 }
@@ -22,13 +22,13 @@ CHECKED(exp_grad, 4, g, x) { return g * exp_of(pass, x); }
 
 // factor * 2**x, for a constant factor between 1/2 and 1.
 INLINE vec exp2_times(uf_pass *pass, vec x, lane factor) {
-    bool anywhere = carefully(pass, v_magnitude_reaches(x, EXPONENT_BIAS - 3));
+    bool anywhere = carefully(pass, v_beyond_scaling(x, EXPONENT_BIAS - 3));
     if (anywhere)
         x = clamped(x, 2 * EXPONENT_BIAS);
     vec rounded = x + ROUNDER, n = rounded - ROUNDER, r = x - n;
     vec near_one = factor * v_fma(POLYNOMIAL(r, EXP2_SLOPE), r, v_splat(1));
     return anywhere ? v_scale(near_one, n)
-                    : (vec)((bits)near_one + ((bits)rounded << FRACTION_BITS));
+                    : v_scale_normal(near_one, n, (bits)rounded << FRACTION_BITS);
 }
 
 FUNCTION(exp2, 4, x) { return with_underflow(pass, x, exp2_times(pass, x, 1)); }

@@ -103,10 +103,21 @@ INLINE size_t quick_loop(uf_shape shape, uf_formula formula, const uf_block *sha
     return i;
 }
 
+// What careful passes have had to report. The lanes are gathered, and only looked at in the end.
+typedef struct {
+    mask invalid, divide, overflow;
+    uf_status status;
+} uf_faults;
+
+INLINE uf_status status_of(const uf_faults *faults) {
+    return faults->status | v_any(faults->invalid) * UF_INVALID |
+           v_any(faults->divide) * UF_DIVIDE | v_any(faults->overflow) * UF_OVERFLOW;
+}
+
 // Evaluates one vector with its rare branches. The floating-point errors follow from the values:
 // a NaN from numbers is invalid, and an infinity from finite numbers is a pole or an overflow.
 INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[],
-                              uf_status *status) {
+                              uf_faults *faults) {
     uf_pass pass = {.careful = true};
     vec result = formula(&pass, x);
 #if UF_FLOAT
@@ -119,25 +130,34 @@ INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[],
                 infinite &= v_isfinite(x[k]);
             }
         }
-        pass.status |= v_any(invalid) * UF_INVALID | v_any(infinite & pass.poles) * UF_DIVIDE |
-                       v_any(infinite & ~pass.poles) * UF_OVERFLOW;
+        faults->invalid |= invalid;
+        faults->divide |= infinite & pass.poles;
+        faults->overflow |= infinite & ~pass.poles;
     }
 #else
     (void)shape;
 #endif
-    *status |= pass.status;
+    faults->status |= pass.status;
     return result;
 }
 
-INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block *block, size_t i,
+INLINE vec evaluate_step(uf_shape shape, uf_formula formula, vec a, vec b, uf_status *status) {
+    uf_faults faults = {0};
+    vec result = evaluate_carefully(shape, formula, (vec[]){a, b}, &faults);
+    *status |= shape.two_passes ? status_of(&faults) : faults.status;
+    return result;
+}
+
+INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block *shared, size_t i,
                               size_t end) {
-    uf_status status = 0;
+    const uf_block block = *shared;
+    uf_faults faults = {0};
     for (; shape.two_passes && i < end; i += LANES) {
         vec x[UF_MAX_INPUTS];
         UNROLLED
         for (int k = 0; k < shape.inputs; k++)
-            x[k] = load_input(shape, block, k, i, 0);
-        v_store(block->out + i * sizeof(lane), evaluate_carefully(shape, formula, x, &status));
+            x[k] = load_input(shape, &block, k, i, 0);
+        v_store(block.out + i * sizeof(lane), evaluate_carefully(shape, formula, x, &faults));
     }
-    return status;
+    return shape.two_passes ? status_of(&faults) : 0;
 }

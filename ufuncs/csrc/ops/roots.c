@@ -36,11 +36,14 @@ INLINE vec cbrt_normal(vec x) {
 FUNCTION(cbrt, 4, x) {
     // Below this, the residual x - c**3 would underflow.
     const lane smallest = SMALLEST_NORMAL * ALL_WHOLE, lift = 0x1p36;
-    if (!carefully(pass, v_outside(v_abs(x), smallest, INFINITY)))
-        return cbrt_normal(x);
     mask tiny = v_abs(x) < smallest;
-    vec root = cbrt_normal(v_select(tiny, x * (lift * lift * lift), x));
-    return v_select((x == 0) | v_isinf(x), x, v_select(tiny, root / lift, root));
+    if (!carefully(pass, tiny | v_isinf(x)))
+        return cbrt_normal(x);
+    // A zero stays out of the arithmetic, where its estimate would underflow slowly.
+    mask own_root = (x == 0) | v_isinf(x);
+    vec factor = v_select(tiny, v_splat(lift), v_splat(1));
+    vec root = cbrt_normal(v_select(own_root, factor, x * (factor * factor * factor)));
+    return v_select(own_root, x, root * v_select(tiny, v_splat(1 / lift), factor));
 }
 
 CHECKED(cbrt_grad, 4, g, x) {

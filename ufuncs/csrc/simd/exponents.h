@@ -62,6 +62,25 @@ INLINE mask v_magnitude_reaches(vec x, lane limit) {
     return (mask)v_abs(x) > (mask)v_splat(limit) - 1;
 }
 
+// x * 2**n for a result in the normal range, where `shifted` is n in the exponent's field.
+INLINE vec v_scale_normal(vec x, __attribute__((unused)) vec n,
+                          __attribute__((unused)) bits shifted) {
+#if UF_AVX512
+    return v_scale(x, n);
+#else
+    return (vec)((bits)x + shifted);
+#endif
+}
+
+// Where |x| reaches the limit, or x is a NaN that v_scale_normal would turn into a number.
+INLINE mask v_beyond_scaling(vec x, lane limit) {
+#if UF_AVX512
+    return v_abs(x) >= limit;
+#else
+    return v_magnitude_reaches(x, limit);
+#endif
+}
+
 // A cheaper v_copysign, for an x that has no sign bit or the right one already.
 INLINE vec v_with_sign_bit(vec x, vec sign) { return (vec)((bits)x | ((bits)sign & SIGN_BIT)); }
 
