@@ -7,7 +7,7 @@ C_FILES = $(shell find ufuncs/csrc -name '*.[ch]')
 
 PLATFORM_CHECKS = $(addprefix check-,installs pythons clang aarch64 macos)
 
-.PHONY: build test demo bench lint stubs format generated clean $(PLATFORM_CHECKS)
+.PHONY: build test demo bench bench-avx2 lint stubs format generated clean $(PLATFORM_CHECKS)
 
 # Compiles in place, and only what changed.
 build: $(VENV)/.build
@@ -22,6 +22,17 @@ demo: build $(VENV)/.examples
 
 bench: build $(VENV)/.bench
 	$(BIN)/python -m bench $(ARGS)
+
+# The same with every side held to AVX2, on a CPU that has AVX-512.
+bench-avx2: export UFUNCS_CPU = avx2
+bench-avx2: export NPY_DISABLE_CPU_FEATURES = X86_V4 AVX512_ICL AVX512_SPR
+bench-avx2: export ATEN_CPU_CAPABILITY = avx2
+bench-avx2: export MKL_ENABLE_INSTRUCTIONS = AVX2
+bench-avx2: export ONEDNN_MAX_CPU_ISA = AVX2
+bench-avx2: export XLA_FLAGS = --xla_cpu_max_isa=AVX2
+bench-avx2: export NUMBA_CPU_NAME = haswell
+bench-avx2: export NUMBA_CPU_FEATURES = +avx2,+fma
+bench-avx2: bench
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check

@@ -21,13 +21,15 @@ from .report import report, summary
 from .result import Label, Result, append, load
 from .row import Row
 
+HEADLINE_SUITES = ["operators", "gradients"]
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "python -m bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("--suite", nargs="+", choices=suites.NAMES, default=suites.NAMES)
+    add("--suite", nargs="+", choices=[*suites.NAMES, "all"], help="default: operators gradients")
     for name in Label._fields[1:]:
         add(f"--{name}", nargs="+", default=["*"], metavar="PATTERN")
     add("--peer", nargs="*", choices=libraries.PEERS, default=libraries.PEERS)
@@ -35,8 +37,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--json", type=Path, metavar="FILE", help="append each row's result, one object to a line")
     add("--resume", action="store_true", help="skip the rows that the --json file already has")
     add("--report", nargs="+", type=Path, metavar="FILE", help="only report on these --json files")
+    add("--chart", type=Path, metavar="FILE", help="also draw the ratios, as PNG or SVG")
     add("--list", action="store_true", help="only name the rows")
     arguments = parser.parse_args()
+    arguments.suite = arguments.suite or (["all"] if arguments.report else HEADLINE_SUITES)
+    if "all" in arguments.suite:
+        arguments.suite = suites.NAMES
     if arguments.effort < 1:
         parser.error("--effort must be at least 1")
     if arguments.resume and not arguments.json:
@@ -103,6 +109,10 @@ def main() -> int | str:
 
     shown = [result for label, result in results.items() if is_selected(label, arguments)]
     print(report(shown))
+    if arguments.chart and shown:
+        from .chart import draw
+
+        draw(shown, arguments.chart)
     if unfinished:
         return f"Interrupted: this report has only {len(shown)} of the rows."
     if not shown:

@@ -6,6 +6,7 @@ enum {
     NARROW = 24,        // columns; fewer are done one by one
     BLOCK_BYTES = 8192, // of x at a time, so that it and the totals stay in the first-level cache
     STRIP_BYTES = 256,  // threads part at multiples of it
+    WORTH_PARTING = 4,  // strips in all; threads that part fewer would read the same cache lines
     WIDEST_STRIP = BLOCK_BYTES / STRIP_BYTES,
 };
 
@@ -132,7 +133,7 @@ TASK(accumulate_strips, scan_strips, true)
 
 static uf_status run(const uf_axis *axis, bool every_row) {
     const uf_loop *loop = axis->loop;
-    const size_t outer = axis->outer, inner = axis->inner;
+    const size_t outer = axis->outer, inner = axis->inner, strips = outer * strips_of(axis);
     const double count = (double)axis->length * (axis->starts ? 1 : outer * inner);
     // A reduction reads one array where an addition moves three.
     const double in_vectors = count * loop->cost / (every_row || axis->cast ? 1 : 3),
@@ -147,7 +148,8 @@ static uf_status run(const uf_axis *axis, bool every_row) {
             uf_parallel(every_row ? accumulate_narrow : reduce_narrow, context, outer, in_steps);
     else
         status = uf_parallel_coarsely(every_row ? accumulate_strips : reduce_strips, context,
-                                      outer * strips_of(axis), in_vectors, WIDEST_STRIP);
+                                      strips, strips < WORTH_PARTING && outer == 1 ? 0 : in_vectors,
+                                      WIDEST_STRIP);
     return uf_return_flags(loop, before, status);
 }
 
