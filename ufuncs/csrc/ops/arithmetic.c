@@ -42,7 +42,13 @@ ORDERED_METHODS(multiply);
 IEEE(multiply_grad_x1, g, x1, x2) { return g * x2; }
 ALIAS(multiply_grad_x2, multiply);
 
-IEEE(fma, x1, x2, x3) { return v_fma(x1, x2, x3); }
+IEEE(fma, x1, x2, x3) {
+#if UF_NEON
+    // Arm calls infinity times zero invalid even where a quiet NaN is added.
+    x1 = v_select(v_isnan(x3), x3, x1);
+#endif
+    return v_fma(x1, x2, x3);
+}
 ALIAS(fma_grad_x1, multiply_grad_x1);
 ALIAS(fma_grad_x2, multiply);
 
