@@ -15,7 +15,9 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "once: depends on neither the CPU tier nor the direct path")
     config.addinivalue_line("markers", "per_tier: one run on each CPU tier is enough")
     config.addinivalue_line("markers", "threaded: worth running under ThreadSanitizer")
-    config.addinivalue_line("markers", "unsanitized: depends on the normal use of memory")
+    config.addinivalue_line(
+        "markers", "unsanitized: examines memory or threads, which a sanitizer alters"
+    )
 
 
 @pytest.fixture(autouse=True)

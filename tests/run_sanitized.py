@@ -37,7 +37,7 @@ SANITIZERS = {
         "-fsanitize=thread",
         "libtsan.so",
         # OpenBLAS is not instrumented, so the handshakes of its threads would go unseen.
-        {"TSAN_OPTIONS": "halt_on_error=1", "OPENBLAS_NUM_THREADS": "1"},
+        {"TSAN_OPTIONS": "halt_on_error=1:die_after_fork=0", "OPENBLAS_NUM_THREADS": "1"},
         "threaded and not unsanitized",
     ),
 }

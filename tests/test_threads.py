@@ -81,6 +81,7 @@ def test_container_quota(tmp_path, membership, files, want):
 
 @on_linux
 @pytest.mark.once
+@pytest.mark.unsanitized
 def test_threads_start_when_needed_and_then_sleep():
     script = """
         import pathlib, time
