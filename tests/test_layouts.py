@@ -8,7 +8,7 @@ import pytest
 
 from .support.compare import assert_same, case
 from .support.layouts import LAYOUTS, WRITABLE, fenced, flat_call, strided
-from .support.operands import admitted, everyday, mixed, specials
+from .support.operands import admitted, everyday, mixed, special_grid, specials
 from .support.table import (
     EVERY,
     distinct_loops,
@@ -56,6 +56,16 @@ def test_neighbours(op):
         assert_same(ufunc(*shuffled), want[order], shuffled)
         sample = [x[::60] for x in operands]
         assert_same([ufunc(*row) for row in zip(*sample, strict=True)], want[::60], sample)
+
+
+@pytest.mark.per_tier
+@each([op for op in EVERY if "f" in op.dtypes])
+def test_special_values_alone_and_in_a_crowd(op):
+    """In the crowd, a neighbour sends nearly every element through the careful pass."""
+    ufunc = ufunc_of(op)
+    for char in "fd":
+        grid = [x[:1000] for x in special_grid(op, loop_for(op, char))]
+        assert_same(np.array(list(map(ufunc, *grid))), ufunc(*grid), grid)
 
 
 @each([op for op in EVERY if len(op.operands) > 1])

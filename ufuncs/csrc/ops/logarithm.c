@@ -48,10 +48,7 @@ INLINE vec vanishing_with(vec x1, vec x2, vec value) {
     return v_keep((x1 != 0) | v_isnan(x2), value);
 }
 
-CHECKED(xlogy, 4, x1, x2) {
-    vec product = x1 * log_anywhere(pass, x2);
-    return pass->careful ? vanishing_with(x1, x2, product) : v_keep(x1 != 0, product);
-}
+CHECKED(xlogy, 4, x1, x2) { return vanishing_with(x1, x2, x1 * log_anywhere(pass, x2)); }
 
 CHECKED(xlogy_grad_x1, 4, g, x1, x2) { return g * log_anywhere(pass, x2); }
 CHECKED(xlogy_grad_x2, 4, g, x1, x2) { return g * vanishing_with(x1, x2, log_slope(pass, x1, x2)); }
