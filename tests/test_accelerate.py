@@ -153,13 +153,17 @@ def test_scipy_is_taken_over_when_it_is_imported():
     script = """
         import sys
         x = np.linspace(-3, 3, 1000)
+        finders = list(sys.meta_path)
+        with uf.accelerate():
+            pass
+        print(sys.meta_path == finders)
         with uf.accelerate():
             print("scipy" in sys.modules)
             from scipy.special import ndtr
             print((ndtr(x) == uf.ndtr(x)).all())
-        print((ndtr(x) == uf.ndtr(x)).all(), [f for f in sys.meta_path if "ufuncs" in repr(f)])
+        print((ndtr(x) == uf.ndtr(x)).all())
     """
-    assert output_of(script).split() == ["False", "True", "False", "[]"]
+    assert output_of(script).split() == ["True", "False", "True", "False"]
 
 
 PROGRAM = """

@@ -26,7 +26,7 @@ def operands_of(record, dtype):
 @each_gufunc
 def test_it_and_its_gradients_are_exported_gufuncs(record):
     gufunc = getattr(uf, record.name)
-    named = [gradient and gradient.name for gradient in record.gradient_operators()]
+    named = [gradient and gradient.name for gradient in record.gradient_operators]
     assert gradients.of(gufunc) == tuple(name and getattr(gradients, name) for name in named)
     for ufunc in (gufunc, *filter(None, gradients.of(gufunc))):
         assert isinstance(ufunc, np.ufunc)

@@ -61,6 +61,19 @@ def test_default_respects_affinity():
     assert python("-c", f"{pin}; import ufuncs; print(ufuncs.get_num_threads())").stdout == "1\n"
 
 
+@pytest.mark.once
+@pytest.mark.parametrize("imports", ["threadpoolctl, ufuncs", "ufuncs, threadpoolctl"])
+def test_threadpoolctl_sees_the_pool_whichever_is_imported_first(imports):
+    script = f"import {imports}; print([p['user_api'] for p in threadpoolctl.threadpool_info()])"
+    assert "'ufuncs'" in python("-c", script).stdout
+
+
+@pytest.mark.once
+def test_import_brings_in_no_optional_package():
+    heavy = "scipy", "threadpoolctl", "dask", "pandas", "xarray", "autograd", "numpy.ma"
+    assert output_of(f"import sys; print(sys.modules.keys() & {heavy})") == "set()"
+
+
 @pytest.mark.parametrize(
     ("membership", "files", "want"),
     [

@@ -12,7 +12,7 @@ COMMAND = "python -m tools.generate"
 
 
 def gradients_of(record: Operator) -> list[Operator]:
-    return [gradient for gradient in record.gradient_operators() if gradient]
+    return [gradient for gradient in record.gradient_operators if gradient]
 
 
 def stub(names: list[str]) -> str:

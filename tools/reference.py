@@ -72,7 +72,7 @@ def _family(records: tuple[Operator, ...], measured: Measured) -> Iterator[str]:
     gradients = [
         _row(f"`{gradient.name}`", f"`{formula}`", _worst(gradient, measured))
         for record in records
-        for gradient, formula in zip(record.gradient_operators(), record.gradients, strict=True)
+        for gradient, formula in zip(record.gradient_operators, record.gradients, strict=True)
         if gradient
     ]
     if gradients:
@@ -83,7 +83,7 @@ def _family(records: tuple[Operator, ...], measured: Measured) -> Iterator[str]:
 def _gufuncs(records: tuple[Gufunc, ...]) -> Iterator[str]:
     yield _header("gufunc", "signature", "result", "loops", "gradients")
     for record in records:
-        names = ", ".join(f"`{each.name}`" for each in record.gradient_operators() if each)
+        names = ", ".join(f"`{each.name}`" for each in record.gradient_operators if each)
         yield _row(_call(record), f"`{record.signature}`", record.summary, _kinds(record), names)
 
 

@@ -19,7 +19,7 @@ def docstring(record: Operator) -> str:
         notes.append(f"The result is {accuracy(record)}.")
     if record.numpy_twin is not None:
         notes.append(f"Dtypes, warnings and methods are those of `numpy.{record.name}`.")
-    names = [gradient.name for gradient in record.gradient_operators() if gradient]
+    names = [gradient.name for gradient in record.gradient_operators if gradient]
     sections = {
         "Parameters": (
             f"{', '.join(record.operands)} : array_like\n"

@@ -27,7 +27,7 @@ UFUNCS: dict[str, np.ufunc] = {name: _build(record, "ufuncs") for name, record i
 GRADIENT_UFUNCS: dict[str, tuple[np.ufunc | None, ...]] = {
     name: tuple(
         None if gradient is None else _build(gradient, "ufuncs.gradients")
-        for gradient in record.gradient_operators()
+        for gradient in record.gradient_operators
     )
     for name, record in RECORDS.items()
     if record.gradients

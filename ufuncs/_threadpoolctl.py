@@ -1,4 +1,4 @@
-"""Shows the pool to threadpoolctl. Importing this fails where that is not installed."""
+"""Shows the pool to threadpoolctl. This is imported once that has been."""
 
 from threadpoolctl import LibController, register
 

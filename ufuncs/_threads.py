@@ -1,11 +1,12 @@
 """How many threads the pool may use."""
 
-import contextlib
 import math
 import operator
 import os
+from importlib import import_module
 
 from . import _kernels
+from ._when_imported import Watch
 
 
 def get_num_threads() -> int:
@@ -65,5 +66,4 @@ def _default_count() -> int:
 
 def configure() -> None:
     set_num_threads(min(_default_count(), _kernels.MAX_THREADS))
-    with contextlib.suppress(ImportError):
-        from . import _threadpoolctl  # noqa: F401
+    Watch("threadpoolctl", lambda _: import_module("._threadpoolctl", __package__)).start()

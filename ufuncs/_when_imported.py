@@ -28,12 +28,13 @@ class Watch:
         spec = PathFinder.find_spec(name, path) if name == self.name else None
         if spec is None or type(spec.loader) is not SourceFileLoader:
             return None
-        action = self.action
+        watch = self
 
         class Loader(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
                 super().exec_module(module)
-                action(module)
+                watch.stop()
+                watch.action(module)
 
         spec.loader = Loader(name, spec.loader.path)
         return spec

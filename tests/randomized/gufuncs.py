@@ -15,7 +15,7 @@ from .trial import native, whole_numbers
 RECORDS = [
     record
     for forward in GUFUNCS.values()
-    for record in (forward, *forward.gradient_operators())
+    for record in (forward, *forward.gradient_operators)
     if record
 ]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -83,6 +83,7 @@ class Operator:
         """Per operand, where everyday values lie."""
         return self.domain or (ANY_SIGN,) * len(self.operands)
 
+    @cached_property
     def gradient_operators(self) -> "tuple[Operator | None, ...]":
         """Per operand, the record of its gradient ufunc."""
         several = sum(formula is not None for formula in self.gradients) > 1

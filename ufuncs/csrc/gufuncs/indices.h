@@ -134,7 +134,15 @@ INLINE bool fetch_rows(row_block *block, const index_list *list, size_t problem,
     if (block->problem == problem && block->first == first && block->count == count)
         return true;
     block->problem = problem, block->first = first, block->count = count;
-    return find_rows(list, problem, first, count, block->rows);
+    const bool found = find_rows(list, problem, first, count, block->rows);
+    // The next block of indices comes in while these are used.
+    const char *next =
+        list->data + (ptrdiff_t)problem * list->step + (ptrdiff_t)(first + count) * list->stride;
+    if (list->stride == (ptrdiff_t)list->size && first + 2 * count <= list->count) {
+        for (size_t at = 0; at < count * list->size; at += 64)
+            __builtin_prefetch(next + at);
+    }
+    return found;
 }
 
 // Reports the first index that has no row, if there is one.
