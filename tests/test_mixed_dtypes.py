@@ -1,6 +1,7 @@
 """Operands of different dtypes give what casting them first would give."""
 
 import itertools
+import operator
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import ufuncs as uf
 from ufuncs._operators.record import ALL
 
-from .support.compare import assert_same, case
+from .support.compare import assert_same, assert_same_outcome, case
 
 LAYOUTS = {
     "short": lambda x, y: (x[:5], y[:5]),
@@ -47,3 +48,22 @@ def test_python_numbers_in_place_and_where(char):
     got, want = sample("d"), sample("d")
     assert_same(uf.add(got, x, out=got), np.add(want, x, out=want))
     assert_same(uf.add(x, got, out=got, where=mask), np.add(x, want, out=want, where=mask))
+
+
+@pytest.mark.parametrize("name", ["add", "divide", "less", "logical_or", "left_shift"])
+@pytest.mark.parametrize("wanted", ALL)
+def test_dtype_keyword(name, wanted):
+    arrays = [sample(char)[:700] for char in ALL]
+    for x, y in itertools.product([*arrays, 3], [*arrays[::3], True, 3, 300, 0.1]):
+        for dtype in [np.dtype(wanted), np.dtype(wanted).type]:
+            with case(x, y, dtype):
+                call = operator.methodcaller("__call__", x, y, dtype=dtype)
+                assert_same_outcome(call, getattr(uf, name), getattr(np, name))
+
+
+@pytest.mark.parametrize("char", ALL)
+def test_other_byte_order(char):
+    x = sample(char)
+    swapped = x.astype(x.dtype.newbyteorder())
+    for y in [x, swapped, swapped[5, ...], sample("f"), 2]:
+        assert_same(uf.multiply(swapped, y), np.multiply(swapped, y))

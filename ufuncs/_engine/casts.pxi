@@ -1,4 +1,4 @@
-# The direct path for operands of mixed dtypes. NumPy is asked once which loop serves each mix.
+# The direct path for operands that need a cast. NumPy is asked once which loop serves each mix.
 
 cdef object WEAK_TYPES = {PYTHON_BOOL: DTYPES["?"], PYTHON_INT: int, PYTHON_FLOAT: float}
 
@@ -9,32 +9,44 @@ cdef class Casting:
     cdef const char *types
 
 
-cdef Casting choose_casting(PyObject *ufunc, Dispatcher dispatcher, PyObject **inputs):
-    """None if the call is NumPy's to make."""
-    cdef uint64_t mix = 0
-    cdef int k
+cdef enum:
+    SWAPPED = 32  # added to a type number
+
+
+cdef Casting choose_casting(
+    PyObject *ufunc, Dispatcher dispatcher, PyObject **inputs, PyObject *dtype
+):
+    """None if the call is NumPy's to make. `dtype` is that keyword's value, or NULL."""
+    cdef int k, wanted = PYTHON_FLOAT if dtype == NULL else number_of_dtype(<object>dtype)
+    cdef uint64_t mix = wanted - UNSURE
     cdef int[c.UF_MAX_INPUTS] given
-    if dispatcher.inputs > c.UF_MAX_INPUTS:
+    if dispatcher.inputs > c.UF_MAX_INPUTS or wanted == UNSURE:
         return None
     for k in range(dispatcher.inputs):
         given[k] = type_of(inputs[k])
+        if given[k] == UNSURE and is_array(inputs[k]) and is_readable(<cnp.ndarray>inputs[k]):
+            given[k] = SWAPPED + cnp.PyArray_TYPE(<cnp.ndarray>inputs[k])
         if given[k] == UNSURE:
             return None
-        mix = 32 * mix + <uint64_t>(given[k] - UNSURE)
+        mix = 2 * SWAPPED * mix + <uint64_t>(given[k] - UNSURE)
     casting = dispatcher.castings.get(mix, False)
     if casting is False:
-        casting = dispatcher.castings[mix] = plan_casting(<object>ufunc, dispatcher, given)
+        casting = dispatcher.castings[mix] = plan_casting(<object>ufunc, dispatcher, given, wanted)
     return casting
 
 
-cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given):
+cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wanted):
     cdef int k
     dtypes = [
-        WEAK_TYPES[given[k]] if given[k] < 0 else cnp.PyArray_DescrFromType(given[k])
+        WEAK_TYPES[given[k]] if given[k] < 0 else cnp.PyArray_DescrFromType(given[k] % SWAPPED)
         for k in range(dispatcher.inputs)
     ]
+    result = None if wanted < 0 else cnp.PyArray_DescrFromType(wanted)
     try:
-        resolved = ufunc.resolve_dtypes((*dtypes, *[None] * dispatcher.outputs))
+        resolved = ufunc.resolve_dtypes(
+            (*dtypes, *[None] * dispatcher.outputs),
+            signature=(*[None] * dispatcher.inputs, *[result] * dispatcher.outputs),
+        )
     except TypeError:
         return None
     cdef npy.Descr *descriptors[c.UF_MAX_INPUTS]
@@ -49,12 +61,20 @@ cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given):
     casting.types = loop.types
     c.uf_start_casting(&casting.driver, &loop.driver)
     for k in range(dispatcher.inputs):
-        if given[k] >= 0 and dtypes[k] != resolved[k]:
+        if given[k] >= SWAPPED:
+            cast = byte_swap(dtypes[k].itemsize) if dtypes[k] == resolved[k] else NULL
+        elif given[k] >= 0 and dtypes[k] != resolved[k]:
             cast = cast_between(given[k], loop.types[k])
-            if cast == NULL:
-                return None
-            c.uf_cast_input(&casting.driver, k, cast, dtypes[k].itemsize)
+        else:
+            continue
+        if cast == NULL:
+            return None
+        c.uf_cast_input(&casting.driver, k, cast, dtypes[k].itemsize)
     return casting
+
+
+cdef c.uf_cast byte_swap(int size) except? NULL:
+    return <c.uf_cast>c.uf_find("swap_bytes", f"u{8 * size}".encode())
 
 
 cdef c.uf_cast[<int>npy.NPY_NTYPES_LEGACY][<int>npy.NPY_NTYPES_LEGACY] known_casts

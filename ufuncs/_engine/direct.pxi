@@ -11,19 +11,28 @@ cdef enum:
 cdef double WORTH_RELEASING = 1000
 
 
-cdef inline object call_directly(
-    npy.PyUFuncObject *ufunc, Dispatcher dispatcher, PyObject **inputs, PyObject *out,
+cdef struct Options:
+    PyObject *out
     PyObject *mask
+    PyObject *dtype
+
+
+cdef inline object call_directly(
+    npy.PyUFuncObject *ufunc, Dispatcher dispatcher, PyObject **inputs, Options options
 ):
+    cdef PyObject *out = options.out
+    cdef PyObject *mask = options.mask
     if out != NULL and dispatcher.outputs > 1:
         return None
     cdef const char *name = NULL
     if not dispatcher.silent:
         name = ufunc.name
-    cdef Loop *loop = choose_loop(dispatcher, inputs)
+    cdef Loop *loop = NULL
+    if options.dtype == NULL:
+        loop = choose_loop(dispatcher, inputs)
     if loop != NULL:
         return run_directly(name, &loop.driver, loop.types, inputs, out, mask)
-    cdef Casting casting = choose_casting(<PyObject *>ufunc, dispatcher, inputs)
+    cdef Casting casting = choose_casting(<PyObject *>ufunc, dispatcher, inputs, options.dtype)
     if casting is None:
         return None
     return run_directly(name, &casting.driver.loop, casting.types, inputs, out, mask)

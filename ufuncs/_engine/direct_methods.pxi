@@ -57,9 +57,7 @@ cdef Loop *prepare_axis(c.uf_axis *axis, PyObject *ufunc, cnp.ndarray x, dtype) 
     if given < 0 or cnp.PyArray_SIZE(x) == 0:
         return NULL
     if dtype is not None:
-        if not isinstance(dtype, cnp.dtype) or dtype.isbuiltin != 1:
-            return NULL
-        wanted = (<cnp.dtype>dtype).type_num
+        wanted = number_of_dtype(dtype)
     elif given < cnp.NPY_LONG and dispatcher.twin in WIDENING:
         wanted = cnp.NPY_ULONG if cnp.PyTypeNum_ISUNSIGNED(given) else cnp.NPY_LONG
     cdef Loop *loop = dispatcher.by_dtype[wanted] if has_loops(wanted) else NULL

@@ -24,14 +24,13 @@ cdef intercept(npy.PyUFuncObject *ufunc):
 cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef Py_ssize_t given = npy.PyVectorcall_NARGS(nargsf)
-    cdef PyObject *out = NULL
-    cdef PyObject *mask = NULL
+    cdef Options options = Options(NULL, NULL, NULL)
     if 0 <= dispatcher.condition < given:
         truth = truth_of(<object>args[dispatcher.condition])
         if truth is not None:
             return call_with(ufunc, args, given, keywords, dispatcher.condition, truth)
-    if direct_path_on and read_options(dispatcher.inputs, args, given, keywords, &out, &mask):
-        result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, out, mask)
+    if direct_path_on and read_options(dispatcher.inputs, args, given, keywords, &options):
+        result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, options)
         if result is not None:
             return result
     if <PyObject *>dispatcher.twin != ufunc:
@@ -69,27 +68,28 @@ cdef object call_with(
 
 
 cdef inline bint read_options(
-    int inputs, PyObject **args, Py_ssize_t given, PyObject *keywords, PyObject **out,
-    PyObject **mask
+    int inputs, PyObject **args, Py_ssize_t given, PyObject *keywords, Options *options
 ) except -1:
-    """Whether the call has nothing but inputs, `out` and `where`."""
+    """Whether the call has nothing but inputs, `out`, `where` and `dtype`."""
     cdef Py_ssize_t k
     if given == inputs + 1:
-        out[0] = args[inputs]
+        options.out = args[inputs]
     elif given != inputs:
         return False
     for k in range(PyTuple_GET_SIZE(<object>keywords) if keywords != NULL else 0):
         keyword = <str>PyTuple_GET_ITEM(<object>keywords, k)
         if keyword == "out" and given == inputs:
-            out[0] = args[given + k]
-            if type(<object>out[0]) is tuple and PyTuple_GET_SIZE(<object>out[0]) == 1:
-                out[0] = PyTuple_GET_ITEM(<object>out[0], 0)
+            options.out = args[given + k]
+            if type(<object>options.out) is tuple and len(<tuple>options.out) == 1:
+                options.out = PyTuple_GET_ITEM(<object>options.out, 0)
         elif keyword == "where":
-            mask[0] = args[given + k]
+            options.mask = args[given + k]
+        elif keyword == "dtype":
+            options.dtype = args[given + k]
         else:
             return False
-    if out[0] == <PyObject *>None:
-        out[0] = NULL
+    if options.out == <PyObject *>None:
+        options.out = NULL
     return True
 
 

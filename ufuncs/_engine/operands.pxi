@@ -22,16 +22,26 @@ cdef inline bint is_array(PyObject *operand) noexcept:
     return <void *>operand.ob_type == <void *>&npy.PyArray_Type
 
 
+cdef inline bint is_readable(cnp.ndarray array) noexcept:
+    """Whether the loops can read it, once its bytes are in the machine's order."""
+    return (
+        has_loops(cnp.PyArray_TYPE(array))
+        and cnp.PyArray_ISALIGNED(array)
+        and npy.PyDataType_METADATA(npy.PyArray_DESCR(array)) == NULL
+    )
+
+
+cdef inline int number_of_dtype(dtype) except? -4:
+    """For a scalar type such as np.float32, or a dtype that is as plain."""
+    if isinstance(dtype, cnp.dtype) and dtype.isbuiltin == 1:
+        dtype = dtype.type
+    return SCALAR_TYPES.get(dtype, UNSURE) if type(dtype) is type else UNSURE
+
+
 cdef inline int type_of(PyObject *operand) except? -4:
-    cdef int type_num
     if is_array(operand):
-        type_num = cnp.PyArray_TYPE(<cnp.ndarray>operand)
-        if (
-            has_loops(type_num)
-            and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>operand)
-            and npy.PyDataType_METADATA(npy.PyArray_DESCR(<cnp.ndarray>operand)) == NULL
-        ):
-            return type_num
+        if is_readable(<cnp.ndarray>operand) and cnp.PyArray_ISNOTSWAPPED(<cnp.ndarray>operand):
+            return cnp.PyArray_TYPE(<cnp.ndarray>operand)
         return UNSURE
     if type(<object>operand) is float:
         return PYTHON_FLOAT
