@@ -47,7 +47,7 @@ class StepByStep:
 def in_any_order(name, char):
     """Floats with which neither the order of the steps nor the width of the total shows."""
     if name == "logaddexp":
-        return (np.random.default_rng(0).permutation(60) * 1000.0).astype(char)
+        return (np.random.default_rng(0).permutation(300) * 200.0).astype(char)
     values = whole_numbers(char, -1, 1).copy()
     if name in ("multiply", "divide"):
         values[values == 0] = 1
@@ -72,6 +72,11 @@ def is_reordered(op, loop, several_axes=False):
     return wide_total or op.name in ("add", "logaddexp")
 
 
+def place_terms(trial, op, values):
+    """A stride of zero would repeat a term of logaddexp, and with ties its order shows."""
+    return trial.place(values) if op.name == "logaddexp" else trial.place_input(values)
+
+
 def check_with_or_without_out(trial, method, x, want, *arguments, **keywords):
     outs = [trial.output(want, [x])] if trial.chance(0.4) else []
     trial.notes += [arguments, keywords, f"{len(outs)} out"]
@@ -85,7 +90,7 @@ def reduce(trial, op, loop, shape, reference):
         axes = tuple(k for k in range(len(shape)) if trial.chance(0.5))
         axis = trial.choice([axis, axis, None, axes])
     reordered = is_reordered(op, loop, not isinstance(axis, int))
-    x = trial.place_input(operand_for(trial, op, loop, shape, reordered))
+    x = place_terms(trial, op, operand_for(trial, op, loop, shape, reordered))
     if reference is op.numpy_twin and trial.chance(0.2):
         keywords["initial"] = operand_for(trial, op, loop, (), reordered)[()]
         if trial.chance(0.6):
@@ -101,7 +106,7 @@ def accumulate(trial, op, loop, shape, reference):
 
 
 def reduceat(trial, op, loop, shape, reference):
-    x = trial.place_input(operand_for(trial, op, loop, shape, is_reordered(op, loop)))
+    x = place_terms(trial, op, operand_for(trial, op, loop, shape, is_reordered(op, loop)))
     axis = trial.randrange(len(shape))
     starts = np.array([trial.randrange(shape[axis]) for _ in range(trial.randint(1, 6))])
     want = reference.reduceat(native(x), starts, axis)
