@@ -46,9 +46,11 @@ def install_and_try(source: str | Path, folder: Path) -> Path:
 
 
 def check_older_cpus(python: Path, folder: Path, arguments: list[str]) -> None:
-    pip("--python", python, "install", "--group", "test")
+    pip("--python", python, "install", "--no-compile", "--group", "test")
     for cpu, tier in OLDER_CPUS.items():
-        older = emulated(python, cpu, "qemu-x86_64", "-cpu", f"{cpu},check=off")
+        # A choice of BLAS kernels that was made for this machine would crash NumPy on an older CPU.
+        emulator = ["env", "-u", "OPENBLAS_CORETYPE", "qemu-x86_64", "-cpu", f"{cpu},check=off"]
+        older = emulated(python, cpu, *emulator)
         chosen = f"import ufuncs; assert ufuncs._kernels.current_tier() == {tier!r}\n"
         run(older, "-W", "error", "-c", chosen + readme_example(), cwd=folder)
         run_tests(older, folder, arguments or ["--sample=1", *KERNEL_TESTS])
