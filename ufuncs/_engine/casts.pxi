@@ -4,6 +4,7 @@ cdef object WEAK_TYPES = {PYTHON_BOOL: DTYPES["?"], PYTHON_INT: int, PYTHON_FLOA
 
 
 @cython.final
+@cython.internal
 cdef class Casting:
     cdef c.uf_casting driver
     cdef const char *types
