@@ -1,7 +1,9 @@
 """NumPy's own ufuncs running this package's loops."""
 
 import itertools
+import os
 import threading
+import warnings
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from ufuncs._operators import OPERATORS
 
 from .support.compare import assert_same, flags_of
 from .support.operands import mixed
-from .support.process import output_of, python
+from .support.process import ROOT, output_of, python
 from .support.table import TWINS, each, ufunc_of
 
 # Only this package's loops give 0 for the reciprocal of an integer 0 with a divide flag alone.
@@ -92,6 +94,23 @@ def test_methods_of_other_ufuncs_are_left_alone():
         assert np.gcd.accumulate(np.array([12, 18, 8])).tolist() == [12, 6, 2]
         assert uf.xlogy.outer(np.array([0.0, 2]), np.array([1.0])).tolist() == [[0], [0]]
         assert np.arange(3).sum(initial=10, where=[True, False, True]) == 12
+
+
+def test_an_error_in_at_is_raised_once():
+    with uf.accelerate(), pytest.raises(ValueError, match="negative integer powers"):
+        np.power.at(np.array([2, 3]), [0, 1, 0], np.array([-1, -1, -1]))
+
+
+@pytest.mark.parametrize("ufunc", [np.maximum, np.minimum])
+def test_numpy_still_warns_of_a_positional_out(ufunc):
+    def warned():
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            ufunc(np.ones(3), np.ones(3), np.ones(3))
+        return [str(warning.message) for warning in caught]
+
+    want = warned()
+    with uf.accelerate():
+        assert warned() == want
 
 
 def test_other_threads_compute_while_it_comes_and_goes():
@@ -184,6 +203,35 @@ def test_run_is_python_with_our_loops(tmp_path):
     ]:
         done = python("-m", "ufuncs", "run", *program, *arguments, **variables)
         assert (done.returncode, done.stdout) == (3, f"__main__ {arguments} False near\n")
+
+
+LINGERING = """
+import atexit, os, pickle, sys
+class Model: pass
+print(__file__, sys.argv, sys.path[0], __package__, type(__builtins__), type(__loader__))
+os.chdir("/")
+atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Model()))) is Model, sys.argv))
+1 / 0
+"""
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("kind", ["script", "directory", "module", "missing module"])
+def test_run_gives_the_program_what_python_gives(tmp_path, kind):
+    for name in ("program.py", "__main__.py"):
+        (tmp_path / name).write_text(LINGERING)
+    folder = os.path.relpath(tmp_path, ROOT)
+    words = {
+        "script": [os.path.join(folder, "program.py")],
+        "directory": [folder],
+        "module": ["-m", "program"],
+        "missing module": ["-m", "absent"],
+    }[kind]
+    want = python(*words, PYTHONPATH=str(tmp_path))
+    got = python("-m", "ufuncs", "run", *words, PYTHONPATH=str(tmp_path))
+    assert ("True" in want.stdout) == (kind != "missing module")
+    assert (got.returncode, got.stdout) == (want.returncode, want.stdout)
+    assert got.stderr.splitlines()[-1] == want.stderr.splitlines()[-1]
 
 
 @pytest.mark.once

@@ -2,22 +2,10 @@
 
 import argparse
 import os
-import runpy
-import sys
 
 from . import accelerate, show_config
+from ._run import run_as_main
 from ._speed_table import print_speed_table
-
-
-def _run(program: str, arguments: list[str], is_module: bool) -> None:
-    sys.argv = [program, *arguments]
-    accelerate()
-    if is_module:
-        runpy.run_module(program, run_name="__main__", alter_sys=True)
-        return
-    if not sys.flags.safe_path:
-        sys.path[0] = os.path.dirname(os.path.realpath(program))
-    runpy.run_path(program, run_name="__main__")
 
 
 def main() -> None:
@@ -39,7 +27,8 @@ def main() -> None:
     elif not options.is_module and not os.path.exists(options.words[0]):
         run.error(f"there is no file {options.words[0]!r}")
     else:
-        _run(options.words[0], options.words[1:], options.is_module)
+        accelerate()
+        run_as_main(options.words[0], options.words[1:], options.is_module)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,11 @@ def test_domain_is_masked_from_the_first_call():
     assert output_of("np.seterr(all='ignore');" + script) == "[-- 0.0] [-- 1.0]"
 
 
+def test_domain_is_masked_where_only_out_has_a_mask():
+    script = "print(uf.log([-1.0, 1], out=np.ma.zeros(2)), uf.sqrt([-1.0, 1], np.ma.zeros(2)))"
+    assert output_of("np.seterr(all='ignore');" + script) == "[-- 0.0] [-- 1.0]"
+
+
 def test_masks_are_combined_in_fused_ufuncs():
     for ufunc, operands in fused(6):
         got = ufunc(*(masked_at(x, k) for k, x in enumerate(operands)))

@@ -5,7 +5,7 @@ from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 
 import sys
 
-cdef object any_ufunc = np.add
+cdef object any_ufunc = np.add, numpy_maximum = np.maximum, numpy_minimum = np.minimum
 cdef npy.vectorcallfunc numpy_call = (<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
 
 
@@ -29,7 +29,7 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
         truth = truth_of(<object>args[dispatcher.condition])
         if truth is not None:
             return call_with(ufunc, args, given, keywords, dispatcher.condition, truth)
-    if direct_path_on and read_options(dispatcher.inputs, args, given, keywords, &options):
+    if direct_path_on and read_options(ufunc, args, given, keywords, &options):
         result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, options)
         if result is not None:
             return result
@@ -68,11 +68,13 @@ cdef object call_with(
 
 
 cdef inline bint read_options(
-    int inputs, PyObject **args, Py_ssize_t given, PyObject *keywords, Options *options
+    PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords, Options *options
 ) except -1:
     """Whether the call has nothing but inputs, `out`, `where` and `dtype`."""
-    cdef Py_ssize_t k
+    cdef Py_ssize_t k, inputs = (<npy.PyUFuncObject *>ufunc).nin
     if given == inputs + 1:
+        if <object>ufunc is numpy_maximum or <object>ufunc is numpy_minimum:
+            return False  # these warn of a positional `out`
         options.out = args[inputs]
     elif given != inputs:
         return False
@@ -110,8 +112,8 @@ cdef object call_as_twin(
         if is_foreign(operand):
             return call_numpy(twin, method, args, nargsf, keywords)
         sequences |= isinstance(operand, (list, tuple))
-        if not dispatcher.masks_shared and not is_array(args[k]) and cnp.PyArray_Check(operand):
-            share_mask_domain(<object>ufunc, dispatcher)
+    if not dispatcher.masks_shared:
+        share_mask_domain(<object>ufunc, dispatcher)
     try:
         return call_numpy(ufunc, method, args, nargsf, keywords)
     except OverflowError:

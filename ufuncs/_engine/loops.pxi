@@ -1,5 +1,6 @@
 # An operator's loops, and the functions through which NumPy runs them.
 
+from cpython.exc cimport PyErr_Occurred
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 
 
@@ -97,6 +98,8 @@ cdef inline Loop *loop_of(npy.PyArrayMethod_Context *context) noexcept nogil:
 
 
 cdef int raise_error(c.uf_status status) except -1 with gil:
+    if PyErr_Occurred():  # ufunc.at goes on calling a table's loop after it has failed
+        return -1
     if status & c.UF_NEGATIVE_POWER:
         raise ValueError("Integers to negative integer powers are not allowed.")
     if status & c.UF_NO_MEMORY:
