@@ -50,6 +50,13 @@ def test_python_numbers_in_place_and_where(char):
     assert_same(uf.add(x, got, out=got, where=mask), np.add(x, want, out=want, where=mask))
 
 
+@pytest.mark.parametrize("name", ["add", "floor_divide", "bitwise_or", "left_shift"])
+def test_long_long_beside_a_python_number(name):
+    for char, number in itertools.product("qQ", [True, 3]):
+        x = np.dtype(char).type(5)
+        assert type(getattr(uf, name)(x, number)) is type(getattr(np, name)(x, number))
+
+
 @pytest.mark.parametrize("name", ["add", "divide", "less", "logical_or", "left_shift"])
 @pytest.mark.parametrize("wanted", ALL)
 def test_dtype_keyword(name, wanted):
@@ -59,6 +66,14 @@ def test_dtype_keyword(name, wanted):
             with case(x, y, dtype):
                 call = operator.methodcaller("__call__", x, y, dtype=dtype)
                 assert_same_outcome(call, getattr(uf, name), getattr(np, name))
+
+
+@pytest.mark.parametrize("wanted", ALL)
+def test_dtype_keyword_with_a_lone_python_number(wanted):
+    for number in [True, 2, -2, 300, 0.5]:
+        with case(number):
+            call = operator.methodcaller("__call__", number, dtype=np.dtype(wanted))
+            assert_same_outcome(call, uf.square, np.square)
 
 
 @pytest.mark.parametrize("char", ALL)

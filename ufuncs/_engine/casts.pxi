@@ -37,6 +37,8 @@ cdef Casting choose_casting(
 
 
 cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wanted):
+    if dispatcher.inputs == 1 and given[0] < 0 and wanted >= 0:
+        return None  # NumPy casts a lone Python number as an array, which `resolve_dtypes` does not
     cdef int k
     dtypes = [
         WEAK_TYPES[given[k]] if given[k] < 0 else cnp.PyArray_DescrFromType(given[k] % SWAPPED)

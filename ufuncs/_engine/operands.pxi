@@ -78,6 +78,8 @@ cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? 
         return NULL
     elif weak == PYTHON_INT and strong == cnp.NPY_BOOL:
         return NULL
+    elif weak != UNSURE and strong in (cnp.NPY_LONGLONG, cnp.NPY_ULONGLONG):
+        return NULL  # NumPy takes the loop of `long` for some operators
     return dispatcher.by_dtype[strong]
 
 
