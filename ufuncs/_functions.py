@@ -19,6 +19,8 @@ NOT_GIVEN: Any = object()
 # Beyond this many decimals either way, every dtype gives the same result.
 _MOST_DECIMALS = 1000
 
+_INTEGER_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in INTEGERS}
+
 
 def plain(operand: Any, dtypes: str = ALL) -> Any:
     """The operand as an array or Python number; None if NumPy's function has to take it.
@@ -77,9 +79,16 @@ def clip(
         if out is None and not kwargs and (handle := handler("clip", a, low, high)):
             return handle(a, low, high)
         return np.clip(a, low, high, out=out, **kwargs)
-    if x.dtype.kind in "iu":
+    return hold_between(x, x.dtype, lo, hi, out, kwargs)
+
+
+def hold_between(
+    x: Any, dtype: np.dtype[Any], lo: Any, hi: Any, out: Any, kwargs: dict[str, Any]
+) -> Any:
+    """`clip` by the one ufunc that the bounds call for. `dtype` is that of the values of `x`."""
+    if dtype.kind in "iu":
         # A Python int that the dtype cannot reach does not bind.
-        least, greatest = INTEGER_RANGES[x.dtype.char]
+        least, greatest = _INTEGER_RANGES[dtype.char]
         lo = None if type(lo) is int and lo <= least else lo
         hi = None if type(hi) is int and hi >= greatest else hi
     if lo is not None and hi is not None:
@@ -88,9 +97,6 @@ def clip(
         return np.positive(x, out=out, **kwargs)
     ufunc, bound = (_minimum, hi) if lo is None else (_maximum, lo)
     return ufunc(x, bound, out=out, **kwargs)
-
-
-INTEGER_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in INTEGERS}
 
 
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> Any:

@@ -200,4 +200,6 @@ def test_clip_and_round_mean_what_they_do_for_arrays():
     assert_frame_equal(uf.round(mixed, 4), mixed)
     assert_same(uf.clip(pd.Series(np.int8([5])), -999, 3), np.int8([3]))
     assert_same(uf.clip(pd.Series([1, 5]), 3, 2), [2, 2])
+    assert_same(uf.clip(pd.Series(np.uint8([5])), 300.0, None), [300.0])
+    assert_same(uf.clip(pd.Series(np.int8([5])), [300], 999), [300])
     assert_frame_equal(uf.clip(mixed[["i", "wide"]], 0, 9), np.clip(mixed[["i", "wide"]], 0, 9))

@@ -9,7 +9,7 @@ import pandas as pd
 
 import ufuncs as uf
 
-from .._functions import INTEGER_RANGES
+from .._functions import hold_between
 from .._operators.record import NUMBERS
 from .._take import Mode
 from .._vjp import Gradients
@@ -76,11 +76,8 @@ def clip(a: Any, lo: Any, hi: Any) -> Any:
     dtype = _number_dtype(a)
     if dtype is None:
         return _by_column(clip, (a, lo, hi)) if isinstance(a, pd.DataFrame) else np.clip(a, lo, hi)
-    least, most = (-np.inf, np.inf) if dtype.kind == "f" else INTEGER_RANGES[dtype.char]
-    lo = least if lo is None else max(lo, least) if type(lo) is int else lo
-    hi = most if hi is None else min(hi, most) if type(hi) is int else hi
-    bounds = (np.asarray(x) if isinstance(x, list | tuple) else x for x in (lo, hi))
-    return uf.clamp(a, *bounds)
+    lo, hi = (np.asarray(x) if isinstance(x, list | tuple) else x for x in (lo, hi))
+    return hold_between(a, dtype, lo, hi, None, {})
 
 
 def round(a: Any, decimals: int) -> Any:
