@@ -85,6 +85,11 @@ def test_keepdims_and_a_broadcast_g():
         gradients.vjp(uf.softmax, np.stack([x, x]), x)
 
 
+def test_an_unknown_keyword_is_named():
+    with pytest.raises(TypeError, match="gradient of softmax takes no keyword 'dim'"):
+        gradients.vjp(uf.softmax, 1.0, np.ones(3), dim=0)
+
+
 @pytest.mark.parametrize("name", NORMS)
 def test_wrt(name):
     g, operands = problem(name, (40, 50), np.float32)

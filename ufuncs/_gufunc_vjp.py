@@ -84,6 +84,8 @@ def gufunc_rule(
 ) -> Gradients:
     if len(operands) != len(record.operands):
         raise TypeError(f"{record.name} takes {len(record.operands)} operands, not {len(operands)}")
+    for keyword in keywords.keys() - {"axis", "axes", "keepdims"}:
+        raise TypeError(f"the gradient of {record.name} takes no keyword {keyword!r}")
     if handle := handler("gufunc_vjp", g, *operands):
         return tuple(handle(UFUNCS[record.name], g, wanted, operands, keywords))
     arrays = list(map(as_real, operands))

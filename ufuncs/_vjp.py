@@ -31,7 +31,10 @@ FUNCTION_RULES: dict[Callable[..., Any], Callable[..., Gradients]] = {}
 def _name_of(op: object) -> str:
     name = _NAMES.get(op) if isinstance(op, np.ufunc) else None
     if name is None:
-        raise TypeError(f"{getattr(op, '__name__', op)!r} is not a ufunc with gradients here")
+        raise TypeError(
+            f"{getattr(op, '__name__', op)!r} is not a ufunc with gradients here: pass one of this "
+            "package's or NumPy's of that name; `vjp` also takes uf.take, trace, clip and round"
+        )
     if name not in GRADIENT_UFUNCS:
         raise TypeError(f"{name} has no float result, so it has no gradient")
     return name
