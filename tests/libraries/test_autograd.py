@@ -15,6 +15,7 @@ import ufuncs as uf
 import ufuncs.autograd
 from ufuncs import gradients
 
+from ..references import REFERENCES
 from ..support.compare import assert_same, case
 from ..support.operands import everyday
 from ..support.process import output_of
@@ -66,23 +67,7 @@ BY_AUTOGRAD = {
     "take_wrap": lambda x, i: x[:, i % 5],
     "take_clip": lambda x, i: x[:, i.clip(0, 4)],
     "trace_offset": lambda x, k: anp.sum(x * np.eye(5, 6, k), (1, 2)),
-    "rsqrt": lambda x: x**-0.5,
-    "fma": lambda x, y, z: x * y + z,
-    "clamp": lambda x, lo, hi: anp.minimum(anp.maximum(x, lo), hi),
-    "where": lambda c, x, y: c * x + ~c * y,
-    "copysign": lambda x, y: anp.abs(x) * anp.sign(y),
-    "fmod": lambda x, y: x - anp.trunc(x / y) * y,
-    "cbrt": lambda x: anp.sign(x) * anp.abs(x) ** (1 / 3),
-    "round_decimals": lambda x, d: anp.rint(x * 10.0**d) / 10.0**d,
-    "xlogy": lambda x, y: x * anp.log(y),
-    "ndtr": lambda x: special.erfc(-x / 2**0.5) / 2,
-    "sigmoid": special.expit,
-    "log_sigmoid": lambda x: -anp.logaddexp(0, -x),
-    "softplus": lambda x: anp.logaddexp(0, x),
-    "relu": lambda x: anp.maximum(x, 0),
-    "silu": lambda x: x * special.expit(x),
     "gelu": lambda x: x * special.erfc(-x / 2**0.5) / 2,
-    "gelu_tanh": lambda x: x * special.expit((8 / np.pi) ** 0.5 * (x + 0.044715 * x**3)),
 }
 
 
@@ -90,8 +75,16 @@ BY_AUTOGRAD = {
 @each(DIFFERENTIABLE)
 def test_every_operator(op):
     first, *others = everyday(op, loop_for(op, "d"), (3, 4))
-    theirs = BY_AUTOGRAD.get(op.name) or getattr(anp if op.numpy_twin else special, op.name)
-    assert_like(ufunc_of(op), theirs, first, *(x[0] for x in others))
+    operands = (first, *(x[0] for x in others))
+    result, *found = pulled_back(ufunc_of(op), operands)
+    assert_same(result, ufunc_of(op)(*operands))
+    points = [list(map(mpmath.mpf, map(float, point))) for point in np.broadcast(*operands)]
+    floats = [k for k, x in enumerate(operands) if x.dtype.kind == "f"]
+    for k, got in zip(floats, found, strict=True):
+        slopes = [float(REFERENCES[op.name].slopes[k](*point)) for point in points]
+        terms = normal(first.shape, 9) * np.reshape(slopes, first.shape)
+        want = terms.sum(0) if k else terms
+        np.testing.assert_allclose(got, want, rtol=1e-12, atol=1e-14, strict=True)
 
 
 def test_every_gufunc():
