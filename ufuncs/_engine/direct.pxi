@@ -188,20 +188,13 @@ cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, i
     for k in range(count if layout.ndim > 1 else 0):
         if is_array(inputs[k]):
             c_order &= cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>inputs[k])
-            fortran &= is_fortran(<cnp.ndarray>inputs[k], layout.ndim, shape)
+            fortran &= cnp.PyArray_IS_F_CONTIGUOUS(<cnp.ndarray>inputs[k])
+            fortran &= has_shape(<cnp.ndarray>inputs[k], layout.ndim, shape)
     if c_order:
         return cnp.PyArray_SimpleNew(layout.ndim, shape, type_num)
     if fortran:
         return cnp.PyArray_EMPTY(layout.ndim, shape, type_num, True)
     return allocate_like(inputs, count, type_num)
-
-
-cdef inline bint is_fortran(cnp.ndarray array, int ndim, cnp.npy_intp *shape) noexcept:
-    return (
-        cnp.PyArray_IS_F_CONTIGUOUS(array)
-        and cnp.PyArray_NDIM(array) == ndim
-        and cnp.PyArray_CompareLists(cnp.PyArray_DIMS(array), shape, ndim)
-    )
 
 
 cdef object allocate_like(PyObject **inputs, int count, int type_num):

@@ -82,9 +82,9 @@ cdef bint read_adjacent_axes(axes, int ndim, int *first, int *last) except -1:
         return True
     cdef tuple listed = axes if type(axes) is tuple else (axes,)
     for k, axis in enumerate(listed):
-        if type(axis) is not int or not -ndim <= axis < ndim:
+        last[0] = read_axis(axis, ndim)
+        if last[0] < 0:
             return False
-        last[0] = (<int>axis + ndim) % ndim
         if k == 0:
             first[0] = last[0]
         elif last[0] != first[0] + k:
@@ -186,13 +186,6 @@ cdef inline bint is_vector(cnp.ndarray x) noexcept:
     return cnp.PyArray_NDIM(x) == 1 and cnp.PyArray_SIZE(x) and cnp.PyArray_IS_C_CONTIGUOUS(x)
 
 
-cdef inline bint are_apart(cnp.ndarray a, cnp.ndarray b) noexcept:
-    return (
-        cnp.PyArray_BYTES(a) + cnp.PyArray_NBYTES(a) <= cnp.PyArray_BYTES(b)
-        or cnp.PyArray_BYTES(b) + cnp.PyArray_NBYTES(b) <= cnp.PyArray_BYTES(a)
-    )
-
-
 cdef object at_directly(PyObject *ufunc, PyObject **args):
     """True once it is done, since the method's own result is None."""
     cdef cnp.ndarray x = <cnp.ndarray>args[0], indices = <cnp.ndarray>args[1]
@@ -204,7 +197,7 @@ cdef object at_directly(PyObject *ufunc, PyObject **args):
         loop != NULL and loop.driver.methods != NULL and is_writable(args[0], type_num)
         and is_array(args[1]) and is_array(args[2]) and type_of(args[2]) == type_num
         and is_vector(values) and cnp.PyArray_SAMESHAPE(indices, values)
-        and are_positions_in(indices, x) and are_apart(x, indices) and are_apart(x, values)
+        and are_positions_in(indices, x) and is_apart(x, indices) and is_apart(x, values)
     ):
         return None
     cdef char *data[3]

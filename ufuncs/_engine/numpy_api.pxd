@@ -68,7 +68,6 @@ cdef extern from "numpy/arrayobject.h":
         NPY_METH_resolve_descriptors
         NPY_METH_get_loop
         NPY_METH_get_reduction_initial
-        NPY_METH_strided_loop
         NPY_METH_contiguous_indexed_loop
         NPY_HALF
         NPY_NTYPES_LEGACY

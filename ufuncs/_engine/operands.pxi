@@ -141,3 +141,39 @@ cdef inline bint is_writable(PyObject *out, int type_num) except -1:
         and cnp.PyArray_ISWRITEABLE(<cnp.ndarray>out)
         and cnp.PyArray_FLAGS(<cnp.ndarray>out) >> 16 == 0
     )
+
+
+cdef inline bint read_integer(value, int64_t *to) except -1:
+    cdef int overflow = 0
+    if type(value) is not int:
+        return False
+    to[0] = PyLong_AsLongLongAndOverflow(value, &overflow)
+    return not overflow
+
+
+cdef inline int read_axis(axis, int ndim) except -2:
+    """-1 for anything but an int within range."""
+    cdef int64_t value
+    if not read_integer(axis, &value) or not -ndim <= value < ndim:
+        return -1
+    return value + ndim if value < 0 else value
+
+
+cdef inline bint has_shape(cnp.ndarray array, int ndim, cnp.npy_intp *shape) noexcept:
+    return cnp.PyArray_NDIM(array) == ndim and cnp.PyArray_CompareLists(
+        cnp.PyArray_DIMS(array), shape, ndim
+    )
+
+
+cdef inline bint is_apart(cnp.ndarray out, operand) noexcept:
+    """Whether the bytes of a contiguous `out` lie outside those that the operand spans."""
+    if not is_array(<PyObject *>operand):
+        return True
+    cdef char *low = cnp.PyArray_BYTES(operand)
+    cdef char *high = low + cnp.PyArray_ITEMSIZE(operand)
+    cdef ptrdiff_t reach
+    cdef int axis
+    for axis in range(cnp.PyArray_NDIM(operand)):
+        reach = (cnp.PyArray_DIM(operand, axis) - 1) * cnp.PyArray_STRIDE(operand, axis)
+        low, high = low + min(reach, 0), high + max(reach, 0)
+    return high <= cnp.PyArray_BYTES(out) or cnp.PyArray_BYTES(out) + cnp.PyArray_NBYTES(out) <= low
