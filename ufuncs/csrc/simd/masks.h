@@ -40,7 +40,13 @@ INLINE bytes v_pack_bools(const mask m[sizeof(lane)]) {
     UNROLLED
     for (size_t k = 0; k < sizeof(lane); k++)
         set |= native_mask(m[k]) << (k * LANES);
-    return (bytes)_mm512_maskz_set1_epi8(set, 1);
+#if defined(__clang__) && UF_BITS == 64
+    // Given a constant one, Clang 14 takes `set` itself for the first 64-bit lane of the result.
+    static const volatile char one = 1;
+#else
+    const char one = 1;
+#endif
+    return (bytes)_mm512_maskz_set1_epi8(set, one);
 #elif UF_X86 || UF_NEON
     // A mask survives narrowing, so each round halves the number of vectors.
     bytes packed[sizeof(lane)];
