@@ -9,7 +9,7 @@ from types import ModuleType
 class Watch:
     """Calls `action` once the named module is there: at once, or at the end of its import."""
 
-    def __init__(self, name: str, action: Callable[[ModuleType], None]) -> None:
+    def __init__(self, name: str, action: Callable[[ModuleType], object]) -> None:
         self.name, self.action = name, action
 
     def start(self) -> None:
