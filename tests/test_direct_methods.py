@@ -23,6 +23,8 @@ SHAPES = [
 CASES = [
     ("add", "f"),
     ("add", "d"),
+    ("add", "e"),
+    ("maximum", "e"),
     ("add", "l"),
     ("add", "b"),
     ("add", "H"),
@@ -41,7 +43,7 @@ CASES = [
 
 def sample(shape, char):
     rng = np.random.default_rng(0)
-    if char in "fd":
+    if char in "efd":
         return rng.uniform(0.999, 1.001, shape).astype(char)
     return rng.random(shape) < 0.02 if char == "?" else rng.integers(-100, 100, shape).astype(char)
 
@@ -82,6 +84,15 @@ def test_reduceat(name, char):
     starts = np.random.default_rng(1).integers(0, x.size, 3000)
     for indices in (np.sort(starts), starts[:40], np.array([x.size - 1, 0, 0])):
         assert_identical(ufunc.reduceat(x, indices), np.ufunc.reduceat(ufunc, x, indices))
+
+
+def test_at_in_a_large_array():
+    indices = np.random.default_rng(1).integers(-300_000, 300_000, 1000)
+    for chosen in [indices, abs(indices)]:
+        got, want = sample(300_000, "d"), sample(300_000, "d")
+        uf.add.at(got, chosen, sample(1000, "d"))
+        np.add.at(want, chosen, sample(1000, "d"))
+        assert_identical(got, want)
 
 
 @pytest.mark.parametrize(("name", "char"), CASES)

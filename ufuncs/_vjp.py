@@ -154,6 +154,12 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
         return tuple(handle(UFUNCS[name], g, wanted, operands))
     inputs, shape, dtypes = Broadcast.of(g, operands, ufuncs)
     g, *operands = inputs
+    if _any_masked(operands):
+        # The result is also masked outside the operator's domain.
+        with np.errstate(all="ignore"):
+            hidden = np.ma.getmaskarray(UFUNCS[name](*operands))
+        g = g * np.ma.array(np.ones(shape, bool), mask=hidden)
+        inputs = (g, *operands)
 
     def gradient(position: int) -> Any:
         ufunc, formula, dtype = ufuncs[position], record.gradients[position], dtypes[position]
@@ -165,7 +171,7 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
         if own_shape == shape:
             return np.asanyarray(ufunc(*inputs)).astype(dtype, copy=False)
         is_g = formula == UNCHANGED and getattr(g, "shape", None) == shape and g.dtype.kind == "f"
-        terms = g if is_g and not _any_masked(operands) else ufunc(*inputs)
+        terms = g if is_g else ufunc(*inputs)
         return sum_to_shape(terms, own_shape).astype(dtype, copy=False)
 
     return tuple(map(gradient, range(len(operands))))

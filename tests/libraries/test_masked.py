@@ -60,6 +60,11 @@ def test_vjp_of_every_elementwise_ufunc():
                     assert_same(gradient.compressed(), want[ufunc.nin + 1 :])
 
 
+def test_vjp_leaves_out_what_lies_outside_the_domain():
+    d_above, d_below = gradients.vjp(uf.divide, 1.0, 2.0, np.ma.array([0.0, 2]))
+    assert (d_above, d_below.tolist()) == (0.5, [None, -0.5])
+
+
 def test_vjp_of_take():
     a, g = masked_at([1.0, 2, 3], 0), masked_at([1.0, 10, 100, 1000], 3)
     indices = masked_at([0, 99, 2, 2], 1)

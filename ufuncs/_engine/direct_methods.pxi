@@ -61,7 +61,7 @@ cdef Loop *prepare_axis(c.uf_axis *axis, PyObject *ufunc, cnp.ndarray x, dtype) 
     elif given < cnp.NPY_LONG and dispatcher.twin in WIDENING:
         wanted = cnp.NPY_ULONG if cnp.PyTypeNum_ISUNSIGNED(given) else cnp.NPY_LONG
     cdef Loop *loop = dispatcher.by_dtype[wanted] if has_loops(wanted) else NULL
-    if loop == NULL or loop.driver.methods == NULL or loop.driver.halves:
+    if loop == NULL or loop.driver.methods == NULL:
         return NULL
     axis.loop, axis.cast, axis.identity, axis.starts = &loop.driver, NULL, NULL, NULL
     axis.x, axis.x_size = cnp.PyArray_BYTES(x), cnp.PyArray_ITEMSIZE(x)
@@ -125,6 +125,9 @@ cdef object along_axis(PyObject *ufunc, bint accumulates, PyObject **arguments):
             return None
         axis.plane_step = cnp.PyArray_STRIDE(x, 0) // axis.x_size
         axis.row_step = axis.plane_step if first == 0 else 1
+    # float16 has only the loops that go one element at a time.
+    if loop.driver.halves and not (0 if accumulates else 1) < axis.inner < c.UF_NARROW:
+        return None
     if loop.has_identity and not accumulates:
         axis.identity = <char *>&loop.identity
     result = cnp.PyArray_EMPTY(kept, shape, loop.types[0], fortran)
@@ -162,7 +165,7 @@ cdef int run_axis(
 cdef object reduceat_directly(PyObject *ufunc, cnp.ndarray x, cnp.ndarray starts):
     cdef c.uf_axis axis
     cdef Loop *loop = prepare_axis(&axis, ufunc, x, None)
-    if loop == NULL or not are_positions_in(starts, x):
+    if loop == NULL or loop.driver.halves or not are_positions_in(starts, x):
         return None
     axis.outer, axis.length = cnp.PyArray_SIZE(starts), cnp.PyArray_SIZE(x)
     axis.starts = <ptrdiff_t *>cnp.PyArray_DATA(starts)

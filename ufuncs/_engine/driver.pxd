@@ -70,6 +70,9 @@ cdef extern from "driver/driver.h" nogil:
 
 
 cdef extern from "driver/axis.h" nogil:
+    enum:
+        UF_NARROW
+
     ctypedef struct uf_axis:
         const uf_loop *loop
         const char *x

@@ -48,6 +48,10 @@ def intercept_every_method(bint ours):
 cdef inline object call_numpy_method(
     int method, PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords
 ):
+    if numpy_methods[method].ml_flags == FAST_CALLING:
+        return (<npy.vectorcallfunc><void *>numpy_methods[method].ml_meth)(
+            ufunc, args, nargsf, keywords
+        )
     bound = npy.PyCFunction_New(&numpy_methods[method], <object>ufunc)
     return npy.PyObject_Vectorcall(bound, args, nargsf, keywords)
 

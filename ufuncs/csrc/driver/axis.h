@@ -5,9 +5,11 @@
 
 #include "driver.h"
 
+enum { UF_NARROW = 24 }; // columns; fewer are done one by one
+
 // x has the shape (outer, length, inner). No size is zero.
 typedef struct {
-    const uf_loop *loop; // has methods, and is not one of float16
+    const uf_loop *loop; // has methods; one of float16 only for columns that go one by one
     const char *x;
     size_t x_size; // of an item
     uf_cast cast;  // from x's dtype to the loop's, or NULL

@@ -145,7 +145,7 @@ INLINE vec evaluate_step(uf_shape shape, uf_formula formula, vec a, vec b, uf_st
     uf_faults faults = {0};
     vec result = evaluate_carefully(shape, formula, (vec[]){a, b}, &faults);
     *status |= shape.two_passes ? status_of(&faults) : faults.status;
-    return result;
+    return v_in_full(result);
 }
 
 INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block *shared, size_t i,

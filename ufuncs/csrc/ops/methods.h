@@ -68,7 +68,12 @@ INLINE uf_status scan_loop(uf_stepper how, const char *first, const char *x, ptr
     return status;
 }
 
-enum { LOOKAHEAD = 32 }; // indices
+enum { LOOKAHEAD = 32, FAR_BYTES = 1 << 20 };
+
+INLINE char *slot_at(char *array, ptrdiff_t stride, ptrdiff_t length, const char *index) {
+    const ptrdiff_t i = *(const ptrdiff_t *)index;
+    return array + (__builtin_expect_with_probability(i < 0, 0, 0.999) ? i + length : i) * stride;
+}
 
 INLINE uf_status indexed_loop(uf_stepper how, char *const operands[3], const ptrdiff_t strides[4],
                               size_t count) {
@@ -76,19 +81,22 @@ INLINE uf_status indexed_loop(uf_stepper how, char *const operands[3], const ptr
     char *array = operands[0], *index = operands[1], *x = operands[2];
     const ptrdiff_t array_stride = strides[0], index_stride = strides[1], x_stride = strides[2],
                     length = strides[3];
+    // Looking ahead pays only for an array that the near caches do not hold.
+    for (; length * array_stride > FAR_BYTES && count > LOOKAHEAD;
+         count--, index += index_stride, x += x_stride) {
+        __builtin_prefetch(slot_at(array, array_stride, length, index + LOOKAHEAD * index_stride));
+        char *slot = slot_at(array, array_stride, length, index);
+        put(how, slot, get(how, slot), get(how, x), &status);
+    }
     for (; count > 0; count--, index += index_stride, x += x_stride) {
-        if (count > LOOKAHEAD)
-            __builtin_prefetch(array + *(const ptrdiff_t *)(index + LOOKAHEAD * index_stride) *
-                                           array_stride);
-        ptrdiff_t i = *(const ptrdiff_t *)index;
-        char *slot = array + (UNLIKELY(i < 0) ? i + length : i) * array_stride;
+        char *slot = slot_at(array, array_stride, length, index);
         put(how, slot, get(how, slot), get(how, x), &status);
     }
     return status;
 }
 
 // A leaf adds up at most 4 balanced trees in a row; NumPy's pairwise sum takes 8 to 16 terms so.
-enum { TREE_VECTORS = 16, LEAF_VECTORS = 4 * TREE_VECTORS };
+enum { TREE_VECTORS = 16, LEAF_VECTORS = 4 * TREE_VECTORS, PREFETCH_BYTES = 3072 };
 
 INLINE vec load_vector(const char *x, size_t index) {
     return normalized(v_load(x + index * UF_WIDTH));
@@ -107,6 +115,10 @@ INLINE vec fold_four(uf_step step, const char *x, size_t i) {
 }
 
 INLINE vec fold_tree(uf_step step, const char *x, size_t i) {
+    // The compiler shuffles the loads of a tree, which leaves the hardware's prefetcher behind.
+    UNROLLED_FULLY
+    for (int at = 0; at < TREE_VECTORS * UF_WIDTH; at += 64)
+        __builtin_prefetch(x + i * UF_WIDTH + PREFETCH_BYTES + at);
     vec a = fold_four(step, x, i), b = fold_four(step, x, i + 4), c = fold_four(step, x, i + 8);
     return join(step, a, b, c, fold_four(step, x, i + 12));
 }

@@ -38,6 +38,10 @@ INLINE vec v_table_entry(const lane *table, int count, bits index) {
 #if UF_AVX2 && UF_FLOAT32
     if (count == 8)
         return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (native_int)index);
+#elif UF_AVX512 && UF_FLOAT32
+    if (count == 8)
+        return _mm512_permutexvar_ps((native_int)index,
+                                     _mm512_broadcast_f32x8(_mm256_loadu_ps(table)));
 #endif
     vec entries;
     index &= (unsigned_lane)(count - 1);

@@ -47,14 +47,15 @@ INLINE vec v_load_partial(const void *from, size_t count, vec padding) {
 #endif
 }
 
-INLINE void v_store_partial(void *to, size_t count, vec v) {
-#if UF_AVX512
-    X86(PASTE(mask_storeu, _epi, UF_BITS))(to, native_mask(v_first_lanes(count)), (native_int)v);
-#elif UF_AVX2 && UF_BITS >= 32
-    _mm256_maskstore_epi32(to, (native_int)v_first_lanes(count), (native_int)v);
-#else
-    memcpy(to, &v, count * sizeof(lane));
+// Has every lane of x computed. Clang would put anything into lanes that nobody reads, and the
+// arithmetic on that can raise flags.
+INLINE vec v_in_full(vec x) {
+#if defined(__clang__) && UF_FLOAT && UF_X86
+    __asm__("" : "+v"(x));
+#elif defined(__clang__) && UF_FLOAT && UF_NEON
+    __asm__("" : "+w"(x));
 #endif
+    return x;
 }
 
 // Exchanges the lanes that lie `distance` apart, a constant power of two.
@@ -78,10 +79,11 @@ INLINE vec v_exchange(vec v, int distance) {
         exchanged[i] = given[i ^ apart / word];
     return (vec)exchanged;
 #else
-    words partner;
-    UNROLLED_FULLY
-    for (int i = 0; i < UF_WIDTH / word; i++)
-        partner[i] = i ^ apart / word;
-    return (vec)__builtin_shuffle(given, partner);
+    // From a table, since GCC would fill in a loop's lanes at run time.
+    static const __typeof__(given[0]) positions[] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                     8, 9, 10, 11, 12, 13, 14, 15};
+    words own;
+    memcpy(&own, positions, sizeof own);
+    return (vec)__builtin_shuffle(given, own ^ (uint8_t)(apart / word));
 #endif
 }
