@@ -5,7 +5,6 @@
 enum {
     BLOCK_BYTES = 8192, // of x at a time, so that it and the totals stay in the first-level cache
     STRIP_BYTES = 256,  // threads part at multiples of it
-    PREFETCHED = 1024,  // bytes
     WORTH_PARTING = 4,  // strips in all; threads that part fewer would read the same cache lines
     WIDEST_STRIP = BLOCK_BYTES / STRIP_BYTES,
 };
@@ -107,10 +106,9 @@ INLINE uf_status scan_strips(const uf_axis axis, buffers *room, size_t strip, si
         if (total == NULL)
             total = memcpy(out, elements(&axis, room, first, count), count * size);
         for (size_t row = !axis.identity; row < axis.length; row++) {
-            // The start of the next row's piece lies where the hardware does not expect it.
+            // The next row's piece lies where the hardware does not expect it.
             const char *next = axis.x + (first + (row + 1) * axis.row_step) * axis.x_size;
-            for (size_t at = 0; count < axis.row_step && at < MIN(count * axis.x_size, PREFETCHED);
-                 at += 64)
+            for (size_t at = 0; count < axis.row_step && at < count * axis.x_size; at += 64)
                 __builtin_prefetch(next + at);
             // The totals go back and forth: a kernel is quickest when it does not work in place.
             char *data[] = {total, elements(&axis, room, first + row * axis.row_step, count),
