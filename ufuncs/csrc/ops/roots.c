@@ -36,14 +36,14 @@ INLINE vec cbrt_normal(vec x) {
 FUNCTION(cbrt, 4, x) {
     // Below this, the residual x - c**3 would underflow.
     const lane smallest = SMALLEST_NORMAL * ALL_WHOLE, lift = 0x1p36;
-    mask tiny = v_abs(x) < smallest;
-    if (!carefully(pass, tiny | v_isinf(x)))
-        return cbrt_normal(x);
     // A zero stays out of the arithmetic, where its estimate would underflow slowly.
     mask own_root = (x == 0) | v_isinf(x);
-    vec factor = v_select(tiny, v_splat(lift), v_splat(1));
-    vec root = cbrt_normal(v_select(own_root, factor, x * (factor * factor * factor)));
-    return v_select(own_root, x, root * v_select(tiny, v_splat(1 / lift), factor));
+    vec y = v_select(own_root, v_splat(1), x);
+    mask tiny = v_abs(y) < smallest;
+    vec root = cbrt_normal(y);
+    if (rarely(pass, tiny))
+        root = v_select(tiny, cbrt_normal(y * (lift * lift * lift)) / lift, root);
+    return v_select(own_root, x, root);
 }
 
 CHECKED(cbrt_grad, 4, g, x) {
