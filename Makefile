@@ -37,7 +37,7 @@ bench-avx2: bench
 lint: $(VENV)/.lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint ufuncs
+	PATH="$(BIN):$$PATH" cython-lint ufuncs
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/mypy
 
