@@ -123,14 +123,22 @@ INLINE vec fold_tree(uf_step step, const char *x, size_t i) {
     return join(step, a, b, c, fold_four(step, x, i + 12));
 }
 
+// Fewer than a tree's: a balanced tree for each bit of the count, the smallest first.
 INLINE vec fold_few(uf_step step, const char *x, size_t count) {
     uf_status none = 0;
     vec total = load_vector(x, 0);
-    size_t i = 1;
-    for (; i + 4 <= count; i += 4)
-        total = step(total, fold_four(step, x, i), &none);
-    for (; i < count; i++)
-        total = step(total, load_vector(x, i), &none);
+    size_t i = count & 1;
+    UNROLLED
+    for (size_t size = 2; size < TREE_VECTORS; size *= 2) {
+        if (count & size) {
+            vec part = size == 2 ? step(load_vector(x, i), load_vector(x, i + 1), &none)
+                                 : fold_four(step, x, i);
+            if (size == 8)
+                part = step(part, fold_four(step, x, i + 4), &none);
+            total = i ? step(total, part, &none) : part;
+            i += size;
+        }
+    }
     return total;
 }
 
