@@ -39,6 +39,8 @@ def test_a_million_calls_leave_no_memory_and_no_references():
             for _ in range(0 if NUMPY_LEAKS_ADDED_LOOPS else rounds // 100):
                 uf.gradients.vjp(uf.fuse(lambda x: np.exp(x) * x), calls.x, calls.x)
             gc.collect()
+            # The cache of attribute lookups keeps a varying number of the names that it has seen.
+            (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
             sizes = heap().sizes  # the mapped bytes are the fifth, the others in use the eighth
             counts = [sys.getallocatedblocks(), *map(sys.getrefcount, watched)]
             return sizes[4] + sizes[7], np.array(counts)
@@ -58,4 +60,4 @@ def test_a_million_calls_leave_no_memory_and_no_references():
     heap_bytes, blocks_or_references = map(int, output_of(script).split())
     # Caches fill a little. A leak in any one call would be 19,000 times over.
     assert heap_bytes < 50_000
-    assert blocks_or_references < 150
+    assert blocks_or_references < 50
