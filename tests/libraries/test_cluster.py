@@ -86,6 +86,7 @@ def test_example_holds_only_a_few_chunks():
     np.testing.assert_allclose([loss, *gradient], [np.mean(error**2), *want], rtol=1e-12)
 
 
+@pytest.mark.unsanitized  # a sanitized worker is over its memory limit from the start
 def test_example_finds_the_parameters():
     done = python("-m", "examples.out_of_core", "--samples=200000", "--chunk=100000", "--workers=1")
     assert done.returncode == 0, done.stderr

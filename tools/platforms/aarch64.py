@@ -13,7 +13,10 @@ PYTHON = SYSTEM / "usr/bin/python3"
 CPU = "neoverse-n1"
 COMPILER = "aarch64-linux-gnu-gcc"
 # qemu has a thread of its own.
-COUNTS_THREADS = "tests/test_threads.py::test_threads_start_when_needed_and_then_sleep"
+COUNT_THREADS = [
+    "--deselect=tests/test_threads.py::test_threads_start_when_needed",
+    "--deselect=tests/test_threads.py::test_workers_leave_signals_to_python",
+]
 
 
 def unpack_python() -> None:
@@ -62,4 +65,4 @@ def check(arguments: list[str]) -> None:
         LDSHARED=f"{COMPILER} -shared",
         SETUPTOOLS_EXT_SUFFIX=setting(python, "EXT_SUFFIX"),
     )
-    run_tests(python, FOLDER, [f"--deselect={COUNTS_THREADS}", *(arguments or ["--sample=3"])])
+    run_tests(python, FOLDER, [*COUNT_THREADS, *(arguments or ["--sample=3"])])
