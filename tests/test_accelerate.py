@@ -185,6 +185,11 @@ def test_scipy_is_taken_over_when_it_is_imported():
     assert output_of(script).split() == ["True", "False", "True", "False"]
 
 
+def search_path(folder):
+    """The inherited part may be what leads to the build under test."""
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+
 PROGRAM = """
 import sys, numpy as np, neighbour
 print(__name__, sys.argv[1:], np.reciprocal(np.zeros(40, np.int32)).any(), neighbour.NAME)
@@ -199,7 +204,7 @@ def test_run_is_python_with_our_loops(tmp_path):
     arguments = ["-h", "--", "-m", "two words"]
     for program, variables in [
         ([tmp_path / "program.py"], {}),
-        (["-m", "program"], {"PYTHONPATH": str(tmp_path)}),
+        (["-m", "program"], {"PYTHONPATH": search_path(tmp_path)}),
     ]:
         done = python("-m", "ufuncs", "run", *program, *arguments, **variables)
         assert (done.returncode, done.stdout) == (3, f"__main__ {arguments} False near\n")
@@ -227,8 +232,8 @@ def test_run_gives_the_program_what_python_gives(tmp_path, kind):
         "module": ["-m", "program"],
         "missing module": ["-m", "absent"],
     }[kind]
-    want = python(*words, PYTHONPATH=str(tmp_path))
-    got = python("-m", "ufuncs", "run", *words, PYTHONPATH=str(tmp_path))
+    want = python(*words, PYTHONPATH=search_path(tmp_path))
+    got = python("-m", "ufuncs", "run", *words, PYTHONPATH=search_path(tmp_path))
     assert ("True" in want.stdout) == (kind != "missing module")
     assert (got.returncode, got.stdout) == (want.returncode, want.stdout)
     assert got.stderr.splitlines()[-1] == want.stderr.splitlines()[-1]
