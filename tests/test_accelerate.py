@@ -198,6 +198,7 @@ sys.exit(3)
 
 
 @pytest.mark.once
+@pytest.mark.unsanitized  # those runs set PYTHONSAFEPATH, which hides a script's neighbours
 def test_run_is_python_with_our_loops(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
     (tmp_path / "neighbour.py").write_text("NAME = 'near'")
