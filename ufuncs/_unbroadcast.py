@@ -38,9 +38,13 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     return total.astype(array.dtype, copy=False) if array.dtype.kind == "f" else total
 
 
-def check_broadcasts(shape: tuple[int, ...], whole: tuple[int, ...]) -> None:
+def broadcasts_to(shape: tuple[int, ...], whole: tuple[int, ...]) -> bool:
     extra = len(whole) - len(shape)
-    if extra < 0 or any(n not in (1, m) for n, m in zip(shape, whole[extra:], strict=True)):
+    return extra >= 0 and all(n in (1, m) for n, m in zip(shape, whole[extra:], strict=True))
+
+
+def check_broadcasts(shape: tuple[int, ...], whole: tuple[int, ...]) -> None:
+    if not broadcasts_to(shape, whole):
         raise ValueError(f"shape {shape} does not broadcast to g's shape {whole}")
 
 

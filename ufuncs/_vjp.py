@@ -12,7 +12,7 @@ from ._fusion import fusion_of
 from ._operators import GRADIENTS, OPERATORS
 from ._operators.record import ALL, UNCHANGED, ZERO
 from ._registry import GRADIENT_UFUNCS, RECORDS, UFUNCS
-from ._unbroadcast import sum_to_shape
+from ._unbroadcast import broadcasts_to, sum_to_shape
 
 Gradients = tuple[Any, ...]
 
@@ -183,10 +183,7 @@ def _any_masked(inputs: Sequence[Any]) -> bool:
 
 def check_upstream(g: Any, shape: tuple[int, ...]) -> None:
     given = getattr(g, "shape", ())
-    if given != shape and (
-        len(given) > len(shape)
-        or any(n not in (1, m) for n, m in zip(given[::-1], shape[::-1], strict=False))
-    ):
+    if given != shape and not broadcasts_to(given, shape):
         raise ValueError(f"g of shape {given} does not broadcast to the result's shape {shape}")
 
 

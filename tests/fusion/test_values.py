@@ -18,6 +18,7 @@ from ..support.compare import (
     recorded_flags,
     ulp_distance,
 )
+from ..support.formulas import wide_formula
 from ..support.operands import anywhere, mixed, specials
 from ..support.table import EVERY, each, loop_for, ufunc_of
 
@@ -128,13 +129,7 @@ def test_whole_powers_are_as_accurate_as_power(char, n):
 
 
 def test_a_program_with_thousands_of_values_alive():
-    def wide(x):
-        terms = [x + k for k in range(1, 800)]
-        total = sum(terms)
-        for term in terms:
-            total = np.maximum(total - term, term)
-        return total
-
+    wide = wide_formula(799)
     x = np.linspace(0, 1, 1500)
     assert_same(uf.fuse(wide)(x), wide(x))
 

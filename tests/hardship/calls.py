@@ -5,18 +5,11 @@ import numpy as np
 import ufuncs as uf
 from ufuncs.gradients import vjp
 
+from ..support.formulas import wide_formula
+
 
 def formula(x, y):
     return np.where(x > 1, np.exp(-x) * y, 0)
-
-
-def wide_formula(x):
-    """So many values are alive at once that the frame needs memory of its own."""
-    terms = [x + k for k in range(1, 80)]
-    total = sum(terms)
-    for term in terms:
-        total = np.maximum(total - term, term)
-    return total
 
 
 class Calls:
@@ -27,7 +20,8 @@ class Calls:
         self.half, self.small = self.x.astype("e"), (self.x * 9).astype("b")
         self.flat, self.mask = self.x.ravel().copy(), self.x > 1
         self.ids = np.arange(side * side) * 7 % side
-        self.fused, self.wide = uf.fuse(formula), uf.fuse(wide_formula)
+        self.fused = uf.fuse(formula)
+        self.wide = uf.fuse(wide_formula(79))  # so many that the frame needs memory of its own
 
     def good(self):
         x, half, small, flat, ids = self.x, self.half, self.small, self.flat, self.ids
