@@ -155,10 +155,7 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
     inputs, shape, dtypes = Broadcast.of(g, operands, ufuncs)
     g, *operands = inputs
     if _any_masked(operands):
-        # The result is also masked outside the operator's domain.
-        with np.errstate(all="ignore"):
-            hidden = np.ma.getmaskarray(UFUNCS[name](*operands))
-        g = g * np.ma.array(np.ones(shape, bool), mask=hidden)
+        g = masked_as_result(UFUNCS[name], g, *operands)
         inputs = (g, *operands)
 
     def gradient(position: int) -> Any:
@@ -175,6 +172,13 @@ def _elementwise(name: str, g: Any, wanted: Sequence[int], operands: Sequence[An
         return sum_to_shape(terms, own_shape).astype(dtype, copy=False)
 
     return tuple(map(gradient, range(len(operands))))
+
+
+def masked_as_result(op: np.ufunc, g: Any, *operands: Any) -> Any:
+    """`g`, masked wherever the result is, which includes what lies outside the domain."""
+    with np.errstate(all="ignore"):
+        hidden = np.ma.getmaskarray(op(*operands))
+    return g * np.ma.array(np.ones(hidden.shape, bool), mask=hidden)
 
 
 def _any_masked(inputs: Sequence[Any]) -> bool:

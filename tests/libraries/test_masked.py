@@ -1,5 +1,6 @@
 """Masked arrays get the masks that NumPy's ufuncs give, and what is masked adds nothing."""
 
+import dask.array as da
 import numpy as np
 import pytest
 
@@ -62,6 +63,15 @@ def test_vjp_of_every_elementwise_ufunc():
 
 def test_vjp_leaves_out_what_lies_outside_the_domain():
     d_above, d_below = gradients.vjp(uf.divide, 1.0, 2.0, np.ma.array([0.0, 2]))
+    assert (d_above, d_below.tolist()) == (0.5, [None, -0.5])
+
+
+@pytest.mark.parametrize("lazy", ["g", "below"])
+def test_lazy_vjp_leaves_out_what_lies_outside_the_domain(lazy):
+    given = {"g": np.ones(2), "below": np.ma.array([0.0, 2])}
+    given[lazy] = da.from_array(given[lazy], chunks=1, asarray=False)
+    found = gradients.vjp(uf.divide, given["g"], 2.0, given["below"])
+    d_above, d_below = da.compute(*found, scheduler="sync")
     assert (d_above, d_below.tolist()) == (0.5, [None, -0.5])
 
 

@@ -19,7 +19,7 @@ from .._registry import GRADIENT_UFUNCS
 from .._take import Lookup, Mode, as_indices
 from .._trace import diagonal_of, offset_within
 from .._unbroadcast import check_broadcasts, grown_axes, sum_to_shape
-from .._vjp import Broadcast, Gradients, as_real, check_upstream
+from .._vjp import Broadcast, Gradients, as_real, check_upstream, masked_as_result
 
 Shape = tuple[int, ...]
 
@@ -184,6 +184,9 @@ def elementwise_vjp(op: Any, g: Any, wanted: Sequence[int], operands: Sequence[A
     ufuncs: Any = [op] * len(operands) if fusion else GRADIENT_UFUNCS[op.__name__]
     checked, _, dtypes = Broadcast.of(_stand_in(g), list(map(_stand_in, operands)), ufuncs)
     inputs = [x if _is_lazy(x) else y for x, y in zip((g, *operands), checked, strict=True)]
+    if not fusion and any(map(_is_masked, operands)):
+        dtype = np.result_type(checked[0], np.bool_)
+        inputs[0] = da.core.elemwise(partial(masked_as_result, op), *inputs, dtype=dtype)
     positions = sorted({k for k in wanted if ufuncs[k] and dtypes[k] is not None})
     if fusion and len(positions) > 1:
         terms = fusion.gradient(sum(1 << k for k in positions))(*inputs)
@@ -234,6 +237,10 @@ def _is_lazy(x: object) -> bool:
     return isinstance(x, da.Array)
 
 
+def _is_masked(x: object) -> bool:
+    return isinstance(da.utils.meta_from_array(x) if _is_lazy(x) else x, np.ma.MaskedArray)
+
+
 def _meta(ndim: int, dtype: Any) -> Any:
     return np.zeros((0,) * ndim, dtype)
 
@@ -271,6 +278,6 @@ def _like(operand: Any, gradient: Any, dtype: np.dtype[Any]) -> Any:
 
 
 def _masked_like(operand: Any, gradient: Any) -> Any:
-    if not isinstance(da.utils.meta_from_array(operand), np.ma.MaskedArray):
+    if not _is_masked(operand):
         return gradient
     return da.ma.masked_array(gradient, da.ma.getmaskarray(operand))
