@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "cpu.h"
 
+#include "platform/instructions.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -9,16 +11,12 @@ uf_tier uf_cpu;
 static const char *const TIERS[] = {"baseline", "avx2", "avx512"};
 enum { TIER_COUNT = sizeof TIERS / sizeof *TIERS };
 
-// Matches the compiler flags in setup.py. Every CPU with AVX2 and FMA has F16C.
+// In a virtual machine, each question to the CPU takes microseconds.
 static bool cpu_runs(int tier) {
-#if defined(__x86_64__)
-    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-    return tier == 0 || (tier == 1 ? avx2 : avx512);
-#else
-    return tier == 0;
-#endif
+    static int widest;
+    if (widest == 0)
+        widest = uf_widest_vector();
+    return 16 << tier <= widest;
 }
 
 static const void *find_in_tier(const char *name, const char *dtype, const char *tier) {

@@ -4,12 +4,9 @@
 // another pool holds a core.
 #include "pool.h"
 
+#include "platform/clock.h"
+#include "platform/threads.h"
 #include "simd/state.h"
-
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-#include <time.h>
 
 // Times, in nanoseconds.
 enum {
@@ -22,7 +19,7 @@ enum {
     POLITE_SPIN = 150000,  // then offers it to others, then sleeps
     LONGEST_REST = 500000000,
 };
-enum { CACHE_LINE = 128, WORKER_STACK = 1 << 20, TIMED_ONE_IN = 8 };
+enum { CACHE_LINE = 128, TIMED_ONE_IN = 8 };
 
 // Each part is `share` items, but the caller's has the rest too. It is done in chunks of `chunk`.
 typedef struct {
@@ -44,8 +41,8 @@ static struct {
     job offer;
     _Alignas(CACHE_LINE) atomic_size_t next_chunk;
     _Alignas(CACHE_LINE) atomic_bool asleep;
-    pthread_t thread;
-    pthread_cond_t wake;
+    uf_thread thread;
+    uf_condition wake;
 } places[UF_MAX_THREADS];
 
 // What sharing has lately saved or lost, in nanoseconds (see settle).
@@ -71,16 +68,10 @@ static struct {
     .all_jobs = {.most_credit = 2e7, .most_debt = 2e5},
 };
 
-static pthread_mutex_t bedroom = PTHREAD_MUTEX_INITIALIZER;
+static uf_mutex bedroom = UF_UNLOCKED;
 
 int ufuncs_get_num_threads(void) { return pool.limit; }
 void ufuncs_set_num_threads(int count) { pool.limit = MAX(1, MIN(count, UF_MAX_THREADS)); }
-
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * (int64_t)1000000000 + time.tv_nsec;
-}
 
 typedef struct {
     unsigned turns;
@@ -93,10 +84,10 @@ static bool spin(spinner *waiting) {
     if (++waiting->turns % 32 != 0)
         return true;
     if (waiting->since == 0)
-        waiting->since = now();
-    int64_t waited = now() - waiting->since;
+        waiting->since = uf_now();
+    int64_t waited = uf_now() - waiting->since;
     if (waited > BUSY_SPIN)
-        sched_yield();
+        uf_yield();
     return waited < POLITE_SPIN;
 }
 
@@ -145,11 +136,11 @@ static void help(int place) {
 }
 
 static void sleep_until_woken(int place) {
-    pthread_mutex_lock(&bedroom);
+    uf_lock(&bedroom);
     places[place].asleep = true;
     while (places[place].asleep && !pool.stopping)
-        pthread_cond_wait(&places[place].wake, &bedroom);
-    pthread_mutex_unlock(&bedroom);
+        uf_wait(&places[place].wake, &bedroom);
+    uf_unlock(&bedroom);
 }
 
 static void *worker(void *argument) {
@@ -167,23 +158,21 @@ static void *worker(void *argument) {
 }
 
 static void wake(int place) {
-    pthread_mutex_lock(&bedroom);
+    uf_lock(&bedroom);
     places[place].asleep = false;
-    pthread_mutex_unlock(&bedroom);
-    pthread_cond_signal(&places[place].wake);
+    uf_unlock(&bedroom);
+    uf_notify(&places[place].wake);
 }
-
-static void nap(void) { nanosleep(&(struct timespec){.tv_nsec = BUSY_SPIN}, NULL); }
 
 // Threads do not survive a fork, so they end before it; both sides start new ones when needed.
 static void before_fork(void) {
     while (atomic_exchange(&pool.taken, true))
-        nap();
+        uf_sleep(BUSY_SPIN);
     pool.stopping = true;
     for (; pool.started > 1; pool.started--) {
         wake(pool.started - 1);
-        pthread_join(places[pool.started - 1].thread, NULL);
-        pthread_cond_destroy(&places[pool.started - 1].wake);
+        uf_join(places[pool.started - 1].thread);
+        uf_destroy_condition(&places[pool.started - 1].wake);
     }
     pool.stopping = false;
 }
@@ -191,31 +180,20 @@ static void before_fork(void) {
 static void after_fork(void) { pool.taken = false; }
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(before_fork, after_fork, after_fork);
+    uf_around_fork(before_fork, after_fork);
 }
 
 // Starts workers up to `wanted` places, or as many as the system allows.
 static void start_workers(int wanted) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK);
-    // Signals are for Python's threads, but a blocked fault would bypass its handler.
-    sigset_t all, previous;
-    sigfillset(&all);
-    for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, 0}; *fault; fault++)
-        sigdelset(&all, *fault);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     for (; pool.started < wanted; pool.started++) {
         intptr_t place = pool.started;
         places[place].asleep = false;
-        pthread_cond_init(&places[place].wake, NULL);
-        if (pthread_create(&places[place].thread, &attributes, worker, (void *)place) != 0) {
-            pthread_cond_destroy(&places[place].wake);
+        uf_create_condition(&places[place].wake);
+        if (!uf_start_thread(&places[place].thread, worker, (void *)place)) {
+            uf_destroy_condition(&places[place].wake);
             break;
         }
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
 }
 
 // How many threads to split the work for, and how many of them to wake. Waking a worker pays for
@@ -268,9 +246,9 @@ static uf_status collect(const job *work, int64_t *waited) {
         spinner waiting = {0};
         while (places[place].state != IDLE) {
             if (!spin(&waiting))
-                nap();
+                uf_sleep(BUSY_SPIN);
         }
-        *waited += waiting.since ? now() - waiting.since : 0;
+        *waited += waiting.since ? uf_now() - waiting.since : 0;
         status |= places[place].status;
         flags |= places[place].flags;
     }
@@ -302,15 +280,15 @@ static uf_status share_out(job *work, int to_wake, double nanoseconds, int64_t s
     int64_t offered = 0, first_done = 0, waited = 0;
     if (timed) {
         atomic_thread_fence(memory_order_seq_cst);
-        offered = now();
+        offered = uf_now();
     }
     uf_status status = run_first_chunk(work, 0);
     if (timed)
-        first_done = now();
+        first_done = uf_now();
     status |= run_later_chunks(work, 0);
     status |= collect(work, &waited);
 
-    pool.last_job = timed ? now() : start + (int64_t)nanoseconds + waited;
+    pool.last_job = timed ? uf_now() : start + (int64_t)nanoseconds + waited;
     size_t begin;
     const double alone =
         (double)(first_done - offered) * work->items / chunk_range(work, 0, 0, &begin);
@@ -334,7 +312,7 @@ uf_status uf_parallel_coarsely(uf_task task, void *context, size_t items, double
     if (nanoseconds < UF_SHARING_PAYS || items < 2 || pool.limit < 2 ||
         atomic_exchange(&pool.taken, true))
         return task(context, 0, items);
-    const int64_t start = now();
+    const int64_t start = uf_now();
     job work = {.task = task, .context = context, .items = items, .chunk = grain, .parts = 1};
     int to_wake = 0;
     if (start >= pool.all_jobs.rest_until &&

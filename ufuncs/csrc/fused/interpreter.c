@@ -1,6 +1,6 @@
 // Runs a program on contiguous operands, one block at a time.
-#include "../allocate.h"
 #include "../driver/groups.h"
+#include "../platform/memory.h"
 #include "plan.h"
 
 #include <stdlib.h>
@@ -268,7 +268,7 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
         compute_all(&f, count);
     }
     if (!fits)
-        free(memory);
+        uf_free(memory);
     if (!kept)
         uf_free_plan(plan);
     return f.status;

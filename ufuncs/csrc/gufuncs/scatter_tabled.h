@@ -7,10 +7,8 @@
 //   Every row is then summed in the order of the indices, wherever the cuts are.
 #pragma once
 
-#include "../allocate.h"
+#include "../platform/memory.h"
 #include "scatter.h"
-
-#include <sys/mman.h>
 
 enum {
     SHORTEST_PART = 1 << 14, // elements of g
@@ -18,7 +16,6 @@ enum {
     NARROWEST_BANDED = 16,   // columns
     CACHED_TOTALS = 1 << 15, // a table that stays in the second-level cache
     SMALL_TOTALS = 1 << 11,
-    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct {
@@ -127,18 +124,7 @@ INLINE void write_tables(const scattering *job, const double *table, size_t tabl
 INLINE size_t padded(size_t size) { return (size + 31) / 16 * 16; }
 
 INLINE double *allocate_tables(size_t tables, size_t size) {
-    const size_t bytes = tables * padded(size) * sizeof(double);
-#ifdef MADV_HUGEPAGE
-    // With small pages, nearly every random access to a large table would miss the TLB.
-    if (bytes >= 2 * HUGE_PAGE) {
-        const size_t whole = (bytes + HUGE_PAGE - 1) & -(size_t)HUGE_PAGE;
-        double *large = uf_allocate(HUGE_PAGE, whole);
-        if (large)
-            madvise(large, whole, MADV_HUGEPAGE);
-        return large;
-    }
-#endif
-    return uf_allocate(UF_MAX_VECTOR_BYTES, bytes);
+    return uf_allocate_in_huge_pages(UF_MAX_VECTOR_BYTES, tables * padded(size) * sizeof(double));
 }
 
 INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool half) {
@@ -174,7 +160,7 @@ INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool
             part.problem += part.problems, part.top = 0;
     }
     if (scratch != own->table)
-        free(scratch);
+        uf_free(scratch);
     return begin < end ? UF_STRAY_INDEX : 0;
 }
 
@@ -237,7 +223,7 @@ static uf_status scatter_in_parts(const scattering *scatter, size_t parts) {
     uf_status status = uf_parallel(sum_parts, &job, parts, tabled_nanoseconds(scatter));
     if (status == 0)
         uf_parallel(merge_parts, &job, scatter->indices.rows, 0.2 * parts * size);
-    free(job.tables);
+    uf_free(job.tables);
     return status;
 }
 

@@ -1,6 +1,6 @@
 // dtypes: floats
 // Runs an operator's program on each tile of a call, on as many threads as pay.
-#include "../../allocate.h"
+#include "../../platform/memory.h"
 #include "tile.h"
 
 #include <stdlib.h>
@@ -55,7 +55,7 @@ static uf_status run_tiles(const plan *p, size_t begin, size_t end, lane *column
             index[a] = 0;
     }
     if (!fits)
-        free(t->buffers);
+        uf_free(t->buffers);
     return t->status;
 }
 
@@ -80,7 +80,7 @@ static uf_status run_with_column_sums(plan *p, double nanoseconds) {
         return UF_NO_MEMORY;
     uf_status status = uf_parallel(bands_task, p, p->bands, nanoseconds);
     const uf_status totals = finish_columns(p);
-    free(p->column_sums);
+    uf_free(p->column_sums);
     if (totals & (SAW_INFINITY | SAW_NAN)) {
         p->op = &(uf_row_operator){.program = survey};
         const uf_status given = uf_parallel(tiles_task, p, p->tiles, nanoseconds / 4);

@@ -1,6 +1,6 @@
 // dtypes: floats
 // Runs a sweep over a tile: segment by segment, through buffers where an operand needs them.
-#include "../../allocate.h"
+#include "../../platform/memory.h"
 #include "../../simd/transpose.h"
 #include "tile.h"
 
@@ -169,7 +169,7 @@ static uf_status sweep_segments(void *context, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++)
         status |= sweep_segment(t, job->sweep, job->rows, i, own ? own : t->buffers,
                                 job->sums + i * t->vectors);
-    free(own);
+    uf_free(own);
     return status;
 }
 

@@ -1,0 +1,25 @@
+#include "threads.h"
+
+#include "affinity.h"
+
+#include <signal.h>
+
+enum { STACK_BYTES = 1 << 20 };
+
+bool uf_start_thread(uf_thread *thread, void *(*run)(void *), void *argument) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    // Signals are for Python's threads, but a blocked fault would bypass its handler.
+    sigset_t all, previous;
+    sigfillset(&all);
+    for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, 0}; *fault; fault++)
+        sigdelset(&all, *fault);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    const bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
+    if (started)
+        uf_give_process_cpus(*thread);
+    return started;
+}
