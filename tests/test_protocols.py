@@ -150,7 +150,7 @@ def test_subclass_is_kept(op):
     assert type(ufunc(*others, tagged, subok=False)) is np.ndarray
 
 
-@each(EVERY)
+@each([op for op in EVERY if not op.name.startswith("where")])
 def test_masks_are_combined(op):
     ufunc, operands = ufunc_of(op), everyday(op, loop_for(op, "d"), 9)
     result = ufunc(*(np.ma.array(x, mask=np.arange(9) == i) for i, x in enumerate(operands)))

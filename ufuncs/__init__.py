@@ -1,6 +1,6 @@
 """Fast NumPy ufuncs, with their gradients as ufuncs too (see `ufuncs.gradients`)."""
 
-from . import _operator_names, gradients
+from . import _kernels, _libraries, _operator_names, gradients
 from ._accelerate import accelerate, restore
 from ._config import show_config
 from ._functions import clip, round
@@ -10,6 +10,8 @@ from ._take import take
 from ._threads import get_num_threads, set_num_threads
 from ._trace import trace
 from ._version import __version__
+
+_kernels.connect_libraries(_libraries.find)
 
 __all__ = [
     "__version__",

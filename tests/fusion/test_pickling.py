@@ -65,6 +65,18 @@ def test_it_reaches_another_process_with_its_gradients():
     assert output_of(source) == "8.0 12.0"
 
 
+@pytest.mark.parametrize("order", ["import dill; {}", "{}; import dill"])
+def test_dill_sends_it_by_value_and_other_ufuncs_by_name(order):
+    source = f"""
+        {order.format("cube = uf.fuse(lambda x: x**3)")}
+        sent = dill.dumps([cube, *uf.gradients.of(cube), np.exp, uf.exp, uf.gradients.exp_grad])
+        print(sent.hex())
+    """
+    cube, slope, *named = pickle.loads(bytes.fromhex(output_of(source)))
+    assert (cube(2), slope(1, 2)) == (8, 12)
+    assert named == [np.exp, uf.exp, gradients.exp_grad]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

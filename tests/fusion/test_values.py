@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import mpmath
 import numpy as np
 import pytest
+from scipy import optimize
 
 import ufuncs as uf
 
@@ -146,3 +147,10 @@ def test_many_threads_with_every_mix_of_scalars():
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(check, [scalars for scalars in range(64) for _ in range(3)]))
+
+
+@pytest.mark.once
+def test_scipy_finds_the_parameters_to_fit():
+    t = np.linspace(0, 2, 20)
+    decay = uf.fuse(lambda t, height, rate: height * np.exp(-rate * t))
+    np.testing.assert_allclose(optimize.curve_fit(decay, t, 3 * np.exp(-t / 2))[0], [3, 0.5])

@@ -36,6 +36,13 @@ def differentiable(shape, char="d"):
     return _of_table(DIFFERENTIABLE, shape, char) + fused(shape, char, (bump, step))
 
 
+def without_selections(cases):
+    """The ufuncs whose result is missing wherever any operand is."""
+    return [
+        (ufunc, operands) for ufunc, operands in cases if not ufunc.__name__.startswith("where")
+    ]
+
+
 def gufuncs(char="d"):
     """Each gufunc with its operands, of which all but the first are broadcast."""
     x = normal((4, 5, 6), 0, char)

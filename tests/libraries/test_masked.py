@@ -11,7 +11,7 @@ from ..support.compare import assert_same, case
 from ..support.operands import special_grid
 from ..support.process import output_of
 from ..support.table import TWINS, distinct_loops, ufunc_of
-from .cases import as_tuple, differentiable, fused, normal
+from .cases import as_tuple, differentiable, fused, normal, without_selections
 
 pytestmark = pytest.mark.once
 
@@ -51,7 +51,7 @@ def test_masks_are_combined_in_fused_ufuncs():
 
 def test_vjp_of_every_elementwise_ufunc():
     g = normal(6)
-    for ufunc, operands in differentiable(6):
+    for ufunc, operands in without_selections(differentiable(6)):
         got = gradients.vjp(ufunc, *(masked_at(x, k) for k, x in enumerate((g, *operands))))
         with case(ufunc):
             for gradient, want in zip(got, gradients.vjp(ufunc, g, *operands), strict=True):
@@ -87,3 +87,54 @@ def test_vjp_of_trace():
     assert gradients.vjp(uf.trace, 3.0, a)[0].tolist() == [[None, 0], [0, 3]]
     (stack,) = gradients.vjp(uf.trace, masked_at([5.0, 7], 0), np.ones((1, 1, 2)))
     assert stack.tolist() == [[[0, 7]]]
+
+
+def every_selection():
+    """All ways in which a condition and its two choices can be true, false and missing."""
+    holds, *missing = np.indices((2,) * 4).reshape(4, -1).astype(bool)
+    values = (holds, np.arange(16.0), -np.arange(16.0))
+    return [np.ma.array(x, mask=mask) for x, mask in zip(values, missing, strict=True)]
+
+
+def test_where_is_masked_only_by_what_it_chooses():
+    condition, x, y = every_selection()
+    for operands in [
+        (condition, x, y),
+        (condition.astype(float), x, 7),
+        (condition.data.tolist(), x.data, y),
+        (condition[:, None], x, y[:, None]),
+        (condition.data, x.astype(np.int8), np.ma.masked),
+    ]:
+        got, want = uf.where(*operands), np.ma.where(*operands)
+        assert (got.tolist(), got.dtype) == (want.tolist(), want.dtype)
+    assert uf.where(True, 1.0, np.ma.masked) == 1
+    assert uf.where(False, 1.0, np.ma.masked) is np.ma.masked
+    lazy = uf.where(*(da.from_array(a, chunks=5, asarray=False) for a in (condition, x, y)))
+    assert lazy.compute(scheduler="sync").tolist() == np.ma.where(condition, x, y).tolist()
+
+
+def test_where_keeps_the_meaning_of_its_keywords():
+    condition, x, y = every_selection()
+    want, x.fill_value = np.ma.where(condition, x, y), -9
+    assert uf.where(condition.data, x, y).fill_value == -9
+    assert uf.where(condition, x, y, dtype="f").dtype == np.float32
+    assert type(uf.where(condition, x, y, subok=False)) is np.ndarray
+    assert_same(uf.where(condition, x, y, out=np.empty(16))[~want.mask], want.compressed())
+    assert uf.where(condition, x, y, x) is x
+    assert x.tolist() == want.tolist()
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_vjp_of_where_reaches_what_was_chosen(lazy):
+    condition, x, y = every_selection()
+    g, absent = np.arange(1.0, 17), np.ma.where(condition, x, y).mask
+
+    def vjp(*operands):
+        if lazy:
+            operands = (da.from_array(operands[0], chunks=5, asarray=False), *operands[1:])
+        return da.compute(*gradients.vjp(uf.where, g, *operands)[1:], scheduler="sync")
+
+    d_x, d_y = vjp(condition, x, y)
+    assert d_x.tolist() == np.ma.array(g * condition.data, mask=absent | x.mask).tolist()
+    assert d_y.tolist() == np.ma.array(g * ~condition.data, mask=absent | y.mask).tolist()
+    assert vjp(condition, x, np.array(2.0))[1] == g[~condition.filled(True)].sum()

@@ -10,7 +10,17 @@ from ufuncs import gradients
 
 from ..support.compare import assert_same, case
 from ..support.table import TWINS
-from .cases import as_tuple, assert_close, bump, differentiable, elementwise, gufuncs, normal, step
+from .cases import (
+    as_tuple,
+    assert_close,
+    bump,
+    differentiable,
+    elementwise,
+    gufuncs,
+    normal,
+    step,
+    without_selections,
+)
 
 pytestmark = pytest.mark.once
 
@@ -58,7 +68,7 @@ def test_every_elementwise_ufunc_pairs_by_label(make, shape):
 
 @pytest.mark.parametrize("shape", [6, (6, 2)])
 def test_every_elementwise_ufunc_keeps_missing_values(shape):
-    for ufunc, operands in elementwise(shape):
+    for ufunc, operands in without_selections(elementwise(shape)):
         got = as_tuple(ufunc(*(with_a_gap(x, k) for k, x in enumerate(operands))))
         with case(ufunc):
             for result, want in zip(got, as_tuple(ufunc(*operands)), strict=True):
@@ -76,13 +86,67 @@ def test_a_name_that_numpy_has_gives_numpys_series(dtype):
     for op in TWINS:
         operands = [x, x[::-1].set_axis(x.index)][: len(op.operands)]
         with case(op.name):
-            try:
-                want = op.numpy_twin(*operands)
-            except (AttributeError, NotImplementedError, TypeError) as error:
-                with pytest.raises(type(error)):
-                    getattr(uf, op.name)(*operands)
-            else:
-                assert_series_equal(getattr(uf, op.name)(*operands), want, rtol=1e-3)
+            assert_as_numpys(getattr(uf, op.name), op.numpy_twin, *operands)
+
+
+def assert_as_numpys(ours, numpys, *operands):
+    try:
+        want = numpys(*operands)
+    except (AttributeError, NotImplementedError, TypeError) as error:
+        with pytest.raises(type(error)):
+            ours(*operands)
+    else:
+        got = ours(*operands)
+        assert type(got) is type(want)
+        table = pd.DataFrame if np.ndim(want) else lambda x: pd.DataFrame([x])
+        assert_frame_equal(table(got), table(want), rtol=1e-3)
+
+
+DAYS = pd.to_datetime(["2020-01-01", None, "2021-06-01"])
+
+
+@pytest.mark.parametrize(
+    "times",
+    [DAYS, DAYS.tz_localize("UTC"), DAYS - DAYS[0], DAYS.to_period("D"), DAYS.astype("category")],
+    ids=lambda x: str(x.dtype),
+)
+def test_times_get_numpys_answer(times):
+    for op in TWINS:
+        ours, count = getattr(uf, op.name), len(op.operands)
+        for x in [times, times.array, pd.Series(times), pd.DataFrame({"t": times, "n": 1.0})]:
+            with case(op.name, type(x)):
+                assert_as_numpys(ours, op.numpy_twin, *[x] * count)
+        if count == 2:
+            with case(op.name):
+                assert_as_numpys(ours.reduce, op.numpy_twin.reduce, pd.Series(times))
+                assert_as_numpys(ours, op.numpy_twin, pd.Series([True]), times[0])
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "Float32", "int64[pyarrow]", "float32[pyarrow]"])
+def test_where_is_missing_only_if_what_it_chooses_is(dtype):
+    big = 2**53 + 1 if "64" in dtype else 0.5
+    condition = pd.Series([True, False, True, False, None], dtype="boolean")
+    x = pd.Series([big, None, None, 4, 5], dtype=dtype)
+    y = pd.Series([None, 7, 8, None, 9], dtype=dtype)
+    want = pd.Series([big, 7, None, None, None], dtype=dtype)
+    assert_series_equal(uf.where(condition, x, y[::-1]), want, check_exact=True)
+    assert_frame_equal(uf.where(*(s.to_frame() for s in (condition, x, y))), want.to_frame())
+    assert uf.where(condition.array, x.array, y.array).equals(want.array)
+    assert uf.where([False] * 5, pd.Index(x), 3).equals(pd.Index([3] * 5, dtype))
+    want = pd.Series([big, None, None, None, None], dtype=dtype)
+    assert_series_equal(uf.where(condition, x, pd.NA), want, check_exact=True)
+    if big == 0.5:
+        _, d_x, d_y = gradients.vjp(uf.where, 2.0, condition, x, y)
+        assert_series_equal(d_x, pd.Series([2, None, None, None, None], dtype=dtype))
+        assert_series_equal(d_y, pd.Series([None, 2, None, None, None], dtype=dtype))
+        assert gradients.vjp(uf.where, 2.0, condition, x, 0.0)[2] == 4
+
+
+def test_where_chooses_na_beside_numpy_dtypes():
+    x, want = pd.Series([1, 2]), pd.Series([None, 2], dtype="Int64")
+    assert_series_equal(uf.where(x > 1, x, pd.NA), want)
+    assert_frame_equal(uf.where(x.to_frame() > 1, x.to_frame(), pd.NA), want.to_frame())
+    assert uf.where(np.array([False, True]), [1, 2], pd.NA).tolist() == [pd.NA, 2]
 
 
 def test_nullable_frames_with_other_operands():
@@ -102,7 +166,7 @@ def test_nullable_frames_with_other_operands():
 @pytest.mark.parametrize(("make", "shape"), [(series, 6), (frame, (6, 2))])
 def test_vjp_of_every_elementwise_ufunc(make, shape):
     g = normal(shape)
-    for ufunc, operands in differentiable(shape):
+    for ufunc, operands in without_selections(differentiable(shape)):
         want = gradients.vjp(ufunc, g, *operands)
         whole = gradients.vjp(ufunc, make(g), *map(make, operands))
         gaps = [with_a_gap(x, k) for k, x in enumerate((g, *operands))]
@@ -168,6 +232,34 @@ def test_gufuncs_refuse_what_they_would_misread():
                     gufunc(*given)
                 with pytest.raises(TypeError, match="would misread"):
                     gradients.vjp(gufunc, 1.0, *given)
+
+
+def test_pandas_cannot_hand_its_blocks_to_a_gufunc():
+    x = pd.DataFrame([[0.0, 0.0], [9.0, 9.0]])
+    for gufunc, _ in gufuncs():
+        for call in [
+            lambda f: x.apply(f, axis=1),
+            lambda f: x.apply(f, axis=1, raw=True),
+            lambda f: x.astype("Float64").apply(f),
+            lambda f: x.transform(f, axis=1),
+            x.agg,
+            x.pipe,
+            x.groupby([0, 0]).apply,
+        ]:
+            with case(gufunc), pytest.raises(TypeError, match="would misread a DataFrame"):
+                call(gufunc)
+
+
+def test_pandas_may_hand_a_gufunc_rows_and_columns():
+    x = frame(normal((6, 2)))
+    rows, columns = (np.exp(x).div(np.exp(x).sum(axis=k), axis=1 - k) for k in (1, 0))
+    assert_frame_equal(x.apply(lambda row: uf.softmax(row), axis=1), rows)
+    assert_frame_equal(x.apply(lambda row: uf.softmax(row), axis=1, raw=True), rows)
+    assert_frame_equal(x.groupby([0] * 6).transform(uf.softmax), columns)
+    assert_series_equal(x.q.apply(uf.softmax), columns.q)
+    total = np.log(np.exp(x).sum())
+    assert_series_equal(x.groupby([0] * 6).agg(uf.logsumexp).iloc[0].rename(None), total)
+    assert x.q.rolling(6).apply(uf.logsumexp, raw=True).iloc[-1] == pytest.approx(total.q)
 
 
 def test_take_and_its_gradient():

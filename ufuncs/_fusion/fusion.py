@@ -1,6 +1,5 @@
 """A fused ufunc, and what it knows about itself."""
 
-import copyreg
 import inspect
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -13,10 +12,10 @@ from .backward import vector_jacobian_product
 from .derivatives import differentiate
 from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, Builder, Graph
 from .lowering import lower
-from .pickling import reduce_ufunc
+from .pickling import teach_picklers
 from .tracer import trace
 
-copyreg.pickle(np.ufunc, reduce_ufunc)
+teach_picklers()
 
 _Parameter = inspect.Parameter
 
@@ -45,7 +44,8 @@ class Fusion:
     def _signature(self) -> inspect.Signature:
         parameters = [_Parameter(name, _Parameter.POSITIONAL_ONLY) for name in self.arguments]
         if "out" not in self.arguments:
-            parameters.append(_Parameter("out", _Parameter.POSITIONAL_OR_KEYWORD, default=None))
+            # SciPy's `curve_fit` takes every positional parameter for one that is to be fitted.
+            parameters.append(_Parameter("out", _Parameter.KEYWORD_ONLY, default=None))
         keywords = _unused("kwargs", self.arguments)
         return inspect.Signature([*parameters, _Parameter(keywords, _Parameter.VAR_KEYWORD)])
 

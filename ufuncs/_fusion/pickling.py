@@ -7,16 +7,35 @@ a result is the number of a value: the arguments come first, and then the steps.
 
 import copyreg
 import keyword
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from .._when_imported import Watch
 from . import fusion_of, load
 from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, MAX_RESULTS, RECORDS, Builder, Call, Graph
 
 VERSION = 1
 
 _reduce_by_name = copyreg.dispatch_table[np.ufunc]
+
+
+def teach_picklers() -> None:
+    copyreg.pickle(np.ufunc, reduce_ufunc)
+    Watch("dill", _teach_dill).start()
+
+
+def _teach_dill(dill: ModuleType) -> None:
+    """dill ignores copyreg for ufuncs, and saves each by name unless it has been given a rule."""
+
+    def save(pickler: Any, ufunc: np.ufunc) -> None:
+        if fusion_of(ufunc):
+            pickler.save_reduce(*reduce_ufunc(ufunc), obj=ufunc)
+        else:
+            pickler.save_global(ufunc, getattr(ufunc, "__qualname__", ufunc.__name__))
+
+    dill.register(np.ufunc)(save)
 
 
 def reduce_ufunc(ufunc: np.ufunc) -> Any:

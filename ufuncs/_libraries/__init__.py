@@ -4,6 +4,7 @@ An adapter is imported when one of its arrays is first seen. It defines those of
 its library needs, and the rest are done as for any array. `_kernels.handler` finds them.
 
     call(ufunc, inputs, keywords)            None leaves the call to `__array_ufunc__`
+    needs_numpy(operands)                    whether to call NumPy's ufunc of the same name
     clip(a, lo, hi)                          round(a, decimals)
     take(a, indices, axis, mode)             take_vjp(g, wanted, a, indices, axis, mode)
     trace(a, offset, axis1, axis2, dtype)    trace_vjp(g, wanted, a, offset, axis1, axis2, dtype)
@@ -21,7 +22,7 @@ from typing import Any
 # comes before it, and calls again with what it holds.
 _ADAPTERS = {
     "xarray": ("xarray", {"DataArray", "Dataset", "Variable"}),
-    "pandas": ("pandas", {"DataFrame", "ExtensionArray", "Index", "Series"}),
+    "pandas": ("pandas", {"DataFrame", "ExtensionArray", "Index", "NAType", "Series"}),
     "autograd": ("autograd", {"ArrayBox"}),
     "dask": ("dask", {"Array"}),
     "masked": ("numpy", {"MaskedArray"}),
@@ -29,14 +30,22 @@ _ADAPTERS = {
 
 
 def find(job: str, inputs: Sequence[object]) -> Callable[..., Any] | None:
-    adapter = _adapter(*map(type, inputs))
+    try:
+        adapter = _adapter(*map(type, inputs))
+    except TypeError:  # a class is unhashable
+        adapter = _adapter.__wrapped__(*map(type, inputs))
     return None if adapter is None else vars(adapter).get(job)
 
 
 @lru_cache
 def _adapter(*kinds: type) -> ModuleType | None:
-    bases = {(c.__module__.partition(".")[0], c.__name__) for kind in kinds for c in kind.__mro__}
+    bases = {(_package_of(base), base.__name__) for kind in kinds for base in kind.__mro__}
     for adapter, (package, classes) in _ADAPTERS.items():
         if any((package, name) in bases for name in classes):
             return import_module(f"{__name__}.{adapter}")
     return None
+
+
+def _package_of(kind: type) -> str | None:
+    module = getattr(kind, "__module__", None)
+    return module.partition(".")[0] if isinstance(module, str) else None

@@ -1,4 +1,4 @@
-"""The gradients of `take` and `trace` for masked arrays: what is masked adds nothing."""
+"""Masked arrays: what is masked adds nothing, and what is not chosen masks nothing."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +9,44 @@ import ufuncs as uf
 
 from .._gufunc_vjp import upstream_for
 from .._take import Lookup, Mode
+
+# `where` and its gradients end in the operands (condition, x, y). Per ufunc, whether a mask in x
+# and in y counts even where that operand is not chosen: a missing value has no gradient.
+SELECTIONS = {
+    uf.where: (False, False),
+    uf.gradients.where_grad_x: (True, False),
+    uf.gradients.where_grad_y: (False, True),
+}
+
+
+def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """A masked array would mask a selection wherever any operand is masked."""
+    if ufunc not in SELECTIONS:
+        return None
+    *deciding, x, y = inputs
+    holds, (always_x, always_y) = np.ma.getdata(deciding[-1]).astype(bool), SELECTIONS[ufunc]
+    mask = np.ma.getmask(x) & (holds | always_x) | np.ma.getmask(y) & (~holds | always_y)
+    for operand in deciding:
+        mask = mask | np.ma.getmask(operand)
+
+    result = ufunc(*map(_data, inputs), **keywords)
+    if "out" in keywords:
+        model = result
+    elif keywords.get("subok", True):
+        model, result = next(filter(np.ma.isMaskedArray, inputs)), np.asarray(result)
+    else:
+        return result
+    if not np.ma.isMaskedArray(model):
+        return result
+    mask = np.broadcast_to(mask, result.shape).copy()
+    return model.__array_wrap__(result, (ufunc, (np.ma.array(mask, mask=mask),), 0))
+
+
+def _data(x: Any) -> Any:
+    """The constant `masked` has no say in the dtype, as in `numpy.ma.where`."""
+    if x is np.ma.masked:
+        return False
+    return np.asarray(x) if np.ma.isMaskedArray(x) else x
 
 
 def take_vjp(

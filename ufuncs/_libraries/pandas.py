@@ -1,6 +1,7 @@
 """Keeps pandas' labels and missing values where pandas would hand over bare arrays."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from functools import partial, reduce
 from typing import Any
 
@@ -11,11 +12,13 @@ import ufuncs as uf
 
 from .._functions import hold_between
 from .._operators.record import NUMBERS
-from .._take import Mode
+from .._take import Lookup, Mode, as_indices
 from .._vjp import Gradients
+from .masked import SELECTIONS
 
 _LABELLED = (pd.Series, pd.DataFrame)
 _CONTAINERS = (*_LABELLED, pd.Index, pd.api.extensions.ExtensionArray)
+_TIMES = (datetime, timedelta, pd.Period)
 
 # pandas does these with its own operators, which know about missing values.
 _OPERATORS = {
@@ -24,19 +27,68 @@ _OPERATORS = {
     *("bitwise_and", "bitwise_or", "bitwise_xor"),
 }
 
+# NumPy's answer for a missing value is the one that is wanted: it is a NaN.
+_FLOAT_TESTS = {"isnan", "isinf", "isfinite"}
+
+
+def needs_numpy(operands: Sequence[Any]) -> bool:
+    """For times, pandas compares the ufunc with NumPy's by identity."""
+    return any(
+        isinstance(x, _TIMES) or any(dtype.kind not in "biuf" for dtype in _dtypes(x))
+        for x in operands
+    )
+
 
 def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
-    """pandas keeps a DataFrame's nullable columns only through a bare call with one operand."""
+    """A Series or an Index is left to pandas, which aligns it and calls again with its array."""
     if ufunc.signature is not None:
         _refuse_nullable(ufunc, inputs)
         return None
-    if (ufunc.nargs == 2 and not keywords) or ufunc.__name__ in _OPERATORS:
+    if ufunc.__name__ in _OPERATORS and keywords.keys() <= {"out", "where"}:
         return None
-    if not any(isinstance(x, pd.DataFrame) and _is_nullable(x) for x in inputs):
+    selects_na = ufunc in SELECTIONS and any(x is pd.NA for x in inputs)
+    if any(isinstance(x, pd.DataFrame) for x in inputs):
+        # pandas keeps nullable columns only through a bare call with one operand.
+        is_bare = ufunc.nargs == 2 and not keywords
+        if is_bare or not (selects_na or any(map(_is_nullable_frame, inputs))):
+            return None
+        for keyword in keywords.keys() & {"out", "where"}:
+            raise TypeError(f"{ufunc.__name__} takes no `{keyword}` with nullable columns")
+        return _by_column(partial(ufunc, **keywords), inputs)
+    if selects_na:
+        if not any(isinstance(x, _CONTAINERS) for x in inputs):
+            return _unlabelled(ufunc(*map(_values, inputs), **keywords))
+        absent = pd.array([None], "boolean")  # which broadcasts, and widens no dtype
+        return ufunc(*(absent if x is pd.NA else x for x in inputs), **keywords)
+    if "out" in keywords or any(isinstance(x, pd.Series | pd.Index) for x in inputs):
         return None
-    for keyword in keywords.keys() & {"out", "where"}:
-        raise TypeError(f"{ufunc.__name__} takes no `{keyword}` with nullable columns")
-    return _by_column(partial(ufunc, **keywords), inputs)
+    return _call_on_arrays(ufunc, inputs, keywords)
+
+
+def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """pandas would make floats of Arrow's integers, and a selection missing wherever x or y is."""
+    dtypes = [dtype for x in inputs for dtype in _dtypes(x)]
+    if not any(map(_holds_na, dtypes)) or needs_numpy(inputs) or "where" in keywords:
+        return None
+    arrow = [dtype for dtype in dtypes if isinstance(dtype, pd.ArrowDtype)]
+    if ufunc in SELECTIONS:
+        return _array(ufunc(*map(_values, inputs), **keywords), bool(arrow))
+    name = ufunc.__name__
+    is_as_numpys = name in _FLOAT_TESTS or all(dtype.kind == "f" for dtype in arrow)
+    if not arrow or (is_as_numpys and name in vars(np)):
+        return None
+
+    values = list(map(_values, inputs))
+    missing = reduce(np.logical_or, map(np.ma.getmask, values))
+    data = (x.data if np.ma.isMaskedArray(x) else x for x in values)
+    results = ufunc(*data, out=(None,) * ufunc.nout, where=~missing, **keywords)
+
+    def restored(result: Any) -> Any:
+        mask = np.broadcast_to(missing, result.shape)
+        result[mask] = 0
+        return _array(np.ma.array(result, mask=mask), in_arrow=True)
+
+    return tuple(map(restored, results)) if ufunc.nout > 1 else restored(results)
 
 
 def _refuse_nullable(gufunc: np.ufunc, inputs: Sequence[Any]) -> None:
@@ -88,12 +140,30 @@ def round(a: Any, decimals: int) -> Any:
     return np.round(a, decimals)
 
 
+def take(a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
+    """NumPy's function would make floats of the integers around a missing value."""
+    indices = np.asarray(indices) if isinstance(indices, _CONTAINERS) else _values(indices)
+    if not isinstance(a, _CONTAINERS):
+        return uf.take(_values(a), indices, axis, mode=mode)
+    rows = Lookup.of(a.shape, axis).rows(as_indices(indices), mode)
+    if rows.ndim == 1 and a.ndim == 1:
+        return a.take(rows)
+    if rows.ndim == 1 and axis is not None:
+        return a.take(rows, axis % 2)
+    return _unlabelled(uf.take(_values(a), rows, axis))
+
+
 def _number_dtype(x: Any) -> np.dtype[Any] | None:
     """NumPy's dtype for the values, if they all have the same one and there are loops for it."""
     dtypes = set(_dtypes(x))
     if len(dtypes) != 1 or (dtype := dtypes.pop()).kind not in "iuf":
         return None
-    return np.dtype(dtype.type) if np.dtype(dtype.type).char in NUMBERS else None
+    return _in_numpy(dtype) if _in_numpy(dtype).char in NUMBERS else None
+
+
+def _in_numpy(dtype: Any) -> Any:
+    """The `type` of an Arrow dtype is Python's int or float, whatever its width."""
+    return np.dtype(getattr(dtype, "numpy_dtype", dtype.type))
 
 
 def _dtypes(x: Any) -> list[Any]:
@@ -176,16 +246,43 @@ def _is_nullable(x: Any) -> bool:
     return any(not isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in _dtypes(x))
 
 
+def _is_nullable_frame(x: Any) -> bool:
+    return isinstance(x, pd.DataFrame) and _is_nullable(x)
+
+
+def _holds_na(dtype: Any) -> bool:
+    return getattr(dtype, "na_value", None) is pd.NA
+
+
 def _values(x: Any) -> Any:
     """As a NumPy array; a masked one for a nullable dtype."""
+    if x is pd.NA:
+        return np.ma.masked
     if not _is_nullable(x):
         return np.asarray(x) if isinstance(x, _CONTAINERS) else x
     if isinstance(x, pd.DataFrame):
         return np.ma.column_stack([_values(column) for _, column in x.items()])
     # A NaN passes through a gradient with no warning.
     hidden = {"f": np.nan, "b": True}.get(x.dtype.kind, 1)
-    values = x.to_numpy(x.dtype.type, na_value=hidden)
+    values = x.to_numpy(_in_numpy(x.dtype), na_value=hidden)
     return np.ma.array(values, mask=np.asarray(x.isna()))
+
+
+def _array(masked: Any, in_arrow: bool) -> Any:
+    """The reverse of `_values`. pandas decides whether a NaN is missing too."""
+    if in_arrow:
+        return pd.array(masked, f"{masked.dtype}[pyarrow]")
+    values = np.ma.getdata(masked)
+    array = pd.array(values.astype(np.float32) if values.dtype == np.float16 else values)
+    array[np.ma.getmaskarray(masked)] = pd.NA
+    return array
+
+
+def _unlabelled(x: Any) -> Any:
+    """A NumPy array or scalar, of objects if one of them is missing."""
+    if np.ma.is_masked(x):
+        return np.where(x.mask, pd.NA, x.data.astype(object))[()]
+    return x.data[()] if np.ma.isMaskedArray(x) else x
 
 
 def _like(x: Any, gradient: Any) -> Any:
@@ -200,8 +297,7 @@ def _like(x: Any, gradient: Any) -> Any:
 
 def _column(gradient: Any, dtype: Any) -> Any:
     """In the column's own float dtype, and nullable if that is or if an element is missing."""
-    values = np.ma.getdata(gradient).astype(dtype.type if dtype.kind == "f" else gradient.dtype)
-    if isinstance(dtype, np.dtype) and not np.ma.is_masked(gradient):
-        return values
-    wide = values.astype(np.promote_types(values.dtype, np.float32), copy=False)
-    return pd.arrays.FloatingArray(wide, np.ma.getmaskarray(gradient) | np.isnan(wide))
+    values = gradient.astype(_in_numpy(dtype)) if dtype.kind == "f" else gradient
+    if isinstance(dtype, np.dtype) and not np.ma.is_masked(values):
+        return np.ma.getdata(values)
+    return _array(values, isinstance(dtype, pd.ArrowDtype))

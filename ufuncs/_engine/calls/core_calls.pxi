@@ -50,7 +50,7 @@ cdef inline bint is_plain(operand) except -1:
 
 cdef inline object as_upstream(g, cnp.ndarray primal, int ndim, cnp.npy_intp *shape):
     """`g` as an array of the result's shape and the primal's dtype, if it is that; else None."""
-    if ndim == 0 and (type(g) is float or type(g) in SCALAR_TYPES):
+    if ndim == 0 and (type(g) is float or number_of_class(type(g)) != UNSURE):
         g = cnp.PyArray_FROM_O(g)
     if not is_plain(g) or cnp.PyArray_TYPE(g) != cnp.PyArray_TYPE(primal):
         return None

@@ -3,8 +3,6 @@
 
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 
-import sys
-
 cdef object any_ufunc = np.add, numpy_maximum = np.maximum, numpy_minimum = np.minimum
 cdef npy.vectorcallfunc numpy_call = (<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
 
@@ -51,7 +49,7 @@ cdef object truth_of(condition):
     if not cnp.PyArray_Check(condition):
         if type(condition) is bool or hasattr(condition, "__array_ufunc__"):
             return None
-        condition = np.asarray(condition)
+        condition = cnp.PyArray_FROM_O(condition)
     cdef int type_num = cnp.PyArray_TYPE(<cnp.ndarray>condition)
     if type_num == cnp.NPY_BOOL or not cnp.PyTypeNum_ISNUMBER(type_num):
         return None
@@ -105,13 +103,16 @@ cdef object call_as_twin(
     """
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef PyObject *twin = <PyObject *>dispatcher.twin
-    cdef bint sequences = False
-    cdef Py_ssize_t k
-    for k in range(min(npy.PyVectorcall_NARGS(nargsf), operands)):
+    cdef bint sequences = False, ordinary = True
+    cdef Py_ssize_t k, count = min(npy.PyVectorcall_NARGS(nargsf), operands)
+    for k in range(count):
         operand = <object>args[k]
         if is_foreign(operand):
             return call_numpy(twin, method, args, nargsf, keywords)
         sequences |= isinstance(operand, (list, tuple))
+        ordinary &= is_ordinary(args[k])
+    if not ordinary and library_needs_numpy(args, count):
+        return call_numpy(twin, method, args, nargsf, keywords)
     if not dispatcher.masks_shared:
         share_mask_domain(<object>ufunc, dispatcher)
     try:
@@ -135,20 +136,10 @@ cdef inline object call_numpy(
 
 
 cdef inline bint is_foreign(operand, int depth=0) except -1:
-    if type(operand) in (list, tuple) and operand and depth < cnp.NPY_MAXDIMS:
+    if (type(operand) is list or type(operand) is tuple) and operand and depth < cnp.NPY_MAXDIMS:
         return is_foreign(operand[0], depth + 1)
     if cnp.PyArray_Check(operand):
         return not has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand))
     if isinstance(operand, cnp.generic):
         return not has_loops(cnp.PyArray_DescrFromScalar(operand).type_num)
     return isinstance(operand, (str, bytes))
-
-
-cdef share_mask_domain(ufunc, Dispatcher dispatcher):
-    """Masked arrays hide the results outside a ufunc's domain, which they look up by the ufunc."""
-    masked = sys.modules.get("numpy.ma.core")
-    if masked is not None:
-        for table in (masked.ufunc_fills, masked.ufunc_domain):
-            if dispatcher.twin in table:
-                table[ufunc] = table[dispatcher.twin]
-        dispatcher.masks_shared = True

@@ -1,26 +1,91 @@
 # The way to the adapters in _libraries/. Plain arrays and numbers never leave C for it.
 
+from cpython.dict cimport PyDict_GetItem
+
+import sys
+
+
+cdef extern from "Python.h":
+    PyObject *PyEval_GetGlobals()
+
+
 cdef object find_handler = None
+# Held here, since a `__del__` may call a ufunc after Python has emptied the modules.
+cdef object imported = sys.modules, is_finalizing = sys.is_finalizing
+# NumPy imports the code of each of these at its first call, which it could not do by then.
+for method_name in ("all", "any", "clip", "max", "min", "sum"):
+    getattr(np.zeros(1), method_name)()
+
+
+def connect_libraries(find):
+    """`find(job, inputs)` answers for `handler` from now on."""
+    global find_handler
+    find_handler = find
 
 
 cdef inline bint is_ordinary(PyObject *operand) except -1:
     kind = type(<object>operand)
     return (
         is_array(operand) or kind is float or kind is int or kind is bool or kind is list
-        or <object>operand is None or isinstance(<object>operand, cnp.generic)
+        or kind is tuple or <object>operand is None or isinstance(<object>operand, cnp.generic)
     )
 
 
 def handler(str job, *inputs):
     """The function that does this job for the library to which the inputs belong, or None."""
-    global find_handler
+    return handler_for(job, inputs)
+
+
+cdef object handler_for(str job, inputs):
     for operand in inputs:
         if not is_ordinary(<PyObject *>operand):
-            if find_handler is None:
-                from ufuncs._libraries import find
-                find_handler = find
-            return find_handler(job, inputs)
+            try:
+                return find_handler(job, inputs)
+            except Exception:
+                if not is_finalizing():  # when no adapter can be imported any more
+                    raise
     return None
+
+
+cdef bint library_needs_numpy(PyObject **args, Py_ssize_t count) except -1:
+    """Whether a library would tell our ufunc from NumPy's of that name, for these operands."""
+    if is_finalizing():
+        return True
+    operands = [<object>args[k] for k in range(count)]
+    needs_numpy = handler_for("needs_numpy", operands)
+    return needs_numpy is not None and needs_numpy(operands)
+
+
+cdef share_mask_domain(ufunc, Dispatcher dispatcher):
+    """Masked arrays hide the results outside a ufunc's domain, which they look up by the ufunc."""
+    masked = imported.get("numpy.ma.core")
+    if masked is not None:
+        for table in (masked.ufunc_fills, masked.ufunc_domain):
+            if dispatcher.twin in table:
+                table[ufunc] = table[dispatcher.twin]
+        dispatcher.masks_shared = True
+
+
+cdef inline int refuse_blocks(Dispatcher dispatcher) except -1:
+    """`DataFrame.apply` hands a ufunc bare blocks, so only the caller tells them from arrays."""
+    cdef PyObject *scope = PyEval_GetGlobals()
+    cdef PyObject *caller = PyDict_GetItem(<object>scope, "__name__") if scope != NULL else NULL
+    if caller == NULL or type(<object>caller) is not str:
+        return 0
+    if (<str>caller).startswith("pandas.core.internals"):
+        name = dispatcher.record.name
+        raise TypeError(
+            f"{name} would misread a DataFrame, since pandas drops `axis` and the other arguments "
+            f"for a ufunc: pass a function, as in frame.apply(lambda x: {name}(x), axis=1)"
+        )
+    return 0
+
+
+cdef refuse_if_misread(record, operand):
+    """A gufunc would read a masked array's hidden values, and a DataFrame's transposed blocks."""
+    for module, name in (("numpy.ma", "MaskedArray"), ("pandas", "DataFrame")):
+        if isinstance(operand, getattr(imported.get(module), name, ())):
+            raise TypeError(f"{record.name} would misread a {name}: use {record.instead}")
 
 
 cdef inline object call_library(
@@ -38,12 +103,12 @@ cdef object offer_call(
     ufunc, PyObject **args, Py_ssize_t count, Py_ssize_t given, PyObject *keywords
 ):
     inputs = [<object>args[k] for k in range(count)]
-    handle = handler("call", *inputs)
+    handle = handler_for("call", inputs)
     if handle is None:
         return None
     names = () if keywords == NULL else <tuple>keywords
     options = {names[k]: <object>args[given + k] for k in range(len(names))}
-    outs = options.pop("out", None)
+    outs = options.pop("out", ())
     outs = [*(outs if type(outs) is tuple else (outs,))]
     outs += [<object>args[k] for k in range(count, given)]
     if any([out is not None for out in outs]):

@@ -35,7 +35,12 @@ cdef inline int number_of_dtype(dtype) except? -4:
     """For a scalar type such as np.float32, or a dtype that is as plain."""
     if isinstance(dtype, cnp.dtype) and dtype.isbuiltin == 1:
         dtype = dtype.type
-    return SCALAR_TYPES.get(dtype, UNSURE) if type(dtype) is type else UNSURE
+    return number_of_class(dtype)
+
+
+cdef inline int number_of_class(kind) except? -4:
+    # A class with a metaclass may be unhashable.
+    return SCALAR_TYPES.get(kind, UNSURE) if type(kind) is type else UNSURE
 
 
 cdef inline int type_of(PyObject *operand) except? -4:
@@ -49,7 +54,7 @@ cdef inline int type_of(PyObject *operand) except? -4:
         return PYTHON_INT
     if type(<object>operand) is bool:
         return PYTHON_BOOL
-    return SCALAR_TYPES.get(type(<object>operand), UNSURE)
+    return number_of_class(type(<object>operand))
 
 
 cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? NULL:

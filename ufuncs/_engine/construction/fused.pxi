@@ -127,10 +127,11 @@ cdef check_integers(operand, const char *name):
         suspects = [operand] if abs(operand) > ALL_EXACT else []
     elif cnp.PyArray_Check(operand) or not hasattr(operand, "__array_ufunc__"):
         # Any other array type comes back with the plain arrays that it holds.
-        array = np.asarray(operand)
+        array = cnp.PyArray_FROM_OF(operand, cnp.NPY_ARRAY_ENSUREARRAY)
         if array.dtype.kind not in "iu" or array.itemsize < 8 or array.size == 0:
             return
-        if -ALL_EXACT <= int(array.min()) and int(array.max()) <= ALL_EXACT:
+        least, greatest = numpy_minimum.reduce(array, None), numpy_maximum.reduce(array, None)
+        if -ALL_EXACT <= int(least) and int(greatest) <= ALL_EXACT:
             return
         # What is left of a magnitude without its trailing zero bits has to fit the significand.
         magnitude = np.abs(array.reshape(-1)).astype(np.uint64)

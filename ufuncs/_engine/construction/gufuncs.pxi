@@ -40,22 +40,17 @@ def make_gufunc(record, str doc):
 cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef Py_ssize_t k, given = npy.PyVectorcall_NARGS(nargsf)
+    if given == 1 and keywords == NULL:
+        refuse_blocks(dispatcher)
     if direct_path_on and dispatcher.loops[0].rows != NULL:
         result = call_rows_directly(ufunc, dispatcher, args, given, keywords)
         if result is not None:
             return result
     for k in range(min(given, dispatcher.inputs)):
-        if not is_array(args[k]) and type(<object>args[k]) not in (float, int, list):
+        if not is_ordinary(args[k]):
             refuse_if_misread(dispatcher.record, <object>args[k])
     result = call_library(ufunc, args, given, keywords)
     return numpy_call(ufunc, args, nargsf, keywords) if result is None else result
-
-
-cdef refuse_if_misread(record, operand):
-    """A gufunc would read a masked array's hidden values, and a DataFrame's transposed blocks."""
-    for module, name in (("numpy.ma", "MaskedArray"), ("pandas", "DataFrame")):
-        if isinstance(operand, getattr(sys.modules.get(module), name, ())):
-            raise TypeError(f"{record.name} would misread a {name}: use {record.instead}")
 
 
 cdef inline void describe(
