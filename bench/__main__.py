@@ -35,7 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--peer", nargs="*", choices=libraries.PEERS, default=libraries.PEERS)
     add("--effort", type=int, default=1, metavar="N", help="N times the turns, for steadier ratios")
     add("--json", type=Path, metavar="FILE", help="append each row's result, one object to a line")
-    add("--resume", action="store_true", help="skip the rows that the --json file already has")
+    add("--resume", action="store_true", help="skip the sound rows that the --json file has")
+    add("--young-heap", action="store_true", help="leave malloc untouched for every suite")
     add("--report", nargs="+", type=Path, metavar="FILE", help="only report on these --json files")
     add("--chart", type=Path, metavar="FILE", help="also draw the ratios, as PNG or SVG")
     add("--list", action="store_true", help="only name the rows")
@@ -72,12 +73,13 @@ def run(
     rows: dict[Label, Row], results: dict[Label, Result], arguments: argparse.Namespace
 ) -> None:
     """Adds the results that are missing."""
-    description = machine.describe(arguments.peer)
-    allocator.settle()
+    if not arguments.young_heap:
+        allocator.settle()
+    description = machine.describe(arguments.peer) + ("\nA young heap" * arguments.young_heap)
     np.seterr(all="ignore")
     start = perf_counter()
     for number, (label, row) in enumerate(rows.items(), 1):
-        if label in results:
+        if label in results and not results[label].stalled:
             continue
         result = Result(label, description, row.scored)
         measure(row, arguments.peer, arguments.effort, result)
@@ -108,7 +110,8 @@ def main() -> int | str:
             unfinished = True
 
     shown = [result for label, result in results.items() if is_selected(label, arguments)]
-    print(report(shown))
+    names = {result.label.suite for result in shown}
+    print(report(shown, {name: sum(1 for _ in suites.rows_of(name)) for name in names}))
     if arguments.chart and shown:
         from .chart import draw
 

@@ -27,6 +27,10 @@ def as_tuple(results: Any) -> tuple[Any, ...]:
     return tuple(result for result in results if result is not None)
 
 
+def bytes_of(values: tuple[Any, ...]) -> int:
+    return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+
+
 def spots(array: Any) -> NDArray[Any]:
     """The elements that are checked: up to `SPOTS`, evenly spaced from the first to the last."""
     array = np.asanyarray(array)

@@ -120,10 +120,7 @@ def gradient_row(
         return as_tuple(side.function(*side.arguments))
 
     sides = dict.fromkeys(among, build)
-    scored = not set(wrt).isdisjoint(scored_operands(record))
-    return Row(
-        record.name, dtype, size, layout, with_g, sides, reference, streams=True, scored=scored
-    )
+    return Row(record.name, dtype, size, layout, with_g, sides, reference, streams=True)
 
 
 def _reference_points(

@@ -1,6 +1,6 @@
 """Real formulas to fuse, each written once for every library: `xp` holds its functions.
 
-The libraries that cannot differentiate get the value and the gradients as derived by hand.
+NumPy and the compilers of source get the value and the gradients as derived by hand.
 """
 
 import math

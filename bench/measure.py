@@ -2,22 +2,24 @@
 
 import tracemalloc
 from collections.abc import Collection
-from functools import partial
-from types import ModuleType
-from typing import Any
+from contextlib import nullcontext
 
 import numpy as np
 
 from . import check, libraries, machine
+from .allocator import warm_pages
+from .race import has_only_stalled, race
 from .result import Result
-from .row import OURS, Row, Side
-from .timing import Timer, race
+from .row import OURS, Program, Row, Side
+from .timers import FreshTimer, Timer, WarmTimer
 
 
 def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> None:
     """Fills in `result`."""
     inputs = row.inputs()
     expected = check.as_tuple(row.reference(*inputs))
+    input_bytes = check.bytes_of(inputs)
+    warm_pages(2 * input_bytes)
     timers: dict[str, Timer] = {}
     errors: dict[str, check.Error] = {}
     for name, build in row.sides.items():
@@ -26,8 +28,13 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
             continue
         library = libraries.load(library_name)
         try:
-            timer = Timer(build(library, *inputs), library.SPIN_SECONDS, _bytes(inputs))
-            outputs, output_bytes = timer.first_call(partial(_excerpt, library))
+            side = build(library, *inputs)
+            timer: Timer = (
+                FreshTimer(side)
+                if isinstance(side, Program)
+                else WarmTimer(side, library, input_bytes)
+            )
+            outputs = timer.first_call()
         except NotImplementedError:
             if name == OURS:
                 raise
@@ -35,7 +42,7 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
         timers[name] = timer
         errors[name] = check.error(outputs, expected)
         if name == OURS and row.streams:
-            result.traffic = _bytes(inputs) + output_bytes
+            result.traffic = input_bytes + timer.result_bytes
 
     if errors[OURS].overall > row.tolerance:
         result.remarks.append(f"WRONG RESULT: off by {errors[OURS].overall:.3g} ULP")
@@ -46,24 +53,17 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
         if error.pointwise > notable:
             amount = f"off by {error.pointwise:.2g} ULP" if error.pointwise < np.inf else "wrong"
             result.remarks.append(f"{name} is {amount}")
-    if row.traces_memory:
-        for name, timer in timers.items():
+    for name, timer in timers.items():
+        if row.traces_memory and isinstance(timer, WarmTimer):
             result.remarks.append(f"{name} needs {_extra_bytes(timer.side) / 1e6:.2f} MB more")
 
-    with row.surroundings():
-        result.spread = race(timers, effort)
-    result.seconds = {name: timer.seconds for name, timer in timers.items()}
+    with (row.crowd or nullcontext)():
+        result.spread = race(timers, effort, crowded=row.crowd is not None)
+    result.seconds = {name: timer.best.seconds for name, timer in timers.items()}
+    result.faults = {name: timer.best.faults for name, timer in timers.items()}
+    if row.crowd is None:
+        result.stalled = [name for name, timer in timers.items() if has_only_stalled(timer)]
     result.bandwidth = machine.bandwidth(result.traffic)
-
-
-def _excerpt(library: ModuleType, results: Any) -> tuple[tuple[Any, ...], int]:
-    """The elements to check, and the size of the whole."""
-    arrays = tuple(map(library.to_numpy, check.as_tuple(results)))
-    return tuple(map(check.spots, arrays)), _bytes(arrays)
-
-
-def _bytes(values: tuple[Any, ...]) -> int:
-    return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
 
 
 def _extra_bytes(side: Side) -> int:
@@ -72,4 +72,4 @@ def _extra_bytes(side: Side) -> int:
     outputs = check.as_tuple(side.function(*side.arguments))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return peak - _bytes(outputs)
+    return peak - check.bytes_of(outputs)

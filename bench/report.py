@@ -1,7 +1,7 @@
 """Turns results into text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from statistics import geometric_mean, median
 
 from .result import Result
@@ -11,9 +11,10 @@ FLOOR = 0.9  # No row should fall below this ratio.
 WORST_ROWS = 10
 MEMORY_BOUND = 0.7  # Of a plain copy's bandwidth.
 NOISY = 0.1
+MANY_FAULTS = 1e4  # A second, which take a few percent of it.
 
 
-def report(results: Collection[Result]) -> str:
+def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
     sections = list(dict.fromkeys(result.machine for result in results))
     suites = _grouped(results, lambda result: result.label.suite)
     for suite, members in suites.items():
@@ -21,13 +22,19 @@ def report(results: Collection[Result]) -> str:
         sections.append(f"{suite}\n{_rows([r for group in by_operator for r in group])}")
     sections += _bandwidths(results)
     if scored := _scored(results):
-        means = [line for suite, members in suites.items() for line in _means(suite, members)]
-        heading = ["suite", "size", "rows", "mean", "least", f"below {FLOOR}"]
+        means = [
+            line
+            for suite, members in suites.items()
+            for line in _means(suite, members, suite_sizes[suite])
+        ]
+        heading = ["suite", "size", "rows", "mean", "least", f"below {FLOOR}", "memory-bound"]
         sections.append(
             "Speed over the fastest peer's, geometric means\n" + _table([heading, *means], 2)
         )
         worst = sorted(scored, key=lambda pair: pair[0])[:WORST_ROWS]
         sections.append("Worst rows\n" + "\n".join(summary(result) for _, result in worst))
+    if stalled := [summary(result) for result in results if result.stalled]:
+        sections.append("Stalled rows, which --resume measures again\n" + "\n".join(stalled))
     if wrong := [summary(result) for result in results if not result.seconds]:
         sections.append("Wrong results\n" + "\n".join(wrong))
     return "\n\n".join(sections)
@@ -35,9 +42,12 @@ def report(results: Collection[Result]) -> str:
 
 def summary(result: Result) -> str:
     """One row on one line."""
-    sides = [name for name in (OURS, result.peer) if name and name in result.seconds]
-    times = ", ".join(f"{name} {_duration(result.seconds[name])}" for name in sides)
+    times = ", ".join(f"{name} {_duration(result.seconds[name])}" for name in _contenders(result))
     return f"{_ratio(result):>7}  {' '.join(result.label)}: {times}  {_remarks(result)}".rstrip()
+
+
+def _contenders(result: Result) -> list[str]:
+    return [name for name in (OURS, result.peer) if name and name in result.seconds]
 
 
 def _rows(results: Sequence[Result]) -> str:
@@ -51,15 +61,25 @@ def _rows(results: Sequence[Result]) -> str:
     return "\n".join((line + remark).rstrip() for line, remark in zip(table, remarks, strict=True))
 
 
-def _means(suite: str, results: Sequence[Result]) -> list[list[str]]:
+def _means(suite: str, results: Sequence[Result], suite_size: int) -> list[list[str]]:
+    """The first line is the suite's headline, and says so if it lacks some of the rows."""
     sizes = _grouped(results, lambda result: result.label.size)
     lines = []
-    for size, members in ({"all": results} | sizes if len(sizes) > 1 else sizes).items():
+    for size, members in ({"all": results} | (sizes if len(sizes) > 1 else {})).items():
         if ratios := [ratio for ratio, _ in _scored(members)]:
+            is_partial = size == "all" and len(ratios) < suite_size
+            count = f"only {len(ratios)} of {suite_size}" if is_partial else str(len(ratios))
             figures = [f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"]
-            below = sum(ratio < FLOOR for ratio in ratios)
-            lines.append([suite, size, str(len(ratios)), *figures, str(below)])
+            below, bound = sum(ratio < FLOOR for ratio in ratios), sum(map(_is_bound, members))
+            lines.append([suite, size, count, *figures, str(below), str(bound)])
     return lines
+
+
+def _is_bound(result: Result) -> bool:
+    """Whether memory's bandwidth is what limits our side."""
+    if not result.bandwidth:
+        return False
+    return result.traffic / result.seconds[OURS] >= MEMORY_BOUND * result.bandwidth
 
 
 def _bandwidths(results: Iterable[Result]) -> list[str]:
@@ -84,12 +104,13 @@ def _ratio(result: Result) -> str:
 
 def _remarks(result: Result) -> str:
     remarks = list(result.remarks)
-    if result.bandwidth:
+    if result.bandwidth and _is_bound(result):
         rate = result.traffic / result.seconds[OURS]
-        if rate >= MEMORY_BOUND * result.bandwidth:
-            remarks.append(
-                f"memory-bound: {rate / 1e9:.0f} GB/s, copy {result.bandwidth / 1e9:.0f}"
-            )
+        remarks.append(f"memory-bound: {rate / 1e9:.0f} GB/s, copy {result.bandwidth / 1e9:.0f}")
+    faults = {name: result.faults[name] for name in _contenders(result)}
+    if any(count >= max(1, MANY_FAULTS * result.seconds[name]) for name, count in faults.items()):
+        remarks.append("page faults: " + ", ".join(f"{n} {c:.0f}" for n, c in faults.items()))
+    remarks += [f"{name} STALLED" for name in result.stalled]
     if result.spread > NOISY:
         remarks.append(f"noise {result.spread:.0%}")
     return "; ".join(remarks)

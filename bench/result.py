@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from .race import fastest_peer
 from .row import OURS
-from .timing import fastest_peer
 
 
 class Label(NamedTuple):
@@ -25,6 +25,10 @@ class Result:
     scored: bool
     seconds: dict[str, float] = field(default_factory=dict)
     """Per side, the time of one call. Empty if our result was wrong."""
+    faults: dict[str, float] = field(default_factory=dict)
+    """Per side, the page faults of one call."""
+    stalled: list[str] = field(default_factory=list)
+    """The sides that had to wait for a core in every turn, which makes this no measurement."""
     spread: float = 0.0
     """How far the two best turns lay apart, for us or for the fastest peer."""
     traffic: int = 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Function = Callable[..., Any]
 
@@ -23,6 +23,15 @@ class Side:
     """Is entered, off the clock, for each of the side's turns."""
 
 
+class Program(NamedTuple):
+    """A side that is timed in fresh processes: a module's function, and its arrays."""
+
+    function: Function
+    arguments: tuple[Any, ...]
+    calls: int
+    accelerated: bool
+
+
 @dataclass(frozen=True)
 class Row:
     """A piece of work and each library's way to do it. Nothing is built until the row runs."""
@@ -33,7 +42,7 @@ class Row:
     layout: str
     inputs: Callable[[], tuple[Any, ...]]
     """Makes the NumPy arrays and Python scalars that all sides start from."""
-    sides: Mapping[str, Callable[..., Side]]
+    sides: Mapping[str, Callable[..., Side | Program]]
     """Per side, a builder that is called with the module of `bench.libraries` and the inputs.
 
     A key is a library's name, or "library:variant" for a further spelling. All but `OURS` are
@@ -46,8 +55,8 @@ class Row:
     streams: bool = False
     """Whether every input is read once, so that the row can be held against memory bandwidth."""
     scored: bool = True
-    """Whether the row counts in the means."""
+    """Whether the row counts in the means, which is the same for all rows of a suite."""
     traces_memory: bool = False
     """Whether to report each side's peak memory beyond its results."""
-    surroundings: Callable[[], AbstractContextManager[object]] = nullcontext
-    """Is entered while the row is timed."""
+    crowd: Callable[[], AbstractContextManager[object]] | None = None
+    """Is entered while the row is timed, if other work is meant to compete for the cores."""

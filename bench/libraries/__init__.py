@@ -13,6 +13,8 @@ Those that have the operators of the table also have:
 - `gradient(name, wrt, g, *operands)`: the `Side` for the value and the gradients at `wrt`.
 - `backward(function, wrt, g, *operands)`: the same for any function that it can differentiate.
 - `own(array)`: the array in its own type, if that can be written to.
+
+Those that compile formulas have `compiled(formula, *operands)`, which gives the `Side`.
 """
 
 from importlib import import_module

@@ -1,7 +1,9 @@
 """Writes a formula out as text, for the libraries that compile source."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from importlib import import_module, invalidate_caches
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,7 +11,9 @@ import numpy as np
 
 from ..check import as_tuple
 from ..row import Function
+from ._cache import stored
 
+UNARY = ("sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "arcsin")
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "gt": ">", "le": "<="}
 
 
@@ -47,6 +51,30 @@ class Source:
         name = next(known, f"c{len(self.constants)}")
         self.constants[name] = self.dtype.type(operand)
         return name
+
+
+def as_statements(
+    formula: Function, operands: Sequence[Any], functions: Mapping[str, str], constant: str
+) -> tuple[Source, list[str]]:
+    """Assignments that compute each subexpression once. `constant` is the template of a number."""
+    variables: dict[str, str] = {}
+    source = Source(
+        formula, operands, functions, lambda text: variables.setdefault(text, f"t{len(variables)}")
+    )
+    return source, [
+        *(f"{name} = {constant.format(float(value))}" for name, value in source.constants.items()),
+        *(f"{name} = {text}" for text, name in variables.items()),
+    ]
+
+
+def function_in(lines: Sequence[str], name: str) -> Function:
+    """Defines it in a module with a file, without which a compiler's cache cannot know it."""
+    path = stored("\n".join(lines), ".py")
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    invalidate_caches()
+    function: Function = getattr(import_module(path.stem), name)
+    return function
 
 
 class _Term:

@@ -1,14 +1,12 @@
-"""Numba: a formula as one parallel loop, which computes all its results together."""
+"""Numba: a formula as one loop, parallel or serial, which computes all its results together."""
 
 import math
-from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
 
 from ..row import Function, Side
-from ._source import Source
+from ._source import UNARY, as_statements, function_in
 from .numpy import forward, to_numpy
 
 __all__ = ["SPIN_SECONDS", "compiled", "forward", "to_numpy"]
@@ -16,9 +14,7 @@ __all__ = ["SPIN_SECONDS", "compiled", "forward", "to_numpy"]
 SPIN_SECONDS = 1e-2
 
 FUNCTIONS = {
-    **{
-        f: f"math.{f}({{}})" for f in ("sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh")
-    },
+    **{name: f"math.{name}({{}})" for name in UNARY},
     "arcsin": "math.asin({})",
     "ndtr": f"real(0.5) * math.erfc({{}} * real({-math.sqrt(0.5)}))",
     "maximum": "max({}, {})",
@@ -27,21 +23,21 @@ FUNCTIONS = {
 }
 
 
-def compiled(formula: Function, *operands: Any) -> Side:
-    variables: dict[str, str] = {}
-    source = Source(
-        formula, operands, FUNCTIONS, lambda text: variables.setdefault(text, f"t{len(variables)}")
-    )
+def compiled(formula: Function, *operands: Any, parallel: bool = True) -> Side:
+    source, statements = as_statements(formula, operands, FUNCTIONS, "real({})")
     outputs = {f"out{k}": result for k, result in enumerate(source.results)}
     lines = [
+        "import math, numba",
+        f"from numpy import {source.dtype} as real",
+        # Python's error model would test every divisor, and so keep the loop from being vectorised.
+        f"@numba.njit(parallel={parallel}, error_model='numpy', cache=True)",
         f"def loop({', '.join([*(f'{x}s' for x in source.arrays), *outputs])}):",
         "    for i in numba.prange(x0s.size):",
         *(f"        {x} = {x}s[i]" for x in source.arrays),
-        *(f"        {name} = real({float(value)})" for name, value in source.constants.items()),
-        *(f"        {name} = {text}" for text, name in variables.items()),
+        *(f"        {statement}" for statement in statements),
         *(f"        {out}[i] = {result}" for out, result in outputs.items()),
     ]
-    loop, arrays = _jitted("\n".join(lines), source.dtype), tuple(source.arrays.values())
+    loop, arrays = function_in(lines, "loop"), tuple(source.arrays.values())
 
     def call(*given: Any) -> tuple[Any, ...]:
         # NumPy asks the system for huge pages, which Numba's own allocator does not.
@@ -51,11 +47,3 @@ def compiled(formula: Function, *operands: Any) -> Side:
 
     call(*(array[:1] for array in arrays))  # compiles it
     return Side(call, arrays)
-
-
-@cache
-def _jitted(text: str, dtype: np.dtype[Any]) -> Any:
-    scope = {"math": math, "numba": numba, "real": dtype.type}
-    exec(text, scope)
-    # Python's error model would test every divisor, and so keep the loop from being vectorised.
-    return numba.njit(scope["loop"], parallel=True, error_model="numpy")

@@ -7,16 +7,15 @@ import numexpr
 import numpy as np
 
 from ..row import Function, Side
-from ._source import Source
+from ._source import UNARY, Source
 from .numpy import forward, to_numpy
 
 __all__ = ["SPIN_SECONDS", "compiled", "forward", "to_numpy"]
 
 SPIN_SECONDS = 0.0
 
-_UNARY = ("sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "arcsin", "ndtr")
 FUNCTIONS = {
-    **{name: f"{name}({{}})" for name in _UNARY},
+    **{name: f"{name}({{}})" for name in (*UNARY, "ndtr")},
     "maximum": "maximum({}, {})",
     "clip": "minimum(maximum({}, {}), {})",
     "where": "where({}, {}, {})",

@@ -1,20 +1,30 @@
-"""PyTorch, eager, on every core."""
+"""PyTorch on every core: eager, and for formulas also compiled."""
 
-from functools import partial
+import os
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch.nn import functional
 
 import ufuncs as uf
 
-from ..inputs import aligned
+from ..inputs import SIZES, aligned
 from ..row import Function, Side
+from . import _cache
+from ._mkl import import_torch
+from ._source import UNARY, as_statements, function_in
 from ._spellings import look_up
 
 SPIN_SECONDS = 11e-3
+
+os.environ.update(
+    TORCHINDUCTOR_CACHE_DIR=str(_cache.DIRECTORY / "inductor"),
+    TORCHINDUCTOR_COMPILE_THREADS="1",  # A pool of compilers would start up while sides are timed.
+    TORCHINDUCTOR_VEC_ISA_OK="1",  # Spares the trial compilations.
+)
+torch = import_torch()
+functional = torch.nn.functional
 
 SPELLINGS: dict[str, Function] = {
     "power": torch.pow,
@@ -27,6 +37,14 @@ SPELLINGS: dict[str, Function] = {
     "round_decimals": lambda x, decimals: torch.round(x, decimals=decimals),
     "log_sigmoid": functional.logsigmoid,
     "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+}
+
+FUNCTIONS = {
+    **{name: f"torch.{name}({{}})" for name in UNARY},
+    "ndtr": "torch.special.ndtr({})",
+    "maximum": "torch.clamp_min({}, {})",
+    "clip": "torch.clip({}, {}, {})",
+    "where": "torch.where({}, {}, {})",
 }
 
 torch.set_num_threads(uf.get_num_threads())
@@ -79,3 +97,23 @@ def backward(function: Function, wrt: tuple[int, ...], g: Any, *operands: Any) -
 
 def gradient(name: str, wrt: tuple[int, ...], g: Any, *operands: Any) -> Side:
     return backward(spelling(name), wrt, g, *operands)
+
+
+def compiled(formula: Function, *operands: Any) -> Side:
+    source, statements = as_statements(formula, operands, FUNCTIONS, "{}")
+    lines = (
+        f"import torch  # for {source.dtype}",
+        f"def formula({', '.join(source.arrays)}):",
+        *(f"    {statement}" for statement in statements),
+        f"    return ({', '.join(source.results)},)",
+    )
+    arguments = tuple(map(own, source.arrays.values()))
+    return Side(_compiled_for_any_length(lines, arguments[0].dtype, len(arguments)), arguments)
+
+
+@cache
+def _compiled_for_any_length(lines: tuple[str, ...], dtype: Any, count: int) -> Function:
+    """The first call's length decides whether the loop is parallel, so that call is a long one."""
+    function: Function = torch.compile(function_in(lines, "formula"), fullgraph=True, dynamic=True)
+    function(*(torch.ones(SIZES["1M"], dtype=dtype) for _ in range(count)))
+    return function

@@ -1,7 +1,6 @@
 """An operator and a fused formula against NumPy, on the arrays of pandas, xarray and Dask."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
@@ -39,13 +38,8 @@ def _fused_bump() -> np.ufunc:
 def rows() -> Iterator[Row]:
     for size in ("16", "1M", "16M"):
         for layout in CONTAINERS:
-            for row in (
-                _row("tanh", size, layout, lambda: uf.tanh, np.tanh),
-                _row("bump", size, layout, _fused_bump, bump, 0.5),
-            ):
-                yield row
-                if layout == "Dask" and size == "16M":
-                    yield _against_one_thread(row)
+            yield _row("tanh", size, layout, lambda: uf.tanh, np.tanh)
+            yield _row("bump", size, layout, _fused_bump, bump, 0.5)
 
 
 def _row(
@@ -72,28 +66,8 @@ def _row(
         inputs=lambda: (sample((count,), DTYPE, (-3.0, 3.0)),),
         sides=sides,
         reference=lambda x: numpys(spots(x), *scalars),
-        scored=False,
     )
 
 
 def _computed(function: Function, *operands: Any) -> Any:
     return function(*operands).compute()
-
-
-def _against_one_thread(row: Row) -> Row:
-    """Dask's threads hold the cores already, so the pool should cost nothing beside them."""
-    ours = row.sides[OURS]
-    sides: dict[str, Function] = {
-        OURS: ours,
-        f"{OURS}:1 thread": lambda library, x: Side(_on_one_thread, (ours(library, x),)),
-    }
-    return replace(row, layout="Dask, pool on and off", sides=sides)
-
-
-def _on_one_thread(side: Side) -> Any:
-    before = uf.get_num_threads()
-    uf.set_num_threads(1)
-    try:
-        return side.function(*side.arguments)
-    finally:
-        uf.set_num_threads(before)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
@@ -17,6 +17,7 @@ from ufuncs._operators.record import Operator
 from ..elementwise import RECORDS, forward_row, operands
 from ..inputs import sample
 from ..row import OURS, Row, Side
+from . import containers
 
 OPERATORS = ("add", "sqrt", "exp")
 DTYPE = "float32"
@@ -47,7 +48,21 @@ def rows() -> Iterator[Row]:
             if name in OPERATORS:
                 yield _row(record, size, "alternating with @", ALTERNATIONS, multiplies=True)
                 row = _row(record, size, "every core busy", busy_calls, multiplies=False)
-                yield replace(row, surroundings=_busy_cores)
+                yield replace(row, crowd=_busy_cores)
+    for row in containers.rows():
+        if (row.layout, row.size) == ("Dask", "16M"):
+            yield _beside_dask(row)
+
+
+def _beside_dask(row: Row) -> Row:
+    """Dask's threads hold the cores already, so the pool should cost nothing beside them."""
+
+    def on_one_thread(library: ModuleType, *inputs: Any) -> Side:
+        side = row.sides[OURS](library, *inputs)
+        return Side(side.function, side.arguments, surroundings=partial(_threads, 1))
+
+    sides = {OURS: row.sides[OURS], f"{OURS}:1 thread": on_one_thread}
+    return replace(row, sides=sides, crowd=nullcontext)
 
 
 def _row(record: Operator, size: str, layout: str, calls: int, multiplies: bool) -> Row:
@@ -67,7 +82,7 @@ def _row(record: Operator, size: str, layout: str, calls: int, multiplies: bool)
 
     row = forward_row(record, DTYPE, size, layout, partial(operands, record, DTYPE, SHAPES[size]))
     sides = {OURS: partial(build, uf.get_num_threads()), f"{OURS}:1 thread": partial(build, 1)}
-    return replace(row, sides=sides, streams=False)
+    return replace(row, sides=sides, streams=False, crowd=nullcontext)
 
 
 @contextmanager

@@ -55,7 +55,12 @@ def _row(formula: Formula, dtype: str, size: str, count: int, gradients: bool) -
         OURS: lambda library, *x: automatic(library, _fused(formula.value), *x),
         "numpy": lambda library, *x: library.forward(partial(written, _numpy()), *x),
         "jax": lambda library, *x: automatic(library, partial(formula.value, _jax(library)), *x),
-        "numba": lambda library, *x: library.compiled(written, *x),
+        "torch": lambda library, *x: automatic(
+            library, partial(formula.value, _torch(library)), *x
+        ),
+        "torch:compile": lambda library, *x: library.compiled(written, *x),
+        "numba:parallel": lambda library, *x: library.compiled(written, *x),
+        "numba:serial": lambda library, *x: library.compiled(written, *x, parallel=False),
         "numexpr": lambda library, *x: library.compiled(written, *x),
     }
     name, layout = formula.value.__name__, "gradients" if gradients else "contiguous"
@@ -74,3 +79,8 @@ def _numpy() -> SimpleNamespace:
 
 def _jax(library: ModuleType) -> SimpleNamespace:
     return SimpleNamespace(**vars(library.jax.numpy), ndtr=library.jax.scipy.special.ndtr)
+
+
+def _torch(library: ModuleType) -> SimpleNamespace:
+    torch = library.torch
+    return SimpleNamespace(**vars(torch) | {"ndtr": torch.special.ndtr, "maximum": torch.clamp_min})

@@ -127,6 +127,7 @@ def _take_rows(lookup: Lookup, dtype: str) -> Iterator[Row]:
         lookup = library.torch.nn.functional.embedding
         return lambda table, indices: lookup(indices, table)
 
+    reads_the_table = lookup.indices >= shape[axis] and not lookup.zipf
     spellings = {"torch": index_select, "jax": jax_take}
     if len(shape) == 1:
         spellings["torch:take"] = lambda library: library.torch.take
@@ -143,6 +144,7 @@ def _take_rows(lookup: Lookup, dtype: str) -> Iterator[Row]:
             **{name: partial(_spelt_forward, spell) for name, spell in spellings.items()},
         },
         reference=partial(np.take, axis=axis),
+        streams=reads_the_table,
     )
     yield row(
         "take+grad",
@@ -154,6 +156,7 @@ def _take_rows(lookup: Lookup, dtype: str) -> Iterator[Row]:
             **{name: partial(_spelt_backward, spell) for name, spell in spellings.items()},
         },
         reference=partial(_bincount, axis=axis),
+        streams=reads_the_table,
     )
     if axis == 0 and math.prod(shape[1:]) > 1 and lookup.indices > 1000:
         yield row(
@@ -162,10 +165,26 @@ def _take_rows(lookup: Lookup, dtype: str) -> Iterator[Row]:
             sides={
                 OURS: _forward(partial(gradients.vjp, uf.take), axis),
                 "numpy:add.at": _forward(_scatter_add, axis),
+                "torch": partial(_spelt_forward, _index_add),
+                "torch:embedding": partial(_spelt_forward, _embedding_backward),
+                "jax": partial(_spelt_forward, _jax_scatter_add),
             },
             reference=lambda g, table, indices: _bincount(g, table, indices, 0)[1],
-            scored=False,
         )
+
+
+def _index_add(library: ModuleType) -> Function:
+    return lambda g, table, indices: table.new_zeros(table.shape).index_add_(0, indices, g)
+
+
+def _embedding_backward(library: ModuleType) -> Function:
+    backward = library.torch.ops.aten.embedding_dense_backward.default
+    return lambda g, table, indices: backward(g, indices, len(table), -1, False)
+
+
+def _jax_scatter_add(library: ModuleType) -> Function:
+    zeros_like = library.jax.numpy.zeros_like
+    return lambda g, table, indices: zeros_like(table).at[indices].add(g, mode="promise_in_bounds")
 
 
 def _spelt_forward(spell: Function, library: ModuleType, *arrays: Any) -> Side:

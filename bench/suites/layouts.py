@@ -87,7 +87,7 @@ def _layout_rows(record: Operator, dtype: str) -> Iterator[Row]:
 def _with_traced_scalars(row: Row) -> Row:
     """For some operators JAX is faster with a scalar as an argument than as a constant."""
 
-    def build(library: ModuleType, *values: Any) -> Side:
+    def build(library: ModuleType, *values: Any) -> Any:
         return row.sides["jax"](library, *(np.asarray(value, row.dtype) for value in values))
 
     return replace(row, sides={**row.sides, "jax:0-d": build})

@@ -1,4 +1,7 @@
-"""Unchanged NumPy programs under `accelerate()`, against the same programs without it."""
+"""Unchanged NumPy programs under `accelerate()`, against the same programs without it.
+
+Each side runs in fresh processes, for the same number of calls.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,11 +9,9 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-import ufuncs as uf
-
 from ..elementwise import Shape
 from ..inputs import sample
-from ..row import OURS, Row, Side
+from ..row import OURS, Program, Row
 
 FLAT, MATRIX = (1_000_003,), (1001, 999)
 
@@ -41,6 +42,8 @@ OTHERS: Programs = {
 
 # A whole program's roundings add up, and differ between the sides.
 TOLERANCE = 1024
+# Enough that what happens only once in a process, such as starting threads, does not decide.
+CALLS = 10
 
 
 def rows() -> Iterator[Row]:
@@ -63,7 +66,5 @@ def _run(name: str, *arguments: Any) -> Any:
     return _program(name)(*arguments)
 
 
-def _side(name: str, accelerated: bool, library: ModuleType, *arguments: Any) -> Side:
-    if accelerated:
-        return Side(_program(name), arguments, surroundings=uf.accelerate)
-    return Side(_program(name), arguments)
+def _side(name: str, accelerated: bool, library: ModuleType, *arguments: Any) -> Program:
+    return Program(_program(name), arguments, CALLS, accelerated)

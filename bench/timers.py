@@ -1,0 +1,138 @@
+"""How one side takes its turns: in this process, or in a fresh one each time."""
+
+import pickle
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from collections import deque
+from itertools import repeat, starmap
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from . import check
+from .machine import MAIN_MEMORY_TRAFFIC
+from .row import Program, Side
+from .turn import Turn, Watch
+
+BATCH_SECONDS = 1e-4  # Long enough to hide the clock.
+TURN_SECONDS = 2.5e-3
+TURN_BATCHES = 8
+LONG_CALL_SECONDS = 10e-3  # Such a call gains nothing from a warm-up, and fills a turn.
+
+
+class Timer(ABC):
+    """One side and its turns so far."""
+
+    def __init__(self, threaded: bool) -> None:
+        self.threaded = threaded
+        self.turns: list[Turn] = []
+        self.result_bytes = 0
+
+    @property
+    def best(self) -> Turn:
+        return min(self.turns)
+
+    @property
+    def spread(self) -> float:
+        """How far the second-best turn lies above the best, as a fraction."""
+        best, second, *_ = sorted(self.turns)
+        return second.seconds / best.seconds - 1
+
+    @abstractmethod
+    def first_call(self) -> tuple[Any, ...]:
+        """The elements to check. The call is a turn if later ones would be no warmer."""
+
+    @abstractmethod
+    def take_turn(self) -> None: ...
+
+
+class WarmTimer(Timer):
+    """A turn's time is the median of its later batches of calls, which interrupts do not move."""
+
+    def __init__(self, side: Side, library: ModuleType, input_bytes: int) -> None:
+        super().__init__(threaded=library.SPIN_SECONDS > 0)
+        self.side, self._library = side, library
+        self._beyond_caches = input_bytes > MAIN_MEMORY_TRAFFIC
+        self._batch = 1
+
+    def first_call(self) -> tuple[Any, ...]:
+        with self.side.surroundings():
+            watch = Watch()
+            results = self.side.function(*self.side.arguments)
+            turn = watch.stop()
+        arrays = tuple(map(self._library.to_numpy, check.as_tuple(results)))
+        excerpt, self.result_bytes = tuple(map(check.spots, arrays)), check.bytes_of(arrays)
+        start = perf_counter()
+        del results, arrays  # Every later call pays for freeing its result too.
+        if self._beyond_caches:
+            self.turns.append(turn._replace(seconds=turn.seconds + perf_counter() - start))
+            self._wait()
+        return excerpt
+
+    def take_turn(self) -> None:
+        samples: list[float] = []
+        calls = 0
+        with self.side.surroundings():
+            watch = Watch()
+            while True:
+                seconds = self._time_batch()
+                calls += self._batch
+                if seconds < BATCH_SECONDS and not self.side.reset:
+                    self._batch *= 2
+                    continue
+                samples.append(seconds / self._batch)
+                enough = TURN_SECONDS if len(samples) >= TURN_BATCHES else LONG_CALL_SECONDS
+                if watch.elapsed >= enough:
+                    break
+            turn = watch.stop(calls)
+        # The first half wakes the threads and takes the caches over from the side before.
+        self.turns.append(turn._replace(seconds=median(samples[len(samples) // 2 :])))
+        self._wait()
+
+    def _wait(self) -> None:
+        """Until the side's idle threads sleep.
+
+        It spins, because a scheduler may pack the threads of a sleepy process onto one core.
+        """
+        end = perf_counter() + self._library.SPIN_SECONDS
+        while perf_counter() < end:
+            pass
+
+    def _time_batch(self) -> float:
+        if self.side.reset:
+            self.side.reset()
+        # A loop in C, because one in Python would cost a third of the shortest calls.
+        calls = starmap(self.side.function, repeat(self.side.arguments, self._batch))
+        start = perf_counter()
+        deque(calls, maxlen=0)
+        return perf_counter() - start
+
+
+class FreshTimer(Timer):
+    """A turn's time is the mean of a new process's first calls."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(threaded=True)
+        self._program = program
+
+    def first_call(self) -> tuple[Any, ...]:
+        function, arguments, calls, accelerated = self._program
+        mode = "accelerated" if accelerated else "plain"
+        command = ["-m", "bench.fresh", function.__module__, function.__name__, str(calls), mode]
+        with TemporaryDirectory() as folder:
+            paths = [Path(folder, f"{k}.npy") for k in range(len(arguments))]
+            for path, argument in zip(paths, arguments, strict=True):
+                np.save(path, argument)
+            output = subprocess.check_output([sys.executable, *command, *paths])
+        turn, excerpt = pickle.loads(output)
+        self.turns.append(turn)
+        return tuple(excerpt)
+
+    def take_turn(self) -> None:
+        self.first_call()
