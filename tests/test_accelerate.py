@@ -1,28 +1,21 @@
 """NumPy's own ufuncs running this package's loops."""
 
-import itertools
-import os
+import pickle
 import threading
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import special
 
 import ufuncs as uf
-from ufuncs._operators import OPERATORS
 
-from .support.compare import assert_same, flags_of
+from .support.compare import assert_same
 from .support.operands import mixed
-from .support.process import ROOT, output_of, python
+from .support.patches import accelerated
+from .support.process import output_of, python
 from .support.table import TWINS, each, ufunc_of
-
-# Only this package's loops give 0 for the reciprocal of an integer 0 with a divide flag alone.
-ZEROS = np.zeros(40, np.int32)
-
-
-def accelerated():
-    return flags_of(np.reciprocal, ZEROS) == {"divide by zero"} and not np.reciprocal(ZEROS).any()
 
 
 @pytest.fixture(autouse=True)
@@ -136,118 +129,6 @@ def test_other_threads_compute_while_it_comes_and_goes():
     assert outcomes.count(True) == len(outcomes) >= 200
 
 
-IN_SCIPY = [op for op in OPERATORS.values() if op.scipy]
-
-
-@each(IN_SCIPY)
-def test_scipy_gives_our_bits_in_silence_and_then_its_own_again(op):
-    target = getattr(special, op.scipy)
-    calls = [mixed(op, loop, 300) for loop in op.loops if "e" not in loop]
-    before = [target(*operands) for operands in calls]
-    with uf.accelerate():
-        for operands in calls:
-            want = ufunc_of(op)(*operands)
-            for keywords in [{}, {"casting": "no"}]:
-                assert_same(target(*operands, **keywords), want, operands)
-                assert not flags_of(target, *operands, **keywords)
-    for operands, want in zip(calls, before, strict=True):
-        assert_same(target(*operands), want, operands)
-
-
-@each(IN_SCIPY)
-def test_scipy_keeps_its_dtypes(op):
-    target = getattr(special, op.scipy)
-    kinds = [True, 1, 0.5, np.float32(0.5), *(np.ones(3, char) for char in "?bHiLefd")]
-    calls = list(itertools.product(kinds, repeat=target.nin))
-    before = [target(*operands) for operands in calls]
-    with uf.accelerate():
-        for operands, want in zip(calls, before, strict=True):
-            got = target(*operands)
-            assert type(got) is type(want)
-            assert_same(got, want, ulp=4)
-
-
-@pytest.mark.once
-def test_scipy_is_taken_over_when_it_is_imported():
-    script = """
-        import sys
-        x = np.linspace(-3, 3, 1000)
-        finders = list(sys.meta_path)
-        with uf.accelerate():
-            pass
-        print(sys.meta_path == finders)
-        with uf.accelerate():
-            print("scipy" in sys.modules)
-            from scipy.special import ndtr
-            print((ndtr(x) == uf.ndtr(x)).all())
-        print((ndtr(x) == uf.ndtr(x)).all())
-    """
-    assert output_of(script).split() == ["True", "False", "True", "False"]
-
-
-def search_path(folder):
-    """The inherited part may be what leads to the build under test."""
-    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
-
-
-PROGRAM = """
-import sys, numpy as np, neighbour
-print(__name__, sys.argv[1:], np.reciprocal(np.zeros(40, np.int32)).any(), neighbour.NAME)
-sys.exit(3)
-"""
-
-
-@pytest.mark.once
-@pytest.mark.unsanitized  # those runs set PYTHONSAFEPATH, which hides a script's neighbours
-def test_run_is_python_with_our_loops(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM)
-    (tmp_path / "neighbour.py").write_text("NAME = 'near'")
-    arguments = ["-h", "--", "-m", "two words"]
-    for program, variables in [
-        ([tmp_path / "program.py"], {}),
-        (["-m", "program"], {"PYTHONPATH": search_path(tmp_path)}),
-    ]:
-        done = python("-m", "ufuncs", "run", *program, *arguments, **variables)
-        assert (done.returncode, done.stdout) == (3, f"__main__ {arguments} False near\n")
-
-
-LINGERING = """
-import atexit, os, pickle, sys
-class Model: pass
-print(__file__, sys.argv, sys.path[0], __package__, type(__builtins__), type(__loader__))
-os.chdir("/")
-atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Model()))) is Model, sys.argv))
-1 / 0
-"""
-
-
-@pytest.mark.once
-@pytest.mark.parametrize("kind", ["script", "directory", "module", "missing module"])
-def test_run_gives_the_program_what_python_gives(tmp_path, kind):
-    for name in ("program.py", "__main__.py"):
-        (tmp_path / name).write_text(LINGERING)
-    folder = os.path.relpath(tmp_path, ROOT)
-    words = {
-        "script": [os.path.join(folder, "program.py")],
-        "directory": [folder],
-        "module": ["-m", "program"],
-        "missing module": ["-m", "absent"],
-    }[kind]
-    want = python(*words, PYTHONPATH=search_path(tmp_path))
-    got = python("-m", "ufuncs", "run", *words, PYTHONPATH=search_path(tmp_path))
-    assert ("True" in want.stdout) == (kind != "missing module")
-    assert (got.returncode, got.stdout) == (want.returncode, want.stdout)
-    assert got.stderr.splitlines()[-1] == want.stderr.splitlines()[-1]
-
-
-@pytest.mark.once
-@pytest.mark.parametrize(("words", "cause"), [([], "name the program"), (["no.py"], "'no.py'")])
-def test_run_says_what_is_missing(words, cause):
-    done = python("-m", "ufuncs", "run", *words)
-    assert done.returncode == 2
-    assert cause in done.stderr
-
-
 @pytest.mark.parametrize("add", [np.add, uf.add], ids=["numpys", "ours"])
 def test_calls_left_to_numpy_do_not_recurse(add):
     with uf.accelerate():
@@ -279,3 +160,31 @@ def test_import_changes_nothing_in_numpy():
 @pytest.mark.once
 def test_exit_while_accelerated_is_clean():
     assert output_of("uf.accelerate(); print(np.exp(np.zeros(1_000_000)).sum())") == "1000000.0"
+
+
+@pytest.mark.parametrize("name", ["reduce", "accumulate", "reduceat", "outer", "at"])
+@pytest.mark.parametrize("ufunc", [np.add, np.maximum, np.gcd, special.xlogy, uf.add, uf.xlogy])
+def test_a_method_is_the_same_key_before_during_and_after(ufunc, name):
+    def traits(method):
+        copied = pickle.loads(pickle.dumps(method))
+        return method, hash(method), copied, type(method), repr(method), method.__doc__
+
+    before, descriptor = getattr(ufunc, name), getattr(np.ufunc, name)
+    want, table = traits(before), {before: "found"}
+    with uf.accelerate():
+        during = getattr(ufunc, name)
+        assert traits(during) == traits(before) == want
+        assert table[during] == table[before] == "found"
+        assert getattr(np.ufunc, name) is descriptor
+        table = {during: "found"}
+    assert table[getattr(ufunc, name)] == table[during] == table[before] == "found"
+
+
+def test_a_method_works_whenever_it_was_bound():
+    x, early = np.arange(12).reshape(3, 4), np.add.reduce
+    with uf.accelerate():
+        late = np.add.reduce
+        for _ in range(100):  # the interpreter specializes a call that it repeats
+            for reduce in [early, late, late.__call__, partial(np.ufunc.reduce, np.add)]:
+                assert reduce(x, axis=1).tolist() == [6, 22, 38]
+    assert late(x, axis=1).tolist() == [6, 22, 38]

@@ -7,7 +7,7 @@ import pytest
 import ufuncs as uf
 from ufuncs._kernels import available_tiers
 
-from .support.process import output_of, python
+from .support.process import output_of, printed_by, python
 
 TIERS = ["baseline", "avx2", "avx512"]
 
@@ -56,3 +56,20 @@ def test_bad_variable_is_named(name, value):
 def test_import_needs_only_numpy():
     heavy = {"scipy", "mpmath", "Cython", "numpy.ma"}
     assert output_of(f"import sys; print({heavy} & sys.modules.keys())") == "set()"
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("_config", "show_config"),
+        ("_threads", "get_num_threads"),
+        ("_threads", "set_num_threads"),
+        ("_accelerate", "accelerate"),
+        ("_accelerate", "restore"),
+    ],
+)
+def test_pickles_of_the_first_release_load_before_the_package_is_imported(module, name):
+    stored = f"cufuncs.{module}\n{name}\np0\n.".encode()
+    script = f"import pickle; f = pickle.loads({stored}); import ufuncs; print(f is ufuncs.{name})"
+    assert printed_by(script) == "True"

@@ -1,7 +1,6 @@
 """The thread pool and its settings."""
 
 import ctypes
-import os
 import platform
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,10 +10,9 @@ import pytest
 import threadpoolctl
 
 import ufuncs as uf
-from ufuncs._threads import cpu_quota
 
 from .support.compare import DIVIDE, INVALID, OVERFLOW, assert_same, flags_of
-from .support.process import output_of, python
+from .support.process import output_of
 
 pytestmark = pytest.mark.threaded
 
@@ -47,6 +45,8 @@ def test_bad_setting_is_refused(count, error):
         ({"OMP_NUM_THREADS": "7"}, "7"),
         ({"OMP_NUM_THREADS": "7,2"}, "7"),
         ({"UFUNCS_NUM_THREADS": "", "OMP_NUM_THREADS": "7"}, "7"),
+        ({"PYTHON_CPU_COUNT": "1"}, "1"),
+        ({"PYTHON_CPU_COUNT": "1", "OMP_NUM_THREADS": "7"}, "7"),
     ],
     ids=str,
 )
@@ -54,42 +54,10 @@ def test_default_comes_from_the_environment(variables, want):
     assert output_of("print(uf.get_num_threads())", **variables) == want
 
 
-@on_linux
-@pytest.mark.once
-def test_default_respects_affinity():
-    pin = f"import os; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
-    assert python("-c", f"{pin}; import ufuncs; print(ufuncs.get_num_threads())").stdout == "1\n"
-
-
-@pytest.mark.once
-@pytest.mark.parametrize("imports", ["threadpoolctl, ufuncs", "ufuncs, threadpoolctl"])
-def test_threadpoolctl_sees_the_pool_whichever_is_imported_first(imports):
-    script = f"import {imports}; print([p['user_api'] for p in threadpoolctl.threadpool_info()])"
-    assert "'ufuncs'" in python("-c", script).stdout
-
-
 @pytest.mark.once
 def test_import_brings_in_no_optional_package():
     heavy = "scipy", "threadpoolctl", "dask", "pandas", "xarray", "autograd", "numpy.ma"
     assert output_of(f"import sys; print(sys.modules.keys() & {heavy})") == "set()"
-
-
-@pytest.mark.parametrize(
-    ("membership", "files", "want"),
-    [
-        ("0::/", {"cpu.max": "150000 100000"}, 1.5),
-        ("0::/", {"cpu.max": "max 100000"}, np.inf),
-        ("0::/a/b", {"a/cpu.max": "200000 100000", "a/b/cpu.max": "400000 100000"}, 2),
-        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
-        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, np.inf),
-        ("", {}, np.inf),
-    ],
-)
-def test_container_quota(tmp_path, membership, files, want):
-    for name, text in {"cgroup": membership, **files}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert cpu_quota(tmp_path / "cgroup", tmp_path) == want
 
 
 @on_linux

@@ -1,17 +1,21 @@
 """Fast NumPy ufuncs, with their gradients as ufuncs too (see `ufuncs.gradients`)."""
 
-from . import _kernels, _libraries, _operator_names, gradients
+import sys as _sys
+
+from . import _kernels, _libraries, _operator_names, _settings, gradients
 from ._accelerate import accelerate, restore
-from ._config import show_config
 from ._functions import clip, round
 from ._fusion import fuse
 from ._operator_names import *  # noqa: F403
+from ._settings import get_num_threads, set_num_threads, show_config
 from ._take import take
-from ._threads import get_num_threads, set_num_threads
 from ._trace import trace
 from ._version import __version__
 
 _kernels.connect_libraries(_libraries.find)
+
+# Stored pickles of public functions name these modules.
+_sys.modules["ufuncs._config"] = _sys.modules["ufuncs._threads"] = _settings
 
 __all__ = [
     "__version__",

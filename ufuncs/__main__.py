@@ -4,7 +4,7 @@ import argparse
 import os
 
 from . import accelerate, show_config
-from ._run import run_as_main
+from ._accelerate.run import run_as_main
 from ._speed_table import print_speed_table
 
 

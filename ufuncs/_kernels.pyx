@@ -10,11 +10,12 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 from ufuncs._engine cimport driver as c
 from ufuncs._engine cimport numpy_api as npy
 
+import sys
 from functools import wraps
 
 import numpy as np
@@ -22,8 +23,12 @@ import numpy as np
 cnp.import_array()
 cnp.import_umath()
 
+include "_engine/undocumented/assumptions.pxi"
+include "_engine/undocumented/call_pointer.pxi"
 include "_engine/process/settings.pxi"
+include "_engine/process/patches.pxi"
 include "_engine/construction/loops.pxi"
+include "_engine/undocumented/ufunc_struct.pxi"
 include "_engine/construction/promotion.pxi"
 include "_engine/construction/registration.pxi"
 include "_engine/calls/operands.pxi"
@@ -33,6 +38,7 @@ include "_engine/calls/libraries.pxi"
 include "_engine/calls/direct_methods.pxi"
 include "_engine/calls/entry.pxi"
 include "_engine/calls/methods.pxi"
+include "_engine/undocumented/methods.pxi"
 include "_engine/functions/backward.pxi"
 include "_engine/construction/gufuncs.pxi"
 include "_engine/calls/core_calls.pxi"
@@ -41,3 +47,5 @@ include "_engine/functions/trace.pxi"
 include "_engine/construction/fused.pxi"
 include "_engine/functions/rows.pxi"
 include "_engine/process/takeover.pxi"
+include "_engine/undocumented/scipy_errors.pxi"
+include "_engine/process/scipy_takeover.pxi"

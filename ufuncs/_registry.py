@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import _config, _kernels, _threads
+from . import _kernels, _settings
 from ._docstrings import docstring
 from ._operators import GUFUNCS, OPERATORS, Gufunc, Operator
 
@@ -17,8 +17,7 @@ def _build(record: Operator, module: str) -> np.ufunc:
     return ufunc
 
 
-_config.configure()
-_threads.configure()
+_settings.configure()
 
 RECORDS: dict[str, Operator] = {**OPERATORS, **GUFUNCS}
 

@@ -1,27 +1,30 @@
-"""Shows the pool to threadpoolctl. This is imported once that has been."""
+"""Shows the pool to threadpoolctl."""
 
-from threadpoolctl import LibController, register
+from types import ModuleType
 
 from . import _kernels
 from ._version import __version__
 
 
-class Controller(LibController):  # type: ignore[misc]
-    user_api = internal_api = "ufuncs"
-    filename_prefixes = ("_kernels",)
-    check_symbols = ("ufuncs_get_num_threads", "ufuncs_set_num_threads")
+def register(threadpoolctl: ModuleType) -> None:
+    if not hasattr(threadpoolctl, "register"):  # before 3.2 it knows only BLAS and OpenMP
+        return
 
-    def get_num_threads(self) -> int:
-        return _kernels.get_num_threads()
+    class Controller(threadpoolctl.LibController):  # type: ignore[name-defined, misc]
+        user_api = internal_api = "ufuncs"
+        filename_prefixes = ("_kernels",)
+        check_symbols = ("ufuncs_get_num_threads", "ufuncs_set_num_threads")
 
-    def set_num_threads(self, num_threads: int) -> None:
-        _kernels.set_num_threads(min(num_threads, _kernels.MAX_THREADS))
+        def get_num_threads(self) -> int:
+            return _kernels.get_num_threads()
 
-    def get_version(self) -> str:
-        return __version__
+        def set_num_threads(self, num_threads: int) -> None:
+            _kernels.set_num_threads(min(num_threads, _kernels.MAX_THREADS))
 
-    def set_additional_attributes(self) -> None:
-        self.architecture = _kernels.current_tier()
+        def get_version(self) -> str:
+            return __version__
 
+        def set_additional_attributes(self) -> None:
+            self.architecture = _kernels.current_tier()
 
-register(Controller)
+    threadpoolctl.register(Controller)

@@ -22,9 +22,18 @@ def python(*arguments, **variables):
     )
 
 
-def output_of(source, **variables):
-    """What a script prints, given `np` and `uf`. It must succeed in silence."""
-    imports = "import numpy as np, ufuncs as uf\n"
-    done = python("-c", imports + textwrap.dedent(source), **variables)
+def search_path(folder):
+    """A PYTHONPATH. The inherited part may be what leads to the build under test."""
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+
+def printed_by(source, **variables):
+    """What a script prints that does its own importing. It must succeed in silence."""
+    done = python("-c", textwrap.dedent(source), **variables)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.strip()
+
+
+def output_of(source, **variables):
+    """The same for a script that is given `np` and `uf`."""
+    return printed_by("import numpy as np, ufuncs as uf\n" + textwrap.dedent(source), **variables)

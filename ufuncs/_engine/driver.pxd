@@ -158,6 +158,10 @@ cdef extern from "gufuncs/rows/call.h" nogil:
     bint uf_rows_collide(const uf_rows *call, int input, int output)
 
 
+cdef extern from "platform/affinity.h":
+    int uf_count_process_cpus()
+
+
 cdef extern from "slots.h":
     ctypedef void (*uf_table_loop)(
         char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *context

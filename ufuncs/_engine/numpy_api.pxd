@@ -19,17 +19,18 @@ cdef extern from "Python.h":
     ctypedef object (*PyCFunction)(object, object)
 
     ctypedef struct PyMethodDef:
+        const char *ml_name
         PyCFunction ml_meth
         int ml_flags
-
-    ctypedef struct PyMethodDescrObject:
-        PyMethodDef *d_method
+        const char *ml_doc
 
     enum:
         METH_FASTCALL
         METH_KEYWORDS
 
     object PyCFunction_New(PyMethodDef *definition, object owner)
+    PyCFunction PyCFunction_GetFunction(object method) except NULL
+    int PyCFunction_GetFlags(object method) except -1
     Py_ssize_t PyVectorcall_NARGS(size_t nargsf)
     object PyObject_Vectorcall(object, PyObject **args, size_t nargsf, PyObject *kwnames)
 

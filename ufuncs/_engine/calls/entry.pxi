@@ -1,22 +1,8 @@
-# Where a call of a ufunc arrives. The ufunc's `vectorcall` pointer is wrapped, so that it sees the
-# whole call and is still a real np.ufunc. NumPy's header has that pointer but its manual does not.
+# Where a call of a ufunc arrives, through its wrapped `vectorcall` pointer.
 
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 
-cdef object any_ufunc = np.add, numpy_maximum = np.maximum, numpy_minimum = np.minimum
-cdef npy.vectorcallfunc numpy_call = (<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
-
-
-cdef bint can_intercept() except -1:
-    """Whether Python really calls a ufunc through the pointer that the header shows."""
-    cdef char *pointer = <char *>&(<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
-    cdef npy.PyTypeObject *kind = <npy.PyTypeObject *>(<PyObject *>any_ufunc).ob_type
-    return pointer == <char *><PyObject *>any_ufunc + kind.tp_vectorcall_offset
-
-
-cdef intercept(npy.PyUFuncObject *ufunc):
-    if can_intercept():
-        ufunc.vectorcall = <npy.vectorcallfunc><void *>call
+cdef object numpy_maximum = np.maximum, numpy_minimum = np.minimum
 
 
 cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):

@@ -13,6 +13,7 @@ cdef object find_handler = None
 # Held here, since a `__del__` may call a ufunc after Python has emptied the modules.
 cdef object imported = sys.modules, is_finalizing = sys.is_finalizing
 # NumPy imports the code of each of these at its first call, which it could not do by then.
+cdef str method_name
 for method_name in ("all", "any", "clip", "max", "min", "sum"):
     getattr(np.zeros(1), method_name)()
 

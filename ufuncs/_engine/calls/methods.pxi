@@ -1,48 +1,33 @@
-# Where a call of a ufunc's method arrives. An entry in the ufunc's __dict__ comes before NumPy's
-# method of that name, and is a built-in method of the ufunc like it, with the same docstring.
+# Where a call of a ufunc's method arrives.
 
 cdef enum:
     PLAIN_CALL = -1
     REDUCE, ACCUMULATE, REDUCEAT, OUTER, AT, METHOD_COUNT
     FAST_CALLING = npy.METH_FASTCALL | npy.METH_KEYWORDS
 
+cdef tuple METHOD_NAMES = ("reduce", "accumulate", "reduceat", "outer", "at")
 cdef npy.PyMethodDef[<int>METHOD_COUNT] our_methods, numpy_methods
-cdef npy.PyMethodDef *methods_in_use[<int>METHOD_COUNT]  # by np.ufunc itself
+cdef list method_texts = []  # what those point into
 
 
-cdef define_method(int method, descriptor, void *function):
-    methods_in_use[method] = (<npy.PyMethodDescrObject *><PyObject *>descriptor).d_method
-    our_methods[method] = numpy_methods[method] = methods_in_use[method][0]
-    our_methods[method].ml_meth = <npy.PyCFunction>function
-    our_methods[method].ml_flags = FAST_CALLING
+cdef define_method(int method, void *function):
+    """Ours is a built-in method like NumPy's, with the same signature and docstring."""
+    name = METHOD_NAMES[method]
+    bound = getattr(np.ufunc, name).__get__(any_ufunc)
+    signature = f"{name}{bound.__text_signature__}\n--\n\n" if bound.__text_signature__ else ""
+    cdef bytes title = name.encode(), doc = f"{signature}{bound.__doc__ or ''}".encode()
+    method_texts.append((title, doc))
+    numpy_methods[method] = npy.PyMethodDef(
+        title, npy.PyCFunction_GetFunction(bound), npy.PyCFunction_GetFlags(bound), doc
+    )
+    our_methods[method] = npy.PyMethodDef(title, <npy.PyCFunction>function, FAST_CALLING, doc)
 
 
-define_method(REDUCE, np.ufunc.reduce, <void *>call_reduce)
-define_method(ACCUMULATE, np.ufunc.accumulate, <void *>call_accumulate)
-define_method(REDUCEAT, np.ufunc.reduceat, <void *>call_reduceat)
-define_method(OUTER, np.ufunc.outer, <void *>call_outer)
-define_method(AT, np.ufunc.at, <void *>call_at)
-
-
-cdef intercept_methods(ufunc):
-    cdef int method
-    for method in range(METHOD_COUNT):
-        bound = npy.PyCFunction_New(&our_methods[method], ufunc)
-        vars(ufunc)[bound.__name__] = bound
-
-
-def intercept_every_method(bint ours):
-    """Sends the methods of all ufuncs here, or back to NumPy.
-
-    An entry in the __dict__ would not do for NumPy's ufuncs: `ndarray.sum` and its like call
-    methods that were bound when NumPy was imported.
-    """
-    cdef int method
-    for method in range(METHOD_COUNT):
-        if direct_path_on and method != AT and numpy_methods[method].ml_flags == FAST_CALLING:
-            methods_in_use[method].ml_meth = (
-                our_methods[method].ml_meth if ours else numpy_methods[method].ml_meth
-            )
+define_method(REDUCE, <void *>call_reduce)
+define_method(ACCUMULATE, <void *>call_accumulate)
+define_method(REDUCEAT, <void *>call_reduceat)
+define_method(OUTER, <void *>call_outer)
+define_method(AT, <void *>call_at)
 
 
 cdef inline object call_numpy_method(
@@ -59,10 +44,10 @@ cdef inline object call_numpy_method(
 cdef object call_method(
     int method, PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords
 ):
-    if (<npy.PyUFuncObject *>ufunc).vectorcall != <npy.vectorcallfunc><void *>call:
+    if not is_intercepted(ufunc):
         return call_numpy_method(method, ufunc, args, given, keywords)
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
-    if direct_path_on and dispatcher.inputs == 2 and not dispatcher.silent and given > 0:
+    if direct_path_on and dispatcher.inputs == 2 and given > 0:
         result = method_directly(method, ufunc, args, given, keywords)
         if result is not None:
             return None if method == AT else result

@@ -37,8 +37,7 @@ def make_fused(str name, str doc, code):
         loop = dispatcher.add_loop(f"{char * code.inputs}->{outputs}")
         uf_use_program(&loop.driver, (double if char == "d" else single).program)
     ufunc = publish(dispatcher, name, doc)
-    if can_intercept():
-        (<npy.PyUFuncObject *><PyObject *>ufunc).vectorcall = <npy.vectorcallfunc><void *>call_fused
+    intercept(<npy.PyUFuncObject *><PyObject *>ufunc, <void *>call_fused)
     if not PyObject_GC_IsTracked(ufunc):
         PyObject_GC_Track(<PyObject *>ufunc)
     return ufunc

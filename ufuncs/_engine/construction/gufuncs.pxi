@@ -32,8 +32,7 @@ def make_gufunc(record, str doc):
         npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_UPDATEIFCOPY | npy.NPY_ITER_ALIGNED
         | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_BROADCAST | npy.NPY_ITER_NO_SUBTYPE
     )
-    if can_intercept():
-        made.vectorcall = <npy.vectorcallfunc><void *>call_gufunc
+    intercept(made, <void *>call_gufunc)
     return ufunc
 
 

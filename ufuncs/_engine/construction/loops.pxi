@@ -139,14 +139,6 @@ cdef void table_loop(
     (<RawStridedLoop>function_of(<Loop *>loop))(NULL, data, count, strides, <npy.NpyAuxData *>loop)
 
 
-cdef void silent_table_loop(
-    char **data, const ptrdiff_t *count, const ptrdiff_t *strides, void *loop
-) noexcept nogil:
-    cdef c.uf_status before = c.uf_get_flags()
-    table_loop(data, count, strides, loop)
-    c.uf_swap_flags(before)
-
-
 cdef int get_loop(
     npy.PyArrayMethod_Context *context, int aligned, int move_references,
     const ptrdiff_t *strides, void **function, npy.NpyAuxData **loop,

@@ -81,13 +81,8 @@ cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
         made.ntypes = whole.count
         dispatcher.kept.append(whole)
         add_promoter(ufunc, <void *>promote_by_table)
-    intercept(made)
+    intercept(made, <void *>call)
     return ufunc
-
-
-cdef void attach(npy.PyUFuncObject *ufunc, Dispatcher dispatcher) noexcept:
-    Py_INCREF(dispatcher)
-    ufunc.obj = <PyObject *>dispatcher
 
 
 @cython.final

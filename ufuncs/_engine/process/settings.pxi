@@ -1,4 +1,4 @@
-# The switches that _config.py works.
+# The switches that _settings.py works.
 
 MAX_THREADS = c.UF_MAX_THREADS
 
@@ -17,7 +17,11 @@ def configure(str tier, bint direct):
     """Called once, before any ufunc is made."""
     global direct_path_on
     c.uf_choose_tier(available_tiers().index(tier))
-    direct_path_on = direct and can_intercept()
+    direct_path_on = direct and CALL_POINTER.holds()
+
+
+def is_configured():
+    return c.uf_cpu.name != NULL
 
 
 def current_tier():
@@ -26,6 +30,10 @@ def current_tier():
 
 def direct_path_is_on():
     return direct_path_on
+
+
+def count_cpus():
+    return c.uf_count_process_cpus()
 
 
 def get_num_threads():

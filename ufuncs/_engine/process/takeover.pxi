@@ -1,62 +1,75 @@
 # Puts an operator's loops and direct path into NumPy's or SciPy's ufunc, and takes them out.
 
-@cython.final
-cdef class Takeover:
-    """Made once per operator, since its function pointers are never given back."""
+cdef struct Exchange:
+    Loop *loop
+    int signature[c.UF_MAX_INPUTS + 1]
+    c.uf_table_loop ours, theirs
+    void *their_data
 
+
+def numpy_takeover(ufunc):
+    """The patch by which NumPy's twin of one of our ufuncs runs the same loops."""
+    return Takeover(dispatcher_of(<PyObject *>ufunc))
+
+
+@cython.internal
+cdef class Takeover(Patch):
     cdef Dispatcher dispatcher
     cdef npy.PyUFuncObject *target
-    cdef Table waiting  # the loops that are not in the target: ours, or NumPy's while ours are
-
-    @staticmethod
-    def of_twin(ufunc):
-        return Takeover(dispatcher_of(<PyObject *>ufunc))
-
-    @staticmethod
-    def in_silence(record, target):
-        """For a ufunc of SciPy, which reports no floating-point errors."""
-        signatures = [signature for signature in record.loops if signature in target.types]
-        cdef Dispatcher dispatcher = dispatcher_for(record, signatures, target)
-        dispatcher.silent = True
-        # SciPy's float32 loops come second, so only SciPy can say which calls they get.
-        dispatcher.by_dtype[<int>cnp.NPY_FLOAT] = NULL
-        return Takeover(dispatcher)
+    cdef Exchange *exchanges
+    cdef void *entry  # where the target's calls arrive
+    cdef void *their_entry
 
     def __cinit__(self, Dispatcher dispatcher):
-        self.dispatcher = dispatcher
-        self.target = <npy.PyUFuncObject *><PyObject *>self.dispatcher.twin
-        self.waiting = Table()
-        cdef c.uf_table_loop function
+        self.place, self.dispatcher, self.entry = dispatcher.twin, dispatcher, <void *>call
+        self.target = <npy.PyUFuncObject *><PyObject *>dispatcher.twin
+        self.exchanges = <Exchange *>PyMem_Calloc(dispatcher.count, sizeof(Exchange))
+        if self.exchanges == NULL:
+            raise MemoryError
+        cdef int i, k
+        for i in range(dispatcher.count):
+            self.exchanges[i].loop = &dispatcher.loops[i]
+            for k in range(self.target.nargs):
+                self.exchanges[i].signature[k] = dispatcher.loops[i].types[k]
+
+    def __dealloc__(self):
+        PyMem_Free(self.exchanges)
+
+    cdef c.uf_table_loop bind(self, Exchange *exchange) noexcept:
+        return c.uf_bind(table_loop, exchange.loop)
+
+    cdef install(self):
+        if is_taken_by_another(self.target):
+            raise RuntimeError(
+                f"another copy of this package has accelerated {self.place.__name__} already"
+            )
+        cdef Exchange *exchange
         cdef int i
         for i in range(self.dispatcher.count):
-            function = silent_table_loop if dispatcher.silent else table_loop
-            function = c.uf_bind(function, &dispatcher.loops[i])
-            if function == NULL:
-                raise RuntimeError("no function pointer is left for another loop")
-            self.waiting.add(function, NULL, self.dispatcher.loops[i].types[:self.target.nargs])
-        # This stays for good, since a call on another thread may still be on its way to it.
+            try:
+                exchange = &self.exchanges[i]
+                # Function pointers are never given back, so only a patch in use takes any.
+                if exchange.ours == NULL:
+                    exchange.ours = self.bind(exchange)
+                if exchange.ours == NULL:
+                    raise RuntimeError("no function pointer is left for another loop")
+                read_row(self.target, exchange.loop.types, &exchange.theirs, &exchange.their_data)
+                self.put(exchange, exchange.ours)
+            except BaseException:
+                self.give_back(i)
+                raise
         attach(self.target, self.dispatcher)
+        self.their_entry = intercept(self.target, self.entry)
 
-    def install(self):
-        self.exchange_loops()
-        intercept(self.target)
+    cdef remove(self):
+        intercept(self.target, self.their_entry)
+        self.give_back(self.dispatcher.count)
 
-    def remove(self):
-        if can_intercept():
-            self.target.vectorcall = numpy_call
-        self.exchange_loops()
+    cdef give_back(self, int count):
+        cdef int i
+        for i in range(count):
+            self.put(&self.exchanges[i], self.exchanges[i].theirs)
 
-    cdef exchange_loops(self):
-        cdef int[c.UF_MAX_OPERANDS] signature
+    cdef put(self, Exchange *exchange, c.uf_table_loop function):
         cdef c.uf_table_loop previous
-        cdef Table removed = Table()
-        cdef int i, k, operands = self.target.nargs
-        for i in range(self.waiting.count):
-            types = self.waiting.types[i * operands:(i + 1) * operands]
-            for k in range(operands):
-                signature[k] = types[k]
-            npy.PyUFunc_ReplaceLoopBySignature(
-                self.target, self.waiting.functions()[i], signature, &previous
-            )
-            removed.add(previous, NULL, types)
-        self.waiting = removed
+        npy.PyUFunc_ReplaceLoopBySignature(self.target, function, exchange.signature, &previous)

@@ -1,0 +1,139 @@
+# The ways in which our functions come to stand for the methods of a ufunc.
+
+cdef extern from "Python.h":
+    ctypedef struct PyCFunctionObject:
+        npy.PyMethodDef *m_ml
+        PyObject *m_self
+        npy.vectorcallfunc vectorcall
+
+    ctypedef struct TypeObject "PyTypeObject":
+        PyObject *tp_dict
+
+
+# One of our own ufuncs: an entry in its __dict__ comes before NumPy's method of that name.
+
+cdef own_entry_comes_first():
+    ufunc = np.frompyfunc(max, 2, 1)
+    vars(ufunc)["reduce"] = None
+    return ufunc.reduce is None
+
+
+cdef Assumption OWN_ENTRIES = Assumption(
+    "ufunc.__dict__", own_entry_comes_first,
+    "the direct path of the methods of this package's ufuncs, and their loops for strings",
+)
+
+
+cdef intercept_methods(ufunc):
+    cdef int method
+    for method in range(METHOD_COUNT if OWN_ENTRIES.holds() else 0):
+        vars(ufunc)[METHOD_NAMES[method]] = npy.PyCFunction_New(&our_methods[method], ufunc)
+
+
+# One of NumPy's, whose __dict__ people look at: the entry in np.ufunc is replaced. Python hashes
+# and compares a built-in method by its owner and its C function, so the method that is handed out
+# keeps NumPy's function and has ours as its `vectorcall`. It names no calling convention, or else
+# the interpreter would call the function directly.
+
+cdef npy.PyMethodDef[<int>METHOD_COUNT] lookalikes
+
+
+cdef object lookalike(int method, ufunc):
+    lookalikes[method] = numpy_methods[method]
+    lookalikes[method].ml_flags = 0
+    bound = npy.PyCFunction_New(&numpy_methods[method], ufunc)
+    (<PyCFunctionObject *><PyObject *>bound).m_ml = &lookalikes[method]
+    (<PyCFunctionObject *><PyObject *>bound).vectorcall = <npy.vectorcallfunc><void *>call_lookalike
+    return bound
+
+
+cdef object call_lookalike(
+    PyCFunctionObject *bound, PyObject **args, size_t nargsf, PyObject *keywords
+):
+    cdef int method = bound.m_ml - &lookalikes[0]
+    return call_method(method, bound.m_self, args, npy.PyVectorcall_NARGS(nargsf), keywords)
+
+
+@cython.final
+@cython.internal
+cdef class MethodBinder:
+    """Stands in np.ufunc for the descriptor of one method."""
+
+    cdef int method
+    cdef object descriptor
+    cdef dict lookalikes
+
+    def __cinit__(self, int method):
+        self.method, self.lookalikes = method, {}
+        self.descriptor = getattr(np.ufunc, METHOD_NAMES[method])
+
+    def __get__(self, ufunc, owner):
+        if type(ufunc) is not type(any_ufunc):
+            return self.descriptor.__get__(ufunc, owner)
+        bound = self.lookalikes.get(ufunc)
+        if bound is not None:
+            return bound
+        if not is_intercepted(<PyObject *>ufunc):
+            return npy.PyCFunction_New(&numpy_methods[self.method], ufunc)
+        return self.lookalikes.setdefault(ufunc, lookalike(self.method, ufunc))
+
+
+cdef dict entries_of(kind):
+    return <dict>(<TypeObject *><PyObject *>kind).tp_dict
+
+
+cdef lookalikes_pass_for_numpys():
+    ufunc = np.frompyfunc(max, 2, 1)
+    cdef int method
+    for method in range(AT):
+        name = METHOD_NAMES[method]
+        if numpy_methods[method].ml_flags != FAST_CALLING or name not in entries_of(np.ufunc):
+            return False
+        ours, theirs = lookalike(method, ufunc), getattr(ufunc, name)
+        if ours != theirs or hash(ours) != hash(theirs):
+            return False
+    return lookalike(REDUCE, ufunc).__call__([1, 2], axis=0) == 2
+
+
+cdef Assumption LOOKALIKES = Assumption(
+    "built-in methods", lookalikes_pass_for_numpys,
+    "the direct path of np.add.reduce and its like under accelerate()",
+)
+
+
+# `ndarray.sum` and its like call methods that were bound when NumPy was imported.
+
+cdef dict early_reductions():
+    """By their names in the module that holds them."""
+    return {
+        name: bound.__self__
+        for name, bound in vars(sys.modules["numpy._core._methods"]).items()
+        if type(bound) is type(len) and type(bound.__self__) is np.ufunc
+        and bound.__name__ == "reduce"
+    }
+
+
+cdef sum_was_bound_early():
+    return np.add in early_reductions().values()
+
+
+cdef Assumption EARLY_REDUCTIONS = Assumption(
+    "numpy._core._methods", sum_was_bound_early,
+    "the direct path of ndarray.sum and its like under accelerate()",
+)
+
+
+def method_patches():
+    """What takes the methods of NumPy's ufuncs to the direct path."""
+    patches = []
+    cdef int method
+    if direct_path_on and LOOKALIKES.holds():
+        for method in range(AT):
+            name = METHOD_NAMES[method]
+            patches.append(EntryPatch(entries_of(np.ufunc), name, MethodBinder(method), np.ufunc))
+    if direct_path_on and EARLY_REDUCTIONS.holds():
+        module = sys.modules["numpy._core._methods"]
+        for name, ufunc in early_reductions().items():
+            bound = npy.PyCFunction_New(&our_methods[<int>REDUCE], ufunc)
+            patches.append(EntryPatch(vars(module), name, bound, module))
+    return patches
