@@ -26,3 +26,13 @@ void *uf_scratch(uf_scratch_area area) {
     }
     return memory;
 }
+
+void *uf_borrow(uf_scratch_area area, size_t bytes) {
+    return bytes <= UF_SCRATCH_BYTES ? uf_scratch(area)
+                                     : uf_allocate_in_huge_pages(UF_MAX_VECTOR_BYTES, bytes);
+}
+
+void uf_give_back(void *memory, size_t bytes) {
+    if (bytes > UF_SCRATCH_BYTES)
+        uf_free(memory);
+}

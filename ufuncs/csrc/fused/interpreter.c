@@ -1,6 +1,5 @@
 // Runs a program on contiguous operands, one block at a time.
 #include "../driver/groups.h"
-#include "../platform/memory.h"
 #include "plan.h"
 
 #include <stdlib.h>
@@ -257,8 +256,7 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
     f.wary = false;
 
     const size_t bytes = lay_out_frame(&f, NULL);
-    const bool fits = bytes <= UF_SCRATCH_BYTES;
-    char *memory = fits ? uf_scratch(UF_FOR_COMPUTE) : uf_allocate(UF_MAX_VECTOR_BYTES, bytes);
+    char *memory = uf_borrow(UF_FOR_COMPUTE, bytes);
     f.status = memory ? 0 : UF_NO_MEMORY;
     if (memory) {
         lay_out_frame(&f, memory);
@@ -267,8 +265,7 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
         bind_kernels(&f);
         compute_all(&f, count);
     }
-    if (!fits)
-        uf_free(memory);
+    uf_give_back(memory, bytes);
     if (!kept)
         uf_free_plan(plan);
     return f.status;

@@ -123,23 +123,17 @@ INLINE void write_tables(const scattering *job, const double *table, size_t tabl
 // A table's size, padded so that no two threads write to one cache line.
 INLINE size_t padded(size_t size) { return (size + 31) / 16 * 16; }
 
-INLINE double *allocate_tables(size_t tables, size_t size) {
-    return uf_allocate_in_huge_pages(UF_MAX_VECTOR_BYTES, tables * padded(size) * sizeof(double));
-}
-
 INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool half) {
     const scattering *scatter = job->scatter;
     const size_t n = scatter->indices.rows, size = job->each * scatter->columns;
     const bool in_place = UF_FLOAT64 && is_one_run(scatter, half);
     struct {
-        double table[SMALL_TOTALS];
         row_block block;
-    } *own = uf_scratch(UF_FOR_TASK);
-    _Static_assert(sizeof *own <= UF_SCRATCH_BYTES, "the table fits");
+        _Alignas(UF_MAX_VECTOR_BYTES) double table[];
+    } *own;
+    const size_t bytes = sizeof *own + (in_place ? 0 : MAX(size, SMALL_TOTALS) * sizeof(double));
+    own = uf_borrow(UF_FOR_TASK, bytes);
     if (own == NULL)
-        return UF_NO_MEMORY;
-    double *scratch = in_place || size <= SMALL_TOTALS ? own->table : allocate_tables(1, size);
-    if (scratch == NULL)
         return UF_NO_MEMORY;
     forget_rows(&own->block);
     // Small tables that follow each other in memory are cleared and written as one.
@@ -151,16 +145,15 @@ INLINE uf_status sum_bands_as(const tabling *job, size_t begin, size_t end, bool
         part.problems = MIN(together, end - begin);
         part.height = MIN(job->each, n - part.top);
         char *out = uf_row(&scatter->out, part.problem, part.top);
-        if (!fill_table(scatter, &own->block, part, in_place ? (double *)out : scratch, 0,
+        if (!fill_table(scatter, &own->block, part, in_place ? (double *)out : own->table, 0,
                         scatter->indices.count, half))
             break;
         if (!in_place)
-            write_tables(scatter, scratch, 1, 0, out, part.problems * part.height, half);
+            write_tables(scatter, own->table, 1, 0, out, part.problems * part.height, half);
         if ((part.top += part.height) == n)
             part.problem += part.problems, part.top = 0;
     }
-    if (scratch != own->table)
-        uf_free(scratch);
+    uf_give_back(own, bytes);
     return begin < end ? UF_STRAY_INDEX : 0;
 }
 
@@ -216,8 +209,9 @@ INLINE double tabled_nanoseconds(const scattering *job) {
 
 static uf_status scatter_in_parts(const scattering *scatter, size_t parts) {
     const size_t size = scatter->indices.rows * scatter->columns;
-    tabling job = {scatter, parts, (scatter->indices.count + parts - 1) / parts,
-                   allocate_tables(parts, size)};
+    tabling job = {
+        scatter, parts, (scatter->indices.count + parts - 1) / parts,
+        uf_allocate_in_huge_pages(UF_MAX_VECTOR_BYTES, parts * padded(size) * sizeof(double))};
     if (job.tables == NULL)
         return UF_NO_MEMORY;
     uf_status status = uf_parallel(sum_parts, &job, parts, tabled_nanoseconds(scatter));
