@@ -147,6 +147,23 @@ def test_sums_neither_drift_nor_depend_on_threads(shape, order):
             assert_same(got, same)
 
 
+@pytest.mark.per_tier
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("length", [2, 102])
+def test_sums_are_float64_of_unrounded_terms(length, order):
+    def slopes(dtype, column, size):
+        g = np.asarray(np.repeat(np.array(column, dtype)[:, None], length, 1), order=order)
+        x, ones = np.full_like(g, size), np.ones(length, dtype)
+        _, weight, _ = gradients.vjp(uf.rms_norm, g, x, ones, 1.0, wrt=(1,))
+        return weight, gradients.vjp(uf.layer_norm, g, x, ones, ones, 1.0)[2]
+
+    _, bias = slopes(np.float32, [2**30, 1, 1, 1, -(2**30)] * 13, 1)
+    assert_same(bias, np.full(length, 39, np.float32))
+    # Each term, 2**-26, is 0 in float16.
+    weight, _ = slopes(np.float16, [2**-13] * 2**14, 2**-13)
+    assert_same(weight, np.full(length, 2**-12, np.float16))
+
+
 @pytest.mark.parametrize("weight_shape", [(256,), (4, 1, 256)])
 def test_no_copy_for_each_row(weight_shape):
     g, (x, _, bias, eps) = problem("layer_norm", (4, 200, 256), np.float32)

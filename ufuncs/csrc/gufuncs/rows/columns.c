@@ -1,66 +1,107 @@
 // dtypes: floats
 // Sums over all rows, for the gradients in a weight and a bias. Each band of tiles has sums of its
 // own, and the bands depend on the layout alone, so the number of threads does not show.
+#include "../../simd/totals.h"
 #include "tile.h"
 
-INLINE extended load_sum(const lane *hi, size_t pitch) {
-    return (extended){v_load(hi), v_load(hi + pitch)};
+// A vector of sums. Only float64 terms have a low part: the others have digits to spare.
+typedef struct {
+    totals hi, lo;
+} column_sum;
+
+typedef VECTOR_OF(int64_t) total_mask;
+
+INLINE column_sum plus(column_sum sum, totals term) {
+#if UF_FLOAT64
+    const extended next = add_term(SUMMED_EXACTLY, (extended){sum.hi, sum.lo}, term);
+    return (column_sum){next.hi, next.lo};
+#else
+    return (column_sum){.hi = sum.hi + term};
+#endif
 }
 
-INLINE void store_sum(lane *hi, size_t pitch, extended sum) {
-    v_store(hi, sum.hi);
-    v_store(hi + pitch, sum.lo);
+INLINE totals total_of(column_sum sum) {
+#if UF_FLOAT64
+    return rounded((extended){sum.hi, sum.lo});
+#else
+    return sum.hi;
+#endif
 }
 
-// Adds the wanted lanes of a vector from each of 1 or GROUP lines.
-INLINE void add_vectors(lane *sums, size_t pitch, const char *at, ptrdiff_t stride, int count,
-                        mask wanted) {
-    vec terms[GROUP];
+INLINE column_sum load_sum(const double *at, size_t pitch) {
+    column_sum sum = {.hi = *(const stored_totals *)at};
+    if (UF_FLOAT64)
+        sum.lo = *(const stored_totals *)(at + pitch);
+    return sum;
+}
+
+INLINE void store_sum(double *at, size_t pitch, column_sum sum) {
+    *(stored_totals *)at = sum.hi;
+    if (UF_FLOAT64)
+        *(stored_totals *)(at + pitch) = sum.lo;
+}
+
+INLINE total_mask first_totals(size_t count) {
+    total_mask index;
+    UNROLLED
+    for (int i = 0; i < TOTALS; i++)
+        index[i] = i;
+    return index < (int64_t)count;
+}
+
+INLINE totals keep_totals(total_mask wanted, totals x) { return (totals)((total_mask)x & wanted); }
+
+// Of 1 or GROUP vectors of terms.
+INLINE totals sum_of_terms(const char *at, ptrdiff_t stride, int count) {
+    totals t[GROUP];
     UNROLLED
     for (int i = 0; i < count; i++)
-        terms[i] = v_keep(wanted, v_load(at + i * stride));
-    extended sum = load_sum(sums, pitch);
-    store_sum(
-        sums, pitch,
-        add_term(SUMMED_EXACTLY, sum, count == 1 ? terms[0] : subtotal(SUMMED, terms, NULL).hi));
+        t[i] = v_load_totals(at + i * stride, false);
+    return count == 1 ? t[0] : (t[0] + t[1]) + (t[2] + t[3]);
 }
 
-INLINE void add_lines(lane *sums, size_t pitch, const char *at, ptrdiff_t stride, int count,
+INLINE void add_to(double *sums, size_t pitch, totals terms) {
+    store_sum(sums, pitch, plus(load_sum(sums, pitch), terms));
+}
+
+INLINE void add_lines(double *sums, size_t pitch, const char *at, ptrdiff_t stride, int count,
                       size_t columns) {
     size_t i = 0;
-    for (; i + LANES <= columns; i += LANES)
-        add_vectors(sums + i, pitch, at + i * SIZE, stride, count, ~(mask){0});
-    const size_t last = columns - LANES;
+    for (; i + TOTALS <= columns; i += TOTALS)
+        add_to(sums + i, pitch, sum_of_terms(at + i * SIZE, stride, count));
+    const size_t last = columns - TOTALS;
     if (i < columns)
-        add_vectors(sums + last, pitch, at + last * SIZE, stride, count, ~v_first_lanes(i - last));
+        add_to(sums + last, pitch,
+               keep_totals(~first_totals(i - last), sum_of_terms(at + last * SIZE, stride, count)));
 }
 
 // In every lane.
-INLINE vec sum_of_line(const char *at, size_t count) {
-    extended sum = empty_sum(SUMMED);
-    for (; count >= GROUP * LANES; count -= GROUP * LANES, at += GROUP * UF_WIDTH)
-        sum = add_term(SUMMED, sum,
-                       (v_load(at) + v_load(at + UF_WIDTH)) +
-                           (v_load(at + 2 * UF_WIDTH) + v_load(at + 3 * UF_WIDTH)));
-    for (; count > 0; count -= MIN(count, LANES), at += UF_WIDTH)
-        sum = add_term(SUMMED, sum, v_keep(v_first_lanes(MIN(count, LANES)), v_load(at)));
-    vec total = rounded(sum);
+INLINE totals sum_of_line(const char *at, size_t count) {
+    const ptrdiff_t step = TOTALS * SIZE;
+    column_sum sum = {0};
+    for (; count >= GROUP * TOTALS; count -= GROUP * TOTALS, at += GROUP * step)
+        sum = plus(sum, sum_of_terms(at, step, GROUP));
+    for (; count > 0; count -= MIN(count, TOTALS), at += step)
+        sum = plus(sum, keep_totals(first_totals(count), sum_of_terms(at, step, 1)));
+    totals total = total_of(sum);
     UNROLLED
-    for (int distance = 1; distance < LANES; distance *= 2)
-        total += v_exchange(total, distance);
+    for (int distance = 1; distance < TOTALS; distance *= 2)
+        total += (totals)v_exchange((vec)total, distance * LANES / TOTALS);
     return total;
 }
 
-static void add_block(const tile *t, const block *b, int k, lane *sums) {
+static void add_block(const tile *t, const block *b, int k, double *sums) {
     const size_t pitch = column_pitch(t->plan->call);
     const ptrdiff_t stride = b->stride[k];
     const char *at = b->data[k];
     size_t left = b->lines;
     if (t->plan->across) {
         for (; left > 0; left--, at += stride, sums++) {
-            extended sum = {v_splat(sums[0]), v_splat(sums[pitch])};
-            sum = add_term(SUMMED, sum, sum_of_line(at, t->rows));
-            sums[0] = sum.hi[0], sums[pitch] = sum.lo[0];
+            column_sum sum = {.hi = {sums[0]}, .lo = {UF_FLOAT64 ? sums[pitch] : 0}};
+            sum = plus(sum, sum_of_line(at, t->rows));
+            sums[0] = sum.hi[0];
+            if (UF_FLOAT64)
+                sums[pitch] = sum.lo[0];
         }
         return;
     }
@@ -72,44 +113,60 @@ static void add_block(const tile *t, const block *b, int k, lane *sums) {
 
 void add_columns(const tile *t, const block *b, size_t first_element, unsigned streams) {
     const uf_rows *call = t->plan->call;
-    lane *sums = t->column_sums + first_element;
+    double *sums = t->column_sums + first_element;
     if (streams & OUT && call->column_sums[0])
         add_block(t, b, UF_OUT, sums);
     if (streams & G && call->column_sums[1])
-        add_block(t, b, UF_G, sums + 2 * column_pitch(call));
+        add_block(t, b, UF_G, sums + COLUMN_PARTS * column_pitch(call));
+}
+
+// Adds the other bands to the first, and returns what the totals are that is not finite.
+static uf_status add_bands(const plan *p, double *sums, size_t first, size_t end) {
+    const size_t pitch = column_pitch(p->call);
+    total_mask infinite = {0}, nan = {0};
+    for (size_t i = first; i < end; i += TOTALS) {
+        column_sum sum = load_sum(sums + i, pitch);
+        for (size_t band = 1; band < p->bands; band++) {
+            const column_sum more = load_sum(sums + band * band_size(p->call) + i, pitch);
+            sum = plus(sum, more.hi);
+            sum.lo += more.lo;
+        }
+        const totals total = total_of(sum);
+        infinite |= (total == INFINITY) | (total == -INFINITY), nan |= total != total;
+        *(stored_totals *)(sums + i) = total;
+    }
+    return (v_any((mask)infinite) ? SAW_INFINITY : 0) | (v_any((mask)nan) ? SAW_NAN : 0);
+}
+
+INLINE void store_totals(char *to, const double *sums, size_t i, size_t end, bool half) {
+    for (; i + TOTALS <= end; i += TOTALS)
+        v_store_totals(to + i * stored_size(half), *(const stored_totals *)(sums + i), half);
+    for (; i < end; i++)
+        store_total(to + i * stored_size(half), sums[i], half);
 }
 
 // For a range of vectors of columns.
 static uf_status finish_range(void *context, size_t begin, size_t end) {
     const plan *p = context;
     const uf_rows *call = p->call;
-    const size_t pitch = column_pitch(call), first = begin * LANES;
-    const ptrdiff_t size = call->half ? 2 : SIZE;
+    const size_t first = begin * LANES, last = MIN(end * LANES, call->length);
     uf_status status = 0;
     for (int which = 0; which < 2; which++) {
         if (call->column_sums[which] == NULL)
             continue;
-        lane *sums = p->column_sums + 2 * which * pitch;
-        mask infinite = {0}, nan = {0};
-        for (size_t i = first; i < end * LANES; i += LANES) {
-            extended sum = load_sum(sums + i, pitch);
-            for (size_t band = 1; band < p->bands; band++)
-                sum = add_sums(SUMMED, sum, load_sum(sums + band * band_size(call) + i, pitch));
-            vec total = rounded(sum);
-            infinite |= v_isinf(total), nan |= v_isnan(total);
-            v_store(sums + i, total);
-        }
+        double *sums = p->column_sums + which * COLUMN_PARTS * column_pitch(call);
+        status |= add_bands(p, sums, first, last);
         uf_swap_flags(0);
-        stage_out((region){call->column_sums[which] + first * size, call->half, 1,
-                           MIN(end * LANES, call->length) - first, 0, size},
-                  (const char *)(sums + first), 0);
-        status |= (uf_get_flags() & UF_OVERFLOW) | (v_any(infinite) ? SAW_INFINITY : 0) |
-                  (v_any(nan) ? SAW_NAN : 0);
+        if (UF_FLOAT32 && call->half)
+            store_totals(call->column_sums[which], sums, first, last, true);
+        else
+            store_totals(call->column_sums[which], sums, first, last, false);
+        status |= uf_get_flags() & UF_OVERFLOW;
     }
     return status;
 }
 
 uf_status finish_columns(const plan *p) {
     return uf_parallel(finish_range, (void *)p, WHOLE_VECTORS(p->call->length),
-                       0.03 * SIZE * band_size(p->call) * p->bands);
+                       0.03 * sizeof(double) * band_size(p->call) * p->bands);
 }

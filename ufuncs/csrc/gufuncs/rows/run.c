@@ -30,17 +30,14 @@ INLINE size_t tiles_along(const plan *p, int axis) {
     return axis == p->axis ? p->tiles_on_axis : p->call->shape[axis];
 }
 
-static uf_status run_tiles(const plan *p, size_t begin, size_t end, lane *column_sums) {
+static uf_status run_tiles(const plan *p, size_t begin, size_t end, double *column_sums) {
     const size_t buffer_bytes = p->resident ? p->offset[UF_STREAMS] : 0;
     const size_t sums = p->segments > 1 ? p->segments * WHOLE_VECTORS(p->height) : 0;
-    const size_t bytes = buffer_bytes + sums * sizeof(row_sums);
-    tile *t = uf_scratch(UF_FOR_TASK);
+    const size_t bytes = sizeof(tile) + buffer_bytes + sums * sizeof(row_sums);
+    tile *t = uf_borrow(UF_FOR_TASK, bytes);
     if (t == NULL)
         return UF_NO_MEMORY;
-    const bool fits = sizeof *t + bytes <= UF_SCRATCH_BYTES;
-    t->buffers = fits ? (char *)(t + 1) : uf_allocate(UF_MAX_VECTOR_BYTES, bytes);
-    if (t->buffers == NULL)
-        return UF_NO_MEMORY;
+    t->buffers = (char *)(t + 1);
     t->segment_sums = (row_sums *)(t->buffers + buffer_bytes);
     t->plan = p, t->length = p->call->length, t->column_sums = column_sums;
     t->loaded = t->status = 0;
@@ -54,9 +51,9 @@ static uf_status run_tiles(const plan *p, size_t begin, size_t end, lane *column
         for (int a = 0; a < p->call->ndim && ++index[a] == tiles_along(p, a); a++)
             index[a] = 0;
     }
-    if (!fits)
-        uf_free(t->buffers);
-    return t->status;
+    const uf_status status = t->status;
+    uf_give_back(t, bytes);
+    return status;
 }
 
 static uf_status tiles_task(void *plan, size_t begin, size_t end) {
@@ -67,15 +64,16 @@ static uf_status bands_task(void *context, size_t begin, size_t end) {
     const plan *p = context;
     uf_status status = 0;
     for (size_t band = begin; band < end; band++) {
-        lane *sums = p->column_sums + band * band_size(p->call);
-        memset(sums, 0, band_size(p->call) * SIZE);
+        double *sums = p->column_sums + band * band_size(p->call);
+        memset(sums, 0, band_size(p->call) * sizeof *sums);
         status |= run_tiles(p, p->tiles * band / p->bands, p->tiles * (band + 1) / p->bands, sums);
     }
     return status;
 }
 
 static uf_status run_with_column_sums(plan *p, double nanoseconds) {
-    p->column_sums = uf_allocate(UF_MAX_VECTOR_BYTES, p->bands * band_size(p->call) * SIZE);
+    p->column_sums =
+        uf_allocate(UF_MAX_VECTOR_BYTES, p->bands * band_size(p->call) * sizeof(double));
     if (p->column_sums == NULL)
         return UF_NO_MEMORY;
     uf_status status = uf_parallel(bands_task, p, p->bands, nanoseconds);

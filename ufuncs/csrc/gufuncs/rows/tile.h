@@ -48,7 +48,7 @@ enum {
 typedef enum {
     NOT_SUMMED,
     LARGEST_TERM, // which may pass over a NaN, or over its neighbours
-    COUNTED,      // the terms are 0 or 1
+    COUNTED,      // the terms are 0 or 1, or all but one are 0
     SUMMED,       // a group's terms are added in pairs first, with rounding
     PRODUCTS,     // the same for each term times another, with fma
     SUMMED_EXACTLY,
@@ -110,7 +110,7 @@ typedef struct {
     size_t extent;                 // the elements of a row in a buffer
     size_t offset[UF_STREAMS + 1]; // of each buffer, then of their end
     size_t bands;                  // runs of tiles with column sums of their own
-    lane *column_sums;
+    double *column_sums;
 } plan;
 
 typedef struct uf_tile {
@@ -119,7 +119,7 @@ typedef struct uf_tile {
     char *origin[UF_ROLES];
     char *buffers;
     unsigned staged, loaded;
-    lane *column_sums; // its band's
+    double *column_sums; // its band's
     row_sums *segment_sums;
     uf_status status;
     row_sums sums[MOST_VECTORS]; // from the last sweep
@@ -160,12 +160,14 @@ typedef struct {
 void stage_in(char *buffer, ptrdiff_t pitch, region from);
 void stage_out(region to, const char *buffer, ptrdiff_t pitch);
 
-// columns.c: sums over all rows. A band has a high and a low part for each of the two.
+// columns.c: sums over all rows, in float64. A band has a line of them for each of the two, and
+// where the terms are float64 too, a line of their rounding errors after it.
+enum { COLUMN_PARTS = BY_DTYPE(1, 2) };
 INLINE bool sums_columns(const uf_rows *call) {
     return call->column_sums[0] || call->column_sums[1];
 }
 INLINE size_t column_pitch(const uf_rows *call) { return WHOLE_VECTORS(call->length) * LANES; }
-INLINE size_t band_size(const uf_rows *call) { return 4 * column_pitch(call); }
+INLINE size_t band_size(const uf_rows *call) { return 2 * COLUMN_PARTS * column_pitch(call); }
 void add_columns(const tile *tile, const block *block, size_t first_element, unsigned streams);
 // Adds up the bands and stores the totals. The status has SAW_INFINITY and SAW_NAN for those.
 uf_status finish_columns(const plan *plan);
