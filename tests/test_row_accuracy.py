@@ -86,6 +86,45 @@ def test_a_long_row_does_not_drift(name, dtype):
     assert worst_error(name, *operands) <= bound(name, dtype)
 
 
+def dominant_slope(name, g, x):
+    """The gradient at the first element, from a formula in which nothing cancels."""
+    g, x = g.astype(rows.WIDE), x.astype(rows.WIDE)
+    y = rows.softmax(x)[0]
+    if name == "softmax_grad":
+        return y[:, 0] * np.sum(y[:, 1:] * (g[:, :1] - g[:, 1:]), -1)
+    return g[:, 0] * np.sum(y[:, 1:], -1) - y[:, 0] * np.sum(g[:, 1:], -1)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("name", ["softmax_grad", "log_softmax_grad"])
+def test_a_dominant_logit_keeps_its_remainder(name, dtype):
+    rng = np.random.default_rng(4)
+    info = np.finfo(dtype)
+    for shape in [(1, 2), (70, 2), (70, 7), (37, 333), (19, 4500), (2, 140_001)]:
+        gaps = rng.uniform(1, -0.7 * np.log(info.smallest_normal), (shape[0], 1))
+        x = rng.uniform(-1, 0, shape) - np.log(shape[1]) - gaps
+        x[:, 0] = 0
+        x = (x + rng.normal(size=gaps.shape) * 5).astype(dtype)
+        first = np.arange(shape[1]) == 0
+        small = -np.exp(-gaps) * rng.random(shape) / shape[1]
+        close = 3 - np.round(rng.random(shape) * 4) * 2 * info.eps
+        for others in [0 * small, close if name == "softmax_grad" else small]:
+            g = np.where(first, 3, others).astype(dtype)
+            want = dominant_slope(name, g, x)
+            for order, shift in [("C", 0), ("F", -1), ("C", shape[1] // 2)]:
+                moved = (np.asarray(np.roll(a, shift, 1), order=order) for a in (g, x))
+                with case(shape, order, shift):
+                    got = GUFUNCS[name](*moved)[:, shift]
+                    assert rows.ulps(got, want, want).max() <= bound(name, dtype)
+
+
+def test_the_remainder_through_vjp():
+    g, x, rest = np.float32([1, 0]), np.float32([20, 0]), float(1 / (1 + mpmath.exp(20)))
+    for op in (uf.softmax, uf.log_softmax):
+        assert_same(gradients.vjp(op, g, x)[0], np.float32([rest, -rest]), ulp=2)
+    assert not gradients.softmax_grad(np.full(3, 0.1), [9.0, 0.0, 1.0]).any()
+
+
 @pytest.mark.parametrize("dtype", FLOATS[1:])
 @pytest.mark.parametrize("length", [3, 100])
 def test_an_element_near_the_mean_keeps_its_digits(dtype, length):

@@ -5,6 +5,9 @@
 // values would pass that on to the sum. Here exp(x) itself is reduced, and only its exponent is
 // moved, by a whole number that puts the row's peak at about 2**LIFT. That high, every term that
 // matters is a normal number, and only the last multiplication can underflow.
+//
+// A gradient's formula cancels at an element whose probability is nearly 1. So a tile with such a
+// dominant element takes one more sweep, which parts it from the others of its row.
 #include "../../math/exp.h"
 #include "../../math/log.h"
 
@@ -14,14 +17,22 @@ typedef struct {
     vec floor;   // where the exponential becomes exactly 0
     vec rounder; // which moves the exponent
     extended reciprocal; // of the sum of the exponentials
-    vec logarithm;       // of the sum of exp(x - peak)
-    vec upstream;        // what a gradient needs of g
+    union {
+        vec logarithm; // of the sum of exp(x - peak)
+        vec pivot;     // the dominant element's g, or 0
+        vec remainder; // 1 less the dominant element's probability
+    };
+    vec upstream; // what a gradient needs of g
+    vec dominant; // that element's exponential, or NO_EXPONENTIAL
+    vec other_gs; // the sum of g without the dominant element's
 } row;
 
 #include "define.h"
 
 #define LIFT BY_DTYPE(64, 128)
 #define FAR_OUT 2048
+#define NO_EXPONENTIAL v_splat(-1)
+#define DOMINANT 0.5625f // a probability that no rounding gives to two elements
 
 INLINE vec lifted_exp(const row *r, vec x) {
     exp_reduced reduced = exp_reduce_moved(v_max(r->floor, x - r->shift), r->rounder);
@@ -144,19 +155,48 @@ static void take_upstream(tile *t, row rows[], int sum) {
     report_origins(t, X | G, totals);
 }
 
-SWEEP(mean_of_g, .reads = G | OUT, .after = &exponentials, .keeps = true, .sums = {PRODUCTS},
-      .cost = 3) {
-    e->term[0] = e->out = probability(r, e->out);
-    e->times[0] = e->g;
+// Returns whether any row has one.
+static bool find_dominants(const tile *t, row rows[]) {
+    mask found = {0};
+    EACH_VECTOR(v, t) {
+        const vec largest = lifted_exp(&rows[v], rows[v].peak);
+        const mask dominates = probability(&rows[v], largest) > DOMINANT;
+        rows[v].dominant = v_select(dominates, largest, NO_EXPONENTIAL);
+        found |= dominates;
+    }
+    return v_any(found);
 }
 
-SWEEP(softmax_slopes, .reads = G | OUT, .after = &mean_of_g, .finishes = true, .cost = 2) {
-    e->out *= e->g - r->upstream;
+SWEEP(dominant_g, .reads = G | OUT, .after = &exponentials, .sums = {COUNTED}, .cost = 2) {
+    e->term[0] = v_keep(e->out == r->dominant, e->g);
+}
+
+// Adding a constant to g changes nothing. This one takes the dominant element out of the mean.
+static void find_pivots(tile *t, row rows[]) {
+    EACH_VECTOR(v, t)
+        rows[v].pivot = v_splat(0);
+    if (!find_dominants(t, rows))
+        return;
+    run_sweep(t, &dominant_g, rows);
+    EACH_VECTOR(v, t) {
+        const vec g = t->sums[v].of[0].hi;
+        rows[v].pivot = v_keep(v_isfinite(g), g);
+    }
+}
+
+SWEEP(mean_of_g, .reads = G | OUT, .after = &exponentials, .sums = {PRODUCTS}, .cost = 2) {
+    e->term[0] = probability(r, e->out);
+    e->times[0] = e->g - r->pivot;
+}
+
+SWEEP(softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = true, .cost = 2) {
+    e->out = probability(r, e->out) * ((e->g - r->pivot) - r->upstream);
 }
 
 ROW_GUFUNC(softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
     row rows[MOST_VECTORS];
     find_reciprocals(t, rows, &exponentials);
+    find_pivots(t, rows);
     run_sweep(t, &mean_of_g, rows);
     take_upstream(t, rows, 0);
     run_sweep(t, &softmax_slopes, rows);
@@ -169,14 +209,40 @@ SWEEP(exponentials_and_g, .reads = X | G, .prefetches = X | G, .keeps = true,
     e->term[1] = e->g;
 }
 
+SWEEP(others, .reads = G | OUT, .after = &exponentials, .sums = {SUMMED, SUMMED_EXACTLY},
+      .cost = 4) {
+    const mask other = e->out != r->dominant;
+    e->term[0] = v_keep(other, e->out);
+    e->term[1] = v_keep(other, e->g);
+}
+
+static void find_remainders(tile *t, row rows[]) {
+    EACH_VECTOR(v, t)
+        rows[v].remainder = rows[v].other_gs = v_splat(0);
+    if (!find_dominants(t, rows))
+        return;
+    run_sweep(t, &others, rows);
+    EACH_VECTOR(v, t) {
+        row *r = &rows[v];
+        r->remainder = probability(r, rounded(t->sums[v].of[0]));
+        r->other_gs = rounded(t->sums[v].of[1]);
+        // Infinities and NaN spread as the plain formula has them.
+        r->dominant = v_select(v_isfinite(r->upstream), r->dominant, NO_EXPONENTIAL);
+    }
+}
+
+// At the dominant element, g - p * sum(g) is g * (1 - p) - p * other_gs.
 SWEEP(log_softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = true, .cost = 2) {
-    e->out = v_fma(probability(r, e->out), -r->upstream, e->g);
+    const mask dominant = e->out == r->dominant;
+    e->out = v_fma(probability(r, e->out), -v_select(dominant, r->other_gs, r->upstream),
+                   e->g * v_select(dominant, r->remainder, v_splat(1)));
 }
 
 ROW_GUFUNC(log_softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
     row rows[MOST_VECTORS];
     find_reciprocals(t, rows, &exponentials_and_g);
     take_upstream(t, rows, 1);
+    find_remainders(t, rows);
     run_sweep(t, &log_softmax_slopes, rows);
 }
 
