@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import pickle
+import re
 import threading
 
 import numpy as np
@@ -51,6 +52,72 @@ def test_a_masked_array_is_refused(record):
     first, *rest = operands_of(record, "d")
     with pytest.raises(TypeError, match="MaskedArray"):
         getattr(uf, record.name)(np.ma.array(first), *rest)
+
+
+def with_its_gradients(record):
+    """Each gufunc, with operands that give its result at least two axes."""
+    gufunc = getattr(uf, record.name)
+    first, *rest = operands_of(record, "d")
+    operands = [np.random.default_rng(0).random((2, 2, *first.shape)), *rest]
+    yield gufunc, operands
+    for gradient in filter(None, gradients.of(gufunc)):
+        yield gradient, [gufunc(*operands), *operands]
+
+
+@each_gufunc
+def test_an_out_that_overlaps_itself_is_refused(record):
+    for gufunc, operands in with_its_gradients(record):
+        want = gufunc(*operands)
+        for axis, stride in [(0, 0), (-1, 0), (0, 8), (-1, 4)]:
+            strides = list(want.strides)
+            strides[axis] = stride
+            out = np.ndarray(want.shape, float, np.zeros(want.size), strides=strides)
+            for arguments, keywords in [((out,), {}), ((), {"out": out}), ((), {"out": (out,)})]:
+                with pytest.raises(ValueError, match="elements share memory"):
+                    gufunc(*operands, *arguments, **keywords)
+            assert not out.any()
+
+
+def test_an_out_whose_rows_only_interleave_is_filled():
+    x = np.arange(6.0).reshape(2, 3)
+    out = np.ndarray(x.shape, float, np.zeros(8), strides=(24, 16))
+    assert_array_equal(uf.softmax(x, out=out), uf.softmax(x))
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        ("uf.softmax(x, 0)", "pass axis=0"),
+        ("uf.logsumexp(x.tolist(), np.int64(-1))", "pass axis=-1"),
+        ("gradients.log_softmax_grad(x, x, 1)", "pass axis=1"),
+        ("uf.logsumexp(x, (0, 1))", "reshape or ravel"),
+        ("uf.logsumexp(x, axis=None)", "reshape or ravel"),
+        ("uf.softmax(x, dim=1)", "pass axis=1"),
+        ("uf.logsumexp(x, keepdim=True)", "pass keepdims=True"),
+        ("uf.softmax(x, 0.5)", "array for `out`, not float"),
+        (
+            "uf.layer_norm(x, w, w, eps=1e-5)",
+            "pass eps by position, as in layer_norm(x, weight, bias, eps)",
+        ),
+        ("uf.rms_norm(x, weight=w, eps=1e-5)", "pass weight and eps by position"),
+        ("uf.layer_norm(x, w, w)", "is missing eps"),
+        ("uf.layer_norm(x, w, w, 1e-5, 1)", "pass axes=[1, 0, 0, (), 1]"),
+        ("uf.layer_norm(x, (3,), w, w, 1e-5)", "operands of layer_norm(x, weight, bias, eps)"),
+        ("gradients.rms_norm_grad_x(x, x, w, 1e-5, dim=1)", "pass axes=[1, 1, 0, (), 1]"),
+        ("uf.take_wrap(x, [0], 1)", "use ufuncs.take"),
+        ("uf.take_raise(x, [0], axis=1)", "use ufuncs.take"),
+        ("uf.trace_offset(x, offset=1)", "pass offset by position"),
+        ("uf.trace_offset(x, 0, 0, 1)", "use ufuncs.trace"),
+    ],
+)
+def test_a_call_of_the_wrong_form_is_told_the_right_one(call, advice):
+    with pytest.raises(TypeError, match=re.escape(advice)):
+        eval(call, globals(), {"x": np.eye(3), "w": np.ones(3)})
+
+
+def test_a_norm_along_an_axis_that_its_weight_lacks():
+    with pytest.raises(np.exceptions.AxisError, match=re.escape("pass axes=[1, 0, (), 1]")):
+        uf.rms_norm(np.ones((2, 3, 4)), np.ones(3), 1e-5, axis=1)
 
 
 @pytest.mark.parametrize("name", ["take", "trace"])

@@ -5,11 +5,12 @@ import numpy as np
 from . import _kernels, _settings
 from ._docstrings import docstring
 from ._operators import GUFUNCS, OPERATORS, Gufunc, Operator
+from ._operators.mistakes import mistake_in
 
 
 def _build(record: Operator, module: str) -> np.ufunc:
     if isinstance(record, Gufunc):
-        ufunc = _kernels.make_gufunc(record, docstring(record))
+        ufunc = _kernels.make_gufunc(record, docstring(record), mistake_in)
     else:
         ufunc = _kernels.make_ufunc(record, docstring(record))
     # A ufunc is pickled as these two names, so they must never change.

@@ -5,13 +5,16 @@ cdef enum:
     WORTH_RELEASING_ELEMENTS = 8192
 
 
-def make_gufunc(record, str doc):
-    """The ufunc of a record with core dimensions."""
+def make_gufunc(record, str doc, mistake_in):
+    """The ufunc of a record with core dimensions.
+
+    `mistake_in(record, arguments, keywords)` may give a better error for a call that has failed.
+    """
     cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
     signatures = record.loops
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     cdef Loop *loop
-    dispatcher.record = record
+    dispatcher.record, dispatcher.mistake_in = record, mistake_in
     deciding = [name in record.fixed for name in record.operands].index(False)
     for signature in signatures:
         loop = dispatcher.add_loop(signature)
@@ -39,8 +42,13 @@ def make_gufunc(record, str doc):
 cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef Py_ssize_t k, given = npy.PyVectorcall_NARGS(nargsf)
+    cdef tuple names = () if keywords == NULL else <tuple>keywords
     if given == 1 and keywords == NULL:
         refuse_blocks(dispatcher)
+    if given > dispatcher.inputs:
+        refuse_if_overlapping(dispatcher.record, <object>args[dispatcher.inputs])
+    elif "out" in names:
+        refuse_if_overlapping(dispatcher.record, <object>args[given + names.index("out")])
     if direct_path_on and dispatcher.loops[0].rows != NULL:
         result = call_rows_directly(ufunc, dispatcher, args, given, keywords)
         if result is not None:
@@ -48,8 +56,50 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
     for k in range(min(given, dispatcher.inputs)):
         if not is_ordinary(args[k]):
             refuse_if_misread(dispatcher.record, <object>args[k])
-    result = call_library(ufunc, args, given, keywords)
-    return numpy_call(ufunc, args, nargsf, keywords) if result is None else result
+    try:
+        result = call_library(ufunc, args, given, keywords)
+        return numpy_call(ufunc, args, nargsf, keywords) if result is None else result
+    except (TypeError, ValueError, NotImplementedError):
+        values = [<object>args[k] for k in range(given + len(names))]
+        options = dict(zip(names, values[given:]))
+        mistake = dispatcher.mistake_in(dispatcher.record, values[:given], options)
+        if mistake is None:
+            raise
+        raise mistake from None
+
+
+cdef refuse_if_overlapping(record, out):
+    """No result fits such an array, and a routine reads back what it has written to `out`."""
+    if type(out) is tuple and len(<tuple>out) == 1:
+        out = out[0]
+    if cnp.PyArray_Check(out) and cnp.PyArray_ISWRITEABLE(out) and overlaps_itself(out):
+        raise ValueError(f"{record.name} cannot write to an `out` whose elements share memory")
+
+
+cdef bint overlaps_itself(cnp.ndarray array) except -1:
+    if cnp.PyArray_ISONESEGMENT(array) or has_nested_axes(array):
+        return False
+    # Any two elements have a first axis along which their indices differ.
+    rest = np.asarray(array)
+    while rest.ndim:
+        if np.shares_memory(rest[:1], rest[1:]):
+            return True
+        rest = rest[0, ...]
+    return False
+
+
+cdef inline bint has_nested_axes(cnp.ndarray array) noexcept:
+    """Whether each axis steps over all that those with shorter strides span, as in any slice."""
+    cdef int axis, inner
+    cdef ptrdiff_t span
+    for axis in range(array.ndim):
+        span = cnp.PyArray_ITEMSIZE(array)
+        for inner in range(array.ndim):
+            if inner != axis and abs(array.strides[inner]) <= abs(array.strides[axis]):
+                span += (array.shape[inner] - 1) * abs(array.strides[inner])
+        if array.shape[axis] > 1 and abs(array.strides[axis]) < span:
+            return False
+    return True
 
 
 cdef inline void describe(

@@ -40,7 +40,7 @@ cdef class Dispatcher:
     cdef bint silent  # reports no floating-point errors
     cdef bint masks_shared
     cdef dict castings  # by the mix of the inputs' dtypes
-    cdef object record  # of a gufunc
+    cdef object record, mistake_in  # of a gufunc
     cdef list kept  # the memory that the ufunc points into
 
     def __cinit__(self, int count, int inputs, int outputs, uint64_t fixed):
