@@ -17,6 +17,7 @@ from ufuncs._engine cimport numpy_api as npy
 
 import sys
 from functools import wraps
+from importlib import import_module
 
 import numpy as np
 
@@ -29,6 +30,10 @@ include "_engine/process/settings.pxi"
 include "_engine/process/patches.pxi"
 include "_engine/construction/loops.pxi"
 include "_engine/undocumented/ufunc_struct.pxi"
+include "_engine/undocumented/loop_table.pxi"
+include "_engine/undocumented/output_flags.pxi"
+include "_engine/undocumented/arrays.pxi"
+include "_engine/undocumented/masked_domains.pxi"
 include "_engine/construction/promotion.pxi"
 include "_engine/construction/registration.pxi"
 include "_engine/calls/operands.pxi"

@@ -126,18 +126,3 @@ cdef extern from "numpy/ufuncobject.h":
     int PyUFunc_ReplaceLoopBySignature(
         PyUFuncObject *ufunc, uf_table_loop new, const int *signature, uf_table_loop *old
     ) except -1
-
-
-cdef extern from "numpy/arrayscalars.h":
-    ctypedef struct PyDoubleScalarObject:
-        double obval
-
-    object PyArrayScalar_New(int kind)
-    int DOUBLE "Double"
-
-
-cdef inline object new_float64(const void *value):
-    """As PyArray_Scalar, without its search for the type."""
-    scalar = PyArrayScalar_New(DOUBLE)
-    (<PyDoubleScalarObject *><PyObject *>scalar).obval = (<const double *>value)[0]
-    return scalar

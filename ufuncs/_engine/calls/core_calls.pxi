@@ -76,9 +76,7 @@ cdef inline void push_operand(
 
 
 cdef inline Loop *loop_for(gufunc, cnp.ndarray array) noexcept:
-    return (<Dispatcher>(<npy.PyUFuncObject *><PyObject *>gufunc).obj).by_dtype[
-        cnp.PyArray_TYPE(array)
-    ]
+    return dispatcher_of(<PyObject *>gufunc).by_dtype[cnp.PyArray_TYPE(array)]
 
 
 cdef inline int solve(gufunc, Loop *loop, c.uf_problems *problems, double work, int axis) except -1:

@@ -103,9 +103,7 @@ cdef inline object compute_scalar(
         if k < loop.inputs and is_array(inputs[k]):
             data[k] = cnp.PyArray_BYTES(<cnp.ndarray>inputs[k])
     report(name, c.uf_call_once(loop, data))
-    if type_num == cnp.NPY_DOUBLE:
-        return npy.new_float64(data[loop.inputs])
-    return npy.PyArray_Scalar(data[loop.inputs], cnp.PyArray_DescrFromType(type_num), NULL)
+    return new_scalar(data[loop.inputs], type_num)
 
 
 cdef inline object as_scalar(cnp.ndarray array):

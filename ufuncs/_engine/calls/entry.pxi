@@ -99,8 +99,10 @@ cdef object call_as_twin(
         ordinary &= is_ordinary(args[k])
     if not ordinary and library_needs_numpy(args, count):
         return call_numpy(twin, method, args, nargsf, keywords)
-    if not dispatcher.masks_shared:
-        share_mask_domain(<object>ufunc, dispatcher)
+    if not chooses_as_its_twin(<object>ufunc, dispatcher) or not (
+        dispatcher.masks_shared or share_mask_domain(<object>ufunc, dispatcher)
+    ):
+        return call_numpy(twin, method, args, nargsf, keywords)
     try:
         return call_numpy(ufunc, method, args, nargsf, keywords)
     except OverflowError:

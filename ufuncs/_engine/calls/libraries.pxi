@@ -2,8 +2,6 @@
 
 from cpython.dict cimport PyDict_GetItem
 
-import sys
-
 
 cdef extern from "Python.h":
     PyObject *PyEval_GetGlobals()
@@ -55,16 +53,6 @@ cdef bint library_needs_numpy(PyObject **args, Py_ssize_t count) except -1:
     operands = [<object>args[k] for k in range(count)]
     needs_numpy = handler_for("needs_numpy", operands)
     return needs_numpy is not None and needs_numpy(operands)
-
-
-cdef share_mask_domain(ufunc, Dispatcher dispatcher):
-    """Masked arrays hide the results outside a ufunc's domain, which they look up by the ufunc."""
-    masked = imported.get("numpy.ma.core")
-    if masked is not None:
-        for table in (masked.ufunc_fills, masked.ufunc_domain):
-            if dispatcher.twin in table:
-                table[ufunc] = table[dispatcher.twin]
-        dispatcher.masks_shared = True
 
 
 cdef inline int refuse_blocks(Dispatcher dispatcher) except -1:

@@ -139,13 +139,7 @@ cdef inline float rounded_to_odd(double value) noexcept:
 
 
 cdef inline bint is_writable(PyObject *out, int type_num) except -1:
-    # Beyond its public flags, NumPy marks the arrays that warn when they are written to.
-    return (
-        is_array(out)
-        and type_of(out) == type_num
-        and cnp.PyArray_ISWRITEABLE(<cnp.ndarray>out)
-        and cnp.PyArray_FLAGS(<cnp.ndarray>out) >> 16 == 0
-    )
+    return is_array(out) and type_of(out) == type_num and takes_writes_in_silence(<cnp.ndarray>out)
 
 
 cdef inline bint read_integer(value, int64_t *to) except -1:

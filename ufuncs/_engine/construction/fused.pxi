@@ -1,11 +1,6 @@
 # Makes a ufunc out of a fused program.
 
 
-cdef extern from "Python.h":
-    int PyObject_GC_IsTracked(object)
-    void PyObject_GC_Track(PyObject *)
-
-
 cdef extern from "fused/program.h" nogil:
     ctypedef enum uf_link_kind:
         pass
@@ -38,8 +33,7 @@ def make_fused(str name, str doc, code):
         uf_use_program(&loop.driver, (double if char == "d" else single).program)
     ufunc = publish(dispatcher, name, doc)
     intercept(<npy.PyUFuncObject *><PyObject *>ufunc, <void *>call_fused)
-    if not PyObject_GC_IsTracked(ufunc):
-        PyObject_GC_Track(<PyObject *>ufunc)
+    make_collectable(ufunc)
     return ufunc
 
 

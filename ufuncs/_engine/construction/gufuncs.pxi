@@ -28,14 +28,8 @@ def make_gufunc(record, str doc, mistake_in):
         for name in record.cores[len(record.operands)]:
             loop.output_dimensions |= 1 << record.dimensions.index(name)
     ufunc = publish(dispatcher, record.name, doc, record.signature.encode())
-
-    cdef npy.PyUFuncObject *made = <npy.PyUFuncObject *><PyObject *>ufunc
-    # NumPy's default, less the assumption that an input may be the output.
-    made.op_flags[made.nin] = (
-        npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_UPDATEIFCOPY | npy.NPY_ITER_ALIGNED
-        | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_BROADCAST | npy.NPY_ITER_NO_SUBTYPE
-    )
-    intercept(made, <void *>call_gufunc)
+    keep_output_apart(ufunc)
+    intercept(struct_of(ufunc), <void *>call_gufunc)
     return ufunc
 
 
@@ -58,7 +52,7 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
             refuse_if_misread(dispatcher.record, <object>args[k])
     try:
         result = call_library(ufunc, args, given, keywords)
-        return numpy_call(ufunc, args, nargsf, keywords) if result is None else result
+        return call_numpy_apart(ufunc, args, nargsf, keywords) if result is None else result
     except (TypeError, ValueError, NotImplementedError):
         values = [<object>args[k] for k in range(given + len(names))]
         options = dict(zip(names, values[given:]))

@@ -35,6 +35,7 @@ cdef class Dispatcher:
     cdef uint64_t fixed  # bit k: input k has the same dtype in every loop
     cdef Loop *by_dtype[<int>npy.NPY_NTYPES_LEGACY]  # by the dtype that the other inputs share
     cdef bint predicate
+    cdef bint logical  # takes two operands of mixed dtypes as bools
     cdef int condition  # the input that counts by its truth, or -1
     cdef object twin  # NumPy's or SciPy's ufunc of the same meaning, or None
     cdef bint silent  # reports no floating-point errors
@@ -87,14 +88,6 @@ cdef class Dispatcher:
 
 
 cdef dict DTYPES = {code: np.dtype(code) for code in "?bBhHiIlLqQefd"}
-
-
-cdef inline Dispatcher dispatcher_of(PyObject *ufunc):
-    return <Dispatcher>(<npy.PyUFuncObject *>ufunc).obj
-
-
-cdef inline Loop *loop_of(npy.PyArrayMethod_Context *context) noexcept nogil:
-    return (<Dispatcher>(<npy.PyUFuncObject *>context.caller).obj).find(context.descriptors)
 
 
 cdef int raise_error(c.uf_status status) except -1 with gil:

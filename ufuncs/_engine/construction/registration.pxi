@@ -15,8 +15,10 @@ cdef Dispatcher dispatcher_for(record, signatures, twin):
     cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     dispatcher.predicate, dispatcher.twin = record.predicate, twin
-    if "condition" in record.fixed:
-        dispatcher.condition = record.operands.index("condition")
+    dispatcher.logical = twin in (np.logical_and, np.logical_or, np.logical_xor)
+    for name, dtypes in record.fixed.items():
+        if dtypes == "?":
+            dispatcher.condition = record.operands.index(name)
     for signature in signatures:
         c.uf_use_kernel(
             &dispatcher.add_loop(signature).driver, kernel_for(record, signature), record.cost
@@ -47,6 +49,7 @@ cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
     an indexed loop. So the ufunc starts without the rows that are ours, gets those as array
     methods, and only then gets the whole table, which its resolver and `types` read.
     """
+    require_known_struct()
     cdef npy.PyUFuncObject *twin = NULL
     cdef Table start = Table(), whole
     if dispatcher.twin is not None:
@@ -62,62 +65,27 @@ cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
     attach(made, dispatcher)
     dispatcher.kept += [start, name_bytes, doc_bytes]
 
-    cdef bint logical = twin != NULL and twin.nin == 2 and name.startswith("logical_")
     cdef int i
     for i in range(dispatcher.count):
-        add_method(ufunc, &dispatcher.loops[i], logical)
+        add_method(ufunc, &dispatcher.loops[i], dispatcher.logical)
     if twin:
-        made.functions, made.data, made.types = twin.functions, twin.data, twin.types
-        made.ntypes, made.type_resolver = twin.ntypes, twin.type_resolver
-        if logical:
+        borrow_table(made, twin)
+        if dispatcher.logical:
             add_promoter(ufunc, <void *>promote_to_bool, np.dtype)
         if twin.nin == 2:
             intercept_methods(ufunc)
+        if not CALL_POINTER.holds():  # then no call gives the chance
+            import_module("numpy.ma")
+            share_mask_domain(ufunc, dispatcher)
     else:
         whole = Table()
         for i in range(dispatcher.count):
             whole.add(table_loop, &dispatcher.loops[i], dispatcher.loops[i].types[:made.nargs])
-        made.functions, made.data, made.types = whole.functions(), whole.data(), whole.types
-        made.ntypes = whole.count
+        list_loops(made, whole)
         dispatcher.kept.append(whole)
         add_promoter(ufunc, <void *>promote_by_table)
     intercept(made, <void *>call)
     return ufunc
-
-
-@cython.final
-@cython.internal
-cdef class Table:
-    """The three parallel arrays in which a ufunc lists its loops."""
-
-    cdef bytes function_bytes, data_bytes, types
-    cdef int count
-
-    def __cinit__(self):
-        self.function_bytes = self.data_bytes = self.types = b""
-
-    cdef add(self, c.uf_table_loop function, void *data, bytes types):
-        self.function_bytes += (<char *>&function)[:sizeof(function)]
-        self.data_bytes += (<char *>&data)[:sizeof(data)]
-        self.types += types
-        self.count += 1
-
-    cdef c.uf_table_loop *functions(self) except NULL:
-        return <c.uf_table_loop *><char *>self.function_bytes
-
-    cdef void **data(self) except NULL:
-        return <void **><char *>self.data_bytes
-
-
-cdef Table foreign_rows(npy.PyUFuncObject *twin):
-    """NumPy's loops for the dtypes that have no kernels here."""
-    cdef Table table = Table()
-    cdef int i
-    for i in range(twin.ntypes):
-        types = twin.types[i * twin.nargs:(i + 1) * twin.nargs]
-        if not all([has_loops(type_num) for type_num in types]):
-            table.add(twin.functions[i], twin.data[i] if twin.data else NULL, types)
-    return table
 
 
 cdef add_method(ufunc, Loop *loop, bint logical):
@@ -130,7 +98,7 @@ cdef add_method(ufunc, Loop *loop, bint logical):
         flags |= npy.NPY_METH_IS_REORDERABLE
         store_identity(loop, ufunc.identity)
     if logical and loop.driver.boolean:
-        flags |= npy._NPY_METH_FORCE_CAST_INPUTS
+        flags |= FORCES_CASTS
 
     cdef npy.PyType_Slot[5] slots = [
         npy.PyType_Slot(npy.NPY_METH_get_loop, <void *>get_loop),

@@ -21,7 +21,7 @@ if scipy_answer == NULL or PyThread_tss_create(scipy_answer) != 0:
 def scipy_patches(special, dict ufuncs):
     """For `scipy.special`, and its ufuncs by their records."""
     global scipy_geterr
-    if not SETERR_IS_NOTICED.holds((special,)):
+    if not SETERR_IS_NOTICED.holds(special):
         return []
     scipy_geterr = special.geterr
     patches = [watch_over_seterr(special)]

@@ -17,10 +17,10 @@ cdef class Assumption:
         self.name, self.check, self.feature = name, check, feature
         ASSUMPTIONS[name] = self
 
-    cdef inline bint holds(self, tuple evidence=()) except -1:
+    cdef inline bint holds(self, evidence=None) except -1:
         if not self.has_held and not self.has_failed:
             try:
-                self.has_held = self.check(*evidence)
+                self.has_held = self.check() if evidence is None else self.check(evidence)
             except (AttributeError, LookupError, RuntimeError, SystemError, TypeError, ValueError):
                 pass  # that is how a changed library fails; anything else is tried again
             self.has_failed = not self.has_held

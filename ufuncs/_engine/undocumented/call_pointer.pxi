@@ -1,7 +1,8 @@
 # A ufunc's `vectorcall` pointer, which NumPy's header has but its manual does not. Wrapping it
 # shows us the whole call, and the ufunc is still a real np.ufunc.
 
-cdef object any_ufunc = np.frompyfunc(abs, 1, 1)  # one that nobody else has wrapped
+cdef object any_function = abs
+cdef object any_ufunc = np.frompyfunc(any_function, 1, 1)  # one that nobody else has wrapped
 cdef npy.vectorcallfunc numpy_call = (<npy.PyUFuncObject *><PyObject *>any_ufunc).vectorcall
 
 
@@ -13,7 +14,7 @@ cdef python_calls_through_the_pointer():
 
 cdef Assumption CALL_POINTER = Assumption(
     "ufunc.vectorcall", python_calls_through_the_pointer,
-    "the direct path, and all else that looks at a call before NumPy does",
+    "the direct path, strings, the adapters of other libraries and the guards on operands",
 )
 
 
