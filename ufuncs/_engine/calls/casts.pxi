@@ -24,10 +24,10 @@ cdef Casting choose_casting(
     if dispatcher.inputs > c.UF_MAX_INPUTS or wanted == UNSURE:
         return None
     for k in range(dispatcher.inputs):
-        given[k] = type_of(inputs[k])
-        if given[k] == UNSURE and is_array(inputs[k]) and is_readable(<cnp.ndarray>inputs[k]):
+        given[k] = classify(inputs[k])
+        if given[k] == BYTE_SWAPPED:
             given[k] = SWAPPED + cnp.PyArray_TYPE(<cnp.ndarray>inputs[k])
-        if given[k] == UNSURE:
+        if given[k] <= UNSURE:
             return None
         mix = 2 * SWAPPED * mix + <uint64_t>(given[k] - UNSURE)
     casting = dispatcher.castings.get(mix, False)

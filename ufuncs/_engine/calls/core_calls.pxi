@@ -41,9 +41,9 @@ cdef inline bint split_axes(cnp.ndarray array, int first, int end, Run *runs) no
     )
 
 
-cdef inline bint is_plain(operand) except -1:
+cdef inline bint fits_core_call(operand) except -1:
     return (
-        is_array(<PyObject *>operand) and type_of(<PyObject *>operand) >= 0
+        is_array(<PyObject *>operand) and classify(<PyObject *>operand) >= 0
         and cnp.PyArray_NDIM(<cnp.ndarray>operand) <= MOST_AXES // 2
     )
 
@@ -52,7 +52,7 @@ cdef inline object as_upstream(g, cnp.ndarray primal, int ndim, cnp.npy_intp *sh
     """`g` as an array of the result's shape and the primal's dtype, if it is that; else None."""
     if ndim == 0 and (type(g) is float or number_of_class(type(g)) != UNSURE):
         g = cnp.PyArray_FROM_O(g)
-    if not is_plain(g) or cnp.PyArray_TYPE(g) != cnp.PyArray_TYPE(primal):
+    if not fits_core_call(g) or cnp.PyArray_TYPE(g) != cnp.PyArray_TYPE(primal):
         return None
     return g if cnp.PyArray_ISFLOAT(g) and has_shape(g, ndim, shape) else None
 

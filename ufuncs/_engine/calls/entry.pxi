@@ -90,13 +90,14 @@ cdef object call_as_twin(
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef PyObject *twin = <PyObject *>dispatcher.twin
     cdef bint sequences = False, ordinary = True
+    cdef int found
     cdef Py_ssize_t k, count = min(npy.PyVectorcall_NARGS(nargsf), operands)
     for k in range(count):
-        operand = <object>args[k]
-        if is_foreign(operand):
+        found = classify(args[k])
+        if found in (WITHOUT_LOOPS, OTHER_CLASS_WITHOUT_LOOPS):
             return call_numpy(twin, method, args, nargsf, keywords)
-        sequences |= isinstance(operand, (list, tuple))
-        ordinary &= is_ordinary(args[k])
+        sequences |= isinstance(<object>args[k], (list, tuple))
+        ordinary &= found != OTHER_CLASS
     if not ordinary and library_needs_numpy(args, count):
         return call_numpy(twin, method, args, nargsf, keywords)
     if not chooses_as_its_twin(<object>ufunc, dispatcher) or not (
@@ -121,13 +122,3 @@ cdef inline object call_numpy(
     if method == PLAIN_CALL:
         return numpy_call(ufunc, args, nargsf, keywords)
     return call_numpy_method(method, ufunc, args, nargsf, keywords)
-
-
-cdef inline bint is_foreign(operand, int depth=0) except -1:
-    if (type(operand) is list or type(operand) is tuple) and operand and depth < cnp.NPY_MAXDIMS:
-        return is_foreign(operand[0], depth + 1)
-    if cnp.PyArray_Check(operand):
-        return not has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand))
-    if isinstance(operand, cnp.generic):
-        return not has_loops(cnp.PyArray_DescrFromScalar(operand).type_num)
-    return isinstance(operand, (str, bytes))

@@ -22,14 +22,6 @@ def connect_libraries(find):
     find_handler = find
 
 
-cdef inline bint is_ordinary(PyObject *operand) except -1:
-    kind = type(<object>operand)
-    return (
-        is_array(operand) or kind is float or kind is int or kind is bool or kind is list
-        or kind is tuple or <object>operand is None or isinstance(<object>operand, cnp.generic)
-    )
-
-
 def handler(str job, *inputs):
     """The function that does this job for the library to which the inputs belong, or None."""
     return handler_for(job, inputs)
@@ -37,7 +29,7 @@ def handler(str job, *inputs):
 
 cdef object handler_for(str job, inputs):
     for operand in inputs:
-        if not is_ordinary(<PyObject *>operand):
+        if classify(<PyObject *>operand) <= OTHER_CLASS:
             try:
                 return find_handler(job, inputs)
             except Exception:
@@ -83,7 +75,7 @@ cdef inline object call_library(
     """The result of a call that a library's __array_ufunc__ would refuse or get wrong, or None."""
     cdef Py_ssize_t k, count = dispatcher_of(ufunc).inputs
     for k in range(count if given >= count else 0):
-        if not is_ordinary(args[k]):
+        if classify(args[k]) <= OTHER_CLASS:
             return offer_call(<object>ufunc, args, count, given, keywords)
     return None
 

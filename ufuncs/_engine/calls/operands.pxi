@@ -5,56 +5,9 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.float cimport FLT_MAX, FLT_MIN
 from libc.math cimport fabs, isfinite
 
-# What an operand says about the dtype of the loop, if it has no type number. A Python number
-# takes the dtype of the others, unless that is of a lower kind.
-cdef enum:
-    PYTHON_BOOL = -3
-    PYTHON_INT = -2
-    PYTHON_FLOAT = -1
-    UNSURE = -4
-
 cdef double HALF_MIN = 2.0 ** -14, HALF_MAX = 65504
 
 cdef dict SCALAR_TYPES = {dtype.type: dtype.num for dtype in DTYPES.values()}
-
-
-cdef inline bint is_array(PyObject *operand) noexcept:
-    return <void *>operand.ob_type == <void *>&npy.PyArray_Type
-
-
-cdef inline bint is_readable(cnp.ndarray array) noexcept:
-    """Whether the loops can read it, once its bytes are in the machine's order."""
-    return (
-        has_loops(cnp.PyArray_TYPE(array))
-        and cnp.PyArray_ISALIGNED(array)
-        and npy.PyDataType_METADATA(npy.PyArray_DESCR(array)) == NULL
-    )
-
-
-cdef inline int number_of_dtype(dtype) except? -4:
-    """For a scalar type such as np.float32, or a dtype that is as plain."""
-    if isinstance(dtype, cnp.dtype) and dtype.isbuiltin == 1:
-        dtype = dtype.type
-    return number_of_class(dtype)
-
-
-cdef inline int number_of_class(kind) except? -4:
-    # A class with a metaclass may be unhashable.
-    return SCALAR_TYPES.get(kind, UNSURE) if type(kind) is type else UNSURE
-
-
-cdef inline int type_of(PyObject *operand) except? -4:
-    if is_array(operand):
-        if is_readable(<cnp.ndarray>operand) and cnp.PyArray_ISNOTSWAPPED(<cnp.ndarray>operand):
-            return cnp.PyArray_TYPE(<cnp.ndarray>operand)
-        return UNSURE
-    if type(<object>operand) is float:
-        return PYTHON_FLOAT
-    if type(<object>operand) is int:
-        return PYTHON_INT
-    if type(<object>operand) is bool:
-        return PYTHON_BOOL
-    return number_of_class(type(<object>operand))
 
 
 cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? NULL:

@@ -48,7 +48,7 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
         if result is not None:
             return result
     for k in range(min(given, dispatcher.inputs)):
-        if not is_ordinary(args[k]):
+        if classify(args[k]) <= OTHER_CLASS:
             refuse_if_misread(dispatcher.record, <object>args[k])
     try:
         result = call_library(ufunc, args, given, keywords)

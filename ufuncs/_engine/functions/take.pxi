@@ -13,7 +13,7 @@ cdef struct Lookup:
 
 
 cdef inline bint read_lookup(Lookup *lookup, table, indices, axis) except -1:
-    if not direct_path_on or not is_plain(table) or cnp.PyArray_SIZE(table) == 0:
+    if not direct_path_on or not fits_core_call(table) or cnp.PyArray_SIZE(table) == 0:
         return False
     cdef int index_ndim = 0, ndim = cnp.PyArray_NDIM(table)
     lookup.axis = 0 if axis is None else read_axis(axis, ndim)
@@ -23,7 +23,7 @@ cdef inline bint read_lookup(Lookup *lookup, table, indices, axis) except -1:
     if read_integer(indices, &lookup.one_index):
         lookup.indices, lookup.index_data = Run(1, 0), &lookup.one_index
         lookup.index_size, lookup.index_unsigned = sizeof(int64_t), False
-    elif is_plain(indices) and cnp.PyArray_ISINTEGER(indices):
+    elif fits_core_call(indices) and cnp.PyArray_ISINTEGER(indices):
         index_ndim = cnp.PyArray_NDIM(indices)
         if not merge_axes(indices, axes_between(0, index_ndim), &lookup.indices):
             return False

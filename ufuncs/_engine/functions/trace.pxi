@@ -15,7 +15,7 @@ cdef struct Diagonals:
 
 
 cdef inline bint read_diagonals(Diagonals *diagonals, a, offset, axis1, axis2) except -1:
-    if not (direct_path_on and is_plain(a) and read_integer(offset, &diagonals.offset)):
+    if not (direct_path_on and fits_core_call(a) and read_integer(offset, &diagonals.offset)):
         return False
     cdef int axis, ndim = cnp.PyArray_NDIM(a)
     cdef int first = read_axis(axis1, ndim), second = read_axis(axis2, ndim)

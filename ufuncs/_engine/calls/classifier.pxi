@@ -1,0 +1,71 @@
+# Tells what an operand is.
+
+# An array or a NumPy scalar that the loops can read as it is has its type number for a class.
+cdef enum:
+    # A Python number takes the dtype of the others, unless that is of a lower kind.
+    PYTHON_FLOAT = -1
+    PYTHON_INT = -2
+    PYTHON_BOOL = -3
+    UNSURE = -4  # None, or what NumPy has to convert: a list, an unaligned array, one with metadata
+    BYTE_SWAPPED = -5  # an array that is readable but for that
+    WITHOUT_LOOPS = -6  # a dtype that has no kernels here, text, or a list that begins with either
+    # Any other class, subclasses of ndarray included, may belong to one of the adapted libraries.
+    OTHER_CLASS = -7
+    OTHER_CLASS_WITHOUT_LOOPS = -8
+
+
+cdef inline int classify(PyObject *operand) except -9:
+    if is_array(operand):
+        return classify_array(<cnp.ndarray>operand)
+    if type(<object>operand) is float:
+        return PYTHON_FLOAT
+    if type(<object>operand) is int:
+        return PYTHON_INT
+    if type(<object>operand) is bool:
+        return PYTHON_BOOL
+    return classify_rest(<object>operand, 0)
+
+
+cdef inline int classify_array(cnp.ndarray array) noexcept:
+    if not has_loops(cnp.PyArray_TYPE(array)):
+        return WITHOUT_LOOPS
+    if not cnp.PyArray_ISALIGNED(array) or npy.PyDataType_METADATA(npy.PyArray_DESCR(array)):
+        return UNSURE
+    return cnp.PyArray_TYPE(array) if cnp.PyArray_ISNOTSWAPPED(array) else BYTE_SWAPPED
+
+
+cdef int classify_rest(operand, int depth) except -9:
+    cdef int found
+    if type(operand) is list or type(operand) is tuple:
+        found = classify_rest(operand[0], depth + 1) if operand and depth < cnp.NPY_MAXDIMS else 0
+        return WITHOUT_LOOPS if found in (WITHOUT_LOOPS, OTHER_CLASS_WITHOUT_LOOPS) else UNSURE
+    found = number_of_class(type(operand))
+    if found != UNSURE or operand is None:
+        return found
+    if isinstance(operand, cnp.generic):
+        found = cnp.PyArray_DescrFromScalar(operand).type_num
+        return UNSURE if has_loops(found) else WITHOUT_LOOPS
+    if cnp.PyArray_Check(operand) and not has_loops(cnp.PyArray_TYPE(<cnp.ndarray>operand)):
+        return OTHER_CLASS_WITHOUT_LOOPS
+    return OTHER_CLASS_WITHOUT_LOOPS if isinstance(operand, (str, bytes)) else OTHER_CLASS
+
+
+cdef inline int type_of(PyObject *operand) except -9:
+    """As `classify`, for a caller that takes only what needs no conversion."""
+    return max(classify(operand), <int>UNSURE)
+
+
+cdef inline bint is_array(PyObject *operand) noexcept:
+    return <void *>operand.ob_type == <void *>&npy.PyArray_Type
+
+
+cdef inline int number_of_dtype(dtype) except? -4:
+    """For a scalar type such as np.float32, or a dtype that is as plain."""
+    if isinstance(dtype, cnp.dtype) and dtype.isbuiltin == 1:
+        dtype = dtype.type
+    return number_of_class(dtype)
+
+
+cdef inline int number_of_class(kind) except? -4:
+    # A class with a metaclass may be unhashable.
+    return SCALAR_TYPES.get(kind, UNSURE) if type(kind) is type else UNSURE
