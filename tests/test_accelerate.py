@@ -188,3 +188,12 @@ def test_a_method_works_whenever_it_was_bound():
             for reduce in [early, late, late.__call__, partial(np.ufunc.reduce, np.add)]:
                 assert reduce(x, axis=1).tolist() == [6, 22, 38]
     assert late(x, axis=1).tolist() == [6, 22, 38]
+
+
+@pytest.mark.parametrize("arguments", [(), (None, [1]), (np.add,)], ids=len)
+def test_the_entry_of_a_method_refuses_what_numpys_does(arguments):
+    with pytest.raises(TypeError) as want:
+        vars(np.ufunc)["reduce"](*arguments)
+    with uf.accelerate(), pytest.raises(TypeError) as got:
+        vars(np.ufunc)["reduce"](*arguments)
+    assert str(got.value) == str(want.value)

@@ -58,12 +58,12 @@ cdef class Dispatcher:
         """Starts a loop such as "ff->f". The caller gives its driver something to compute."""
         cdef Loop *loop = &self.loops[self.count]
         cdef cnp.dtype dtype
-        cdef int k
+        cdef int k, shared = -1
+        cdef bint mixed = False
         self.count += 1
         loop.header.free, loop.header.clone = keep_loop, share_loop
         loop.driver.inputs, loop.driver.operands = self.inputs, self.inputs + self.outputs
         loop.driver.boolean = True
-        shared = set()
         for k, code in enumerate(signature.replace("->", "")):
             dtype = DTYPES[code]
             loop.types[k], loop.driver.size[k] = dtype.type_num, dtype.itemsize
@@ -71,9 +71,10 @@ cdef class Dispatcher:
             loop.unsigneds |= <uint64_t>cnp.PyTypeNum_ISUNSIGNED(dtype.type_num) << k
             loop.driver.boolean &= dtype.type_num == cnp.NPY_BOOL
             if k < self.inputs and not self.fixed >> k & 1:
-                shared.add(dtype.type_num)
-        if len(shared) == 1 and self.by_dtype[<int>min(shared)] == NULL:
-            self.by_dtype[<int>min(shared)] = loop
+                mixed |= shared not in (-1, dtype.type_num)
+                shared = dtype.type_num
+        if shared >= 0 and not mixed and self.by_dtype[shared] == NULL:
+            self.by_dtype[shared] = loop
         return loop
 
     cdef Loop *find(self, npy.Descr *const *descriptors) noexcept nogil:

@@ -8,6 +8,10 @@ cdef extern from "Python.h":
 
     ctypedef struct TypeObject "PyTypeObject":
         PyObject *tp_dict
+        unsigned long tp_flags
+        Py_ssize_t tp_vectorcall_offset
+
+    unsigned long Py_TPFLAGS_HAVE_VECTORCALL, Py_TPFLAGS_METHOD_DESCRIPTOR
 
 
 # One of our own ufuncs: an entry in its __dict__ comes before NumPy's method of that name.
@@ -62,10 +66,18 @@ cdef class MethodBinder:
     cdef int method
     cdef object descriptor
     cdef dict lookalikes
+    cdef void *vectorcall
 
     def __cinit__(self, int method):
-        self.method, self.lookalikes = method, {}
+        self.method, self.lookalikes, self.vectorcall = method, {}, <void *>call_unbound
         self.descriptor = getattr(np.ufunc, METHOD_NAMES[method])
+        # With these flags, which Cython cannot declare, `np.add.reduce(x)` binds no method.
+        cdef TypeObject *kind = <TypeObject *><PyObject *>MethodBinder
+        kind.tp_vectorcall_offset = <char *>&self.vectorcall - <char *><PyObject *>self
+        kind.tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_METHOD_DESCRIPTOR
+
+    def __call__(self, *arguments, **keywords):
+        return self.descriptor(*arguments, **keywords)
 
     def __get__(self, ufunc, owner):
         if type(ufunc) is not type(any_ufunc):
@@ -76,6 +88,13 @@ cdef class MethodBinder:
         if not is_intercepted(<PyObject *>ufunc):
             return npy.PyCFunction_New(&numpy_methods[self.method], ufunc)
         return self.lookalikes.setdefault(ufunc, lookalike(self.method, ufunc))
+
+
+cdef object call_unbound(MethodBinder binder, PyObject **args, size_t nargsf, PyObject *keywords):
+    cdef Py_ssize_t given = npy.PyVectorcall_NARGS(nargsf)
+    if given == 0 or type(<object>args[0]) is not type(any_ufunc):
+        return npy.PyObject_Vectorcall(binder.descriptor, args, nargsf, keywords)
+    return call_method(binder.method, args[0], args + 1, given - 1, keywords)
 
 
 cdef dict entries_of(kind):
@@ -92,7 +111,8 @@ cdef lookalikes_pass_for_numpys():
         ours, theirs = lookalike(method, ufunc), getattr(ufunc, name)
         if ours != theirs or hash(ours) != hash(theirs):
             return False
-    return lookalike(REDUCE, ufunc).__call__([1, 2], axis=0) == 2
+    bound, unbound = lookalike(REDUCE, ufunc), MethodBinder(REDUCE)
+    return bound.__call__([1, 2], axis=0) == unbound(ufunc, [1, 2], axis=0) == 2
 
 
 cdef Assumption LOOKALIKES = Assumption(
