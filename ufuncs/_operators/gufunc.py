@@ -29,6 +29,10 @@ class Gufunc(Operator):
         groups = re.findall(r"\((.*?)\)", self.signature)
         return tuple(tuple(re.findall(r"\w+", group)) for group in groups)
 
+    def kernel_for(self, loop: str) -> tuple[str, str]:
+        deciding = [name in self.fixed for name in self.operands].index(False)
+        return self.kernel or self.name, "B" if self.moves_bytes else loop[deciding]
+
     @cached_property
     def dimensions(self) -> tuple[str, ...]:
         """The names of the core dimensions, each once."""

@@ -78,6 +78,12 @@ class Operator:
         pattern = f"{inputs}->{BOOL if self.predicate else 'T'}"
         return _for_each_dtype(pattern, self.dtypes) + self.mixed_loops
 
+    def kernel_for(self, loop: str) -> tuple[str, str]:
+        """The name of the kernel behind one of the loops, and the dtype that it is compiled for."""
+        name = (self.kernel or self.name) + ("_mixed" if loop in self.mixed_loops else "")
+        code = loop[0 if self.predicate else -1]
+        return self.half_kernel if self.half_kernel and code == "e" else name, code
+
     @property
     def ranges(self) -> tuple[Range, ...]:
         """Per operand, where everyday values lie."""

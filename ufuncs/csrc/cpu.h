@@ -13,12 +13,14 @@ typedef struct {
 
 extern uf_tier uf_cpu;
 
-// The index-th tier that this build has and this CPU runs, from the baseline up; then NULL.
+// The index-th tier that this build has and this CPU runs, from the baseline up. NULL follows the
+// last, and there the indices end.
 const char *uf_available_tier(int index);
 
 // Called once, at import, with an index for which uf_available_tier gives a name.
 void uf_choose_tier(int index);
 
-// What a file compiled per dtype has exported as UF_SYMBOL(name), for a dtype such as "f32" on the
-// chosen tier; NULL if there is no such thing. Going by name means that no list of kernels is kept.
+// What a file compiled per dtype defines as UF_SYMBOL(name), for a dtype such as "f32" on the
+// chosen tier. NULL unless an operator's record or HELPERS in tools/extension/kernel_table.py asks
+// for it.
 const void *uf_find(const char *name, const char *dtype);

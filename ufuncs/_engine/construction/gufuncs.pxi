@@ -15,14 +15,12 @@ def make_gufunc(record, str doc, mistake_in):
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     cdef Loop *loop
     dispatcher.record, dispatcher.mistake_in = record, mistake_in
-    deciding = [name in record.fixed for name in record.operands].index(False)
     for signature in signatures:
         loop = dispatcher.add_loop(signature)
-        loop.routine = <c.uf_routine>find_compiled(
-            record.kernel or record.name, "B" if record.moves_bytes else signature[deciding]
-        )
+        routine, code = record.kernel_for(signature)
+        loop.routine = <c.uf_routine>find_compiled(routine, code)
         loop.rows = <const c.uf_row_operator *>c.uf_find(
-            f"{record.name}_rows".encode(), KERNEL_DTYPES[signature[deciding]]
+            f"{record.name}_rows".encode(), KERNEL_DTYPES[code]
         )
         loop.dimensions = len(record.dimensions)
         for name in record.cores[len(record.operands)]:

@@ -27,10 +27,7 @@ cdef Dispatcher dispatcher_for(record, signatures, twin):
 
 
 cdef const c.uf_kernel *kernel_for(record, str signature) except NULL:
-    name = (record.kernel or record.name) + ("_mixed" if signature in record.mixed_loops else "")
-    if record.half_kernel and signature.endswith("e"):
-        name = record.half_kernel
-    code = signature[0 if record.predicate else len(signature) - 1]
+    name, code = record.kernel_for(signature)
     return <const c.uf_kernel *>find_compiled(name, code)
 
 

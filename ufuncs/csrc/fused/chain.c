@@ -57,5 +57,5 @@ static void run(const uf_link *links, char *const at[], size_t count) {
 #define LIST_FORM(name, form) (uf_link_code) name##_##form,
 #define LIST(name, formula) [LINK_##name] = {EACH_FORM(LIST_FORM, name)},
 
-EXPORTED const uf_chains *const UF_SYMBOL(chains) = &(const uf_chains){
+const uf_chains *const UF_SYMBOL(chains) = &(const uf_chains){
     run, {[LINK_end] = {(uf_link_code)end}, EACH_LINK(LIST)}};

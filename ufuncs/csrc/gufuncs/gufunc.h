@@ -1,4 +1,4 @@
-// What a gufunc's routine is handed. A file compiled per dtype and tier exports one with GUFUNC,
+// What a gufunc's routine is handed. A file compiled per dtype and tier defines one with GUFUNC,
 // under the name of its record. The float32 routine serves float16 too.
 #pragma once
 
@@ -49,7 +49,7 @@ INLINE char *uf_row(const uf_matrices *matrices, size_t problem, size_t row) {
 // hardware's flags are clear on entry, and a routine that trusts them adds uf_get_flags().
 typedef uf_status (*uf_routine)(uf_problems *problems);
 
-#define GUFUNC(name, routine) EXPORTED const uf_routine UF_SYMBOL(name) = routine
+#define GUFUNC(name, routine) const uf_routine UF_SYMBOL(name) = routine
 
 // Leaves the hardware's flags as they were.
 INLINE uf_status uf_solve(uf_routine routine, uf_problems *problems) {

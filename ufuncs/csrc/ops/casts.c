@@ -18,7 +18,7 @@ enum { STEP = 64 }; // a constant count, which compilers vectorise without being
             name##_some((type *)to + i, (const lane *)from + i, STEP);                             \
         name##_some((type *)to + i, (const lane *)from + i, count - i);                            \
     }                                                                                              \
-    EXPORTED const uf_cast UF_SYMBOL(name) = name
+    const uf_cast UF_SYMBOL(name) = name
 
 #if UF_UNSIGNED && UF_BITS > 8
 CONVERSION(swap_bytes, lane, PASTE(__builtin_bswap, UF_BITS, )(from[i]));

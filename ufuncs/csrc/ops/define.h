@@ -50,7 +50,7 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
 }
 
 // Serves `name` with the kernel of `existing`.
-#define ALIAS(name, existing) EXPORTED const uf_kernel *const UF_SYMBOL(name) = &existing##_kernel
+#define ALIAS(name, existing) const uf_kernel *const UF_SYMBOL(name) = &existing##_kernel
 
 // Gives a binary kernel its own loops for reduce, accumulate and at, which keep NumPy's order.
 #define ORDERED_METHODS(name) METHODS(name, NULL, false)

@@ -22,4 +22,4 @@ static void narrow(char *to, const char *from, size_t count) {
         ((stored_half *)to)[i] = half_of(v_splat(load_lane(from + i * SINGLE)));
 }
 
-EXPORTED const uf_halves *const UF_SYMBOL(halves) = &(const uf_halves){widen, narrow};
+const uf_halves *const UF_SYMBOL(halves) = &(const uf_halves){widen, narrow};

@@ -142,5 +142,5 @@ static void scatter_at(char *to, const char *from, ptrdiff_t stride, const uint1
         store_lane(to + positions[i] * stride, load_lane(from + i * SIZE));
 }
 
-EXPORTED const uf_movers *const UF_SYMBOL(movers) = &(const uf_movers){
-    fill, pad, gather, scatter, gather_at, scatter_at};
+const uf_movers *const UF_SYMBOL(movers) = &(const uf_movers){fill,    pad,       gather,
+                                                              scatter, gather_at, scatter_at};

@@ -6,7 +6,7 @@
 #include <cpuid.h>
 #include <stdbool.h>
 
-// All that a tier's flags in setup.py let the compiler use, whether they name it or imply it.
+// All that a tier's flags in the build let the compiler use, whether they name it or imply it.
 enum {
     AVX2_IN_LEAF_1 = bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_XSAVE |
         bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C,

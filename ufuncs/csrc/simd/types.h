@@ -16,7 +16,7 @@
 #define PASTE_TOKENS(a, b, c) a##b##c
 #define PASTE(a, b, c) PASTE_TOKENS(a, b, c)
 
-// The exported name under which the engine finds `name` for this dtype and tier.
+// The symbol of `name` for this dtype and tier, to which the table of kernels refers.
 #define UF_SYMBOL(name) PASTE(uf_##name, _, UF_VARIANT)
 
 typedef PASTE(int, UF_BITS, _t) signed_lane;
@@ -25,6 +25,8 @@ typedef PASTE(uint, UF_BITS, _t) unsigned_lane;
 typedef float lane;
 #elif UF_FLOAT64
 typedef double lane;
+#elif UF_FLOAT
+#error "no kernels are written for a float of this width"
 #elif UF_SIGNED
 typedef signed_lane lane;
 #else

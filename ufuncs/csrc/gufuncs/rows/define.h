@@ -218,7 +218,7 @@ INLINE void sweep_across(sweep sweep, row_formula formula, const block *given, s
                                                     rereading,                                     \
                                                     sizeof (char[]){__VA_ARGS__},                  \
                                                     {__VA_ARGS__}};                                \
-    EXPORTED const uf_row_operator *const UF_SYMBOL(name##_rows) = &name##_operator;               \
+    const uf_row_operator *const UF_SYMBOL(name##_rows) = &name##_operator;                        \
     static uf_status name##_routine(uf_problems *problems) {                                       \
         return run_problems(&name##_operator, problems);                                           \
     }                                                                                              \

@@ -1,0 +1,1 @@
+"""The build of the extension module, which setup.py runs."""
