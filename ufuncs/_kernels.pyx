@@ -26,6 +26,7 @@ cnp.import_umath()
 
 include "_engine/undocumented/assumptions.pxi"
 include "_engine/undocumented/call_pointer.pxi"
+include "_engine/construction/dtypes.pxi"
 include "_engine/process/settings.pxi"
 include "_engine/process/patches.pxi"
 include "_engine/construction/loops.pxi"

@@ -9,6 +9,7 @@ import sys
 import numpy as np
 
 from . import _cgroups, _kernels, _threadpoolctl
+from ._operators.dtypes import CODES
 from ._when_imported import Watch
 
 _TIERS = ("baseline", "avx2", "avx512")
@@ -51,7 +52,7 @@ def configure() -> None:
             "build it again without UFUNCS_BUILD_TIERS"
         )
     set_num_threads(min(_default_thread_count(), _kernels.MAX_THREADS))
-    _kernels.configure(tiers[-1], _choice("UFUNCS_DIRECT", ("0", "1")) == "1")
+    _kernels.configure(tiers[-1], _choice("UFUNCS_DIRECT", ("0", "1")) == "1", CODES)
     Watch("threadpoolctl", _threadpoolctl.register).start()
 
 

@@ -1,6 +1,6 @@
 # The direct path for operands that need a cast. NumPy is asked once which loop serves each mix.
 
-cdef object WEAK_TYPES = {PYTHON_BOOL: DTYPES["?"], PYTHON_INT: int, PYTHON_FLOAT: float}
+cdef object WEAK_TYPES = {PYTHON_BOOL: np.dtype(bool), PYTHON_INT: int, PYTHON_FLOAT: float}
 
 
 @cython.final

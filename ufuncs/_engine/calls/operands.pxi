@@ -7,8 +7,6 @@ from libc.math cimport fabs, isfinite
 
 cdef double HALF_MIN = 2.0 ** -14, HALF_MAX = 65504
 
-cdef dict SCALAR_TYPES = {dtype.type: dtype.num for dtype in DTYPES.values()}
-
 
 cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? NULL:
     """The loop that needs no array to be cast, if there is one."""
@@ -29,7 +27,7 @@ cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? 
     if strong == UNSURE:
         strong = (
             cnp.NPY_DOUBLE if weak == PYTHON_FLOAT
-            else cnp.NPY_LONG if weak == PYTHON_INT
+            else cnp.NPY_INTP if weak == PYTHON_INT
             else cnp.NPY_BOOL
         )
     elif weak == PYTHON_FLOAT and not cnp.PyTypeNum_ISFLOAT(strong):

@@ -88,9 +88,6 @@ cdef class Dispatcher:
         return NULL
 
 
-cdef dict DTYPES = {code: np.dtype(code) for code in "?bBhHiIlLqQefd"}
-
-
 cdef int raise_error(c.uf_status status) except -1 with gil:
     if PyErr_Occurred():  # ufunc.at goes on calling a table's loop after it has failed
         return -1

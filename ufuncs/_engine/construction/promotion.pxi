@@ -38,7 +38,8 @@ cdef int promote_by_table(
         if common == &npy.PyArray_PyLongDType:
             common = dtype_class(cnp.NPY_INTP)
         if common == &npy.PyArray_PyFloatDType or (
-            0 <= common.type_num <= cnp.NPY_ULONGLONG and not dispatcher.by_dtype[common.type_num]
+            has_loops(common.type_num) and not cnp.PyTypeNum_ISFLOAT(common.type_num)
+            and not dispatcher.by_dtype[common.type_num]
         ):
             common = dtype_class(cnp.NPY_DOUBLE)
 
@@ -110,11 +111,6 @@ cdef int resolve_binary(
     void *method, DType *dtypes, PyObject **given, PyObject **resolved, void *view_offset
 ) except -1:
     return resolve(3, dtypes, given, resolved)
-
-
-cdef inline bint has_loops(int type_num) noexcept:
-    """Whether this is one of the dtypes for which the package has kernels."""
-    return 0 <= type_num <= cnp.NPY_DOUBLE or type_num == npy.NPY_HALF
 
 
 cdef add_promoter(ufunc, void *promoter, pattern=None):

@@ -1,10 +1,5 @@
 # Makes a ufunc out of a record.
 
-cdef dict KERNEL_DTYPES = {
-    code: f"{dtype.kind}{8 * dtype.itemsize}".replace("f16", "f32").encode()
-    for code, dtype in DTYPES.items()
-}
-
 
 def make_ufunc(record, str doc):
     """The ufunc of an elementwise record."""

@@ -13,9 +13,10 @@ def available_tiers():
     return tuple(names)
 
 
-def configure(str tier, bint direct):
+def configure(str tier, bint direct, dict widths):
     """Called once, before any ufunc is made."""
     global direct_path_on
+    learn_dtypes(widths)
     c.uf_choose_tier(available_tiers().index(tier))
     direct_path_on = direct and CALL_POINTER.holds()
 
