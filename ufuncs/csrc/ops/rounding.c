@@ -69,6 +69,8 @@ SPECIALIZER(round_decimals) {
     int64_t decimals = scalar_decimals(inputs);
     if (!is_scalar(inputs, 1) || decimals < -MAX_DECIMALS || decimals > MAX_DECIMALS)
         return NULL;
+    if (decimals == 0)
+        return &rint_kernel;
     set_scalar(inputs, 1, power_of_ten(__builtin_llabs(decimals)));
     return decimals < 0 ? &round_to_tens_kernel : &round_to_fraction_kernel;
 }
