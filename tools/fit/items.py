@@ -73,6 +73,19 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Pairs:
+    """A table for simd/tables.h, with two values for each index."""
+
+    name: str
+    meaning: str
+    pairs: Sequence[tuple[Real, Real]]
+
+    def declare(self, dtype: Format) -> str:
+        pairs = ", ".join(f"{{{dtype.literal(a)}, {dtype.literal(b)}}}" for a, b in self.pairs)
+        return f"// {self.meaning}\nstatic const lane {self.name}[][2] = {{{pairs}}};"
+
+
+@dataclass(frozen=True)
 class Constant:
     """A macro for one value, rounded to the format."""
 
@@ -89,4 +102,4 @@ def split(name: str, value: Real, dtype: Format, spare_bits: int = 0) -> tuple[C
     return Constant(f"{name}_HI", high), Constant(f"{name}_LO", value - high)
 
 
-Items = Iterable[Polynomial | Rational | Table | Constant]
+Items = Iterable[Polynomial | Rational | Table | Pairs | Constant]

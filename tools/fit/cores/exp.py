@@ -2,7 +2,7 @@
 
 from mpmath import coth, exp, expm1, ln2, sqrt
 
-from ..formats import Format, Real
+from ..formats import FLOAT32, Format, Real
 from ..items import Constant, Items, Polynomial, split
 
 
@@ -45,14 +45,24 @@ def constants(dtype: Format) -> Items:
         (0, reach**2),
         dtype.pick(2, 5),
     )
-    yield Polynomial(
-        "EXP2_SLOPE",
-        "(2**r - 1) / r",
-        lambda r: expm1(r * ln2) / r,
-        (-0.5, 0.5),
-        dtype.pick(4, 10),
-        weight=lambda r: r / ulp_scale(2**r),
-    )
+    if dtype == FLOAT32:
+        yield Polynomial(
+            "EXP2_SLOPE",
+            "(2**r - 1) / r",
+            lambda r: expm1(r * ln2) / r,
+            (-0.5, 0.5),
+            4,
+            weight=lambda r: r / ulp_scale(2**r),
+        )
+    else:
+        yield Polynomial(
+            "EXP2_TAIL",
+            "(2**r - 1 - r ln 2) / r**2",
+            lambda r: tail(r * ln2) * ln2**2,
+            (-0.5, 0.5),
+            10,
+            weight=lambda r: r**2 / 2**r,
+        )
 
 
 def ulp_scale(value: Real) -> Real:

@@ -14,9 +14,9 @@ def huge_exponent(dtype: Format) -> int:
     return dtype.pick(17, 20)
 
 
-def reach(dtype: Format, step: int) -> Real:
-    """The largest remainder by `step` right angles: over half of them, since 2 / pi is rounded."""
-    return step * pi / 4 + ldexp(1, huge_exponent(dtype) - dtype.precision)
+def reach(dtype: Format) -> Real:
+    """The largest remainder by a right angle: over half of one, since 2 / pi is rounded."""
+    return pi / 4 + ldexp(1, huge_exponent(dtype) - dtype.precision)
 
 
 def turns_in_digits(exponent: int, dtype: Format) -> list[Real]:

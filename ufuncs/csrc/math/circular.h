@@ -4,40 +4,42 @@
 #include "coefficients/circular.h"
 #include "quadrant.h"
 
-// sin(x + advance pi/2), as lead (1 + z tail). The result never exceeds 1.
-//
-// float32 reduces by half turns, so that the sine's polynomial is the only one: below 2.5 ULP.
-// float64 reduces by quarter turns, and in an odd quadrant a lane takes the cosine's coefficients
-// and a lead of 1: below 1.5 ULP. The rounding of r is up to 1 of those, where r is just above a
-// power of two and its sine just below.
-INLINE vec sine(uf_pass *pass, vec x, int advance) {
-    const int step = BY_DTYPE(2, 1);
-    uf_angle angle = reduce_angle(pass, x, advance, step, false);
-    vec z = angle.r * angle.r;
-#if UF_FLOAT32
-    vec tail = POLYNOMIAL(z, SIN_TAIL);
-    vec lead = (vec)((bits)angle.r ^ angle.n << 31);
-#else
-    mask even = v_is_even(angle.n);
+// The polynomial of SIN_TAIL where n is even and of COS_TAIL elsewhere, from the coefficient
+// `first` on, and each times a constant.
+INLINE vec sine_series(bits n, vec z, int first, lane sin_unit, lane cos_unit) {
     const int top = COUNT_OF(SIN_TAIL) - 1;
-    vec tail = v_select_constant(even, SIN_TAIL[top], COS_TAIL[top]);
+    vec sum = {0};
     UNROLLED
-    for (int k = top - 1; k >= 0; k--)
-        tail = v_fma(tail, z, v_select_constant(even, SIN_TAIL[k], COS_TAIL[k]));
-    vec lead = v_flip_sign(v_select(even, angle.r, v_splat(1)), (vec)(angle.n << 62));
-#endif
+    for (int k = top; k >= first; k--) {
+        vec coefficient = v_constant_by_parity(n, SIN_TAIL[k] * sin_unit, COS_TAIL[k] * cos_unit);
+        sum = k == top ? coefficient : v_fma(sum, z, coefficient);
+    }
+    return sum;
+}
+
+// Negated in the third and fourth quadrants.
+INLINE vec with_quadrants_sign(vec value, uf_angle angle) {
+    return v_flip_sign(value, (vec)(angle.n << (UF_BITS - 2)));
+}
+
+// sin(x + advance pi/2), as lead (1 + z tail). In an odd quadrant a lane takes the cosine's
+// coefficients and a lead of 1, so a peak is exactly 1.
+//
+// Below 2 ULP in float32 and 1.5 in float64. The rounding of r is up to 1 of those, where r is just
+// above a power of two and its sine just below.
+INLINE vec sine(uf_pass *pass, vec x, int advance) {
+    uf_angle angle = reduce_angle(pass, x, advance, false);
+    vec z = angle.r * angle.r, tail = sine_series(angle.n, z, 0, 1, 1);
+    vec lead = with_quadrants_sign(v_by_parity(angle.n, angle.r, v_splat(1)), angle);
     // Adding zero turns a product of -0.0 into +0.0, which keeps the sign of sin(-0.0).
     return v_fma(lead, v_fma(tail, z, v_splat(0)), lead);
 }
-
-// Without its sign, x and -x cannot break a tie in the reduction differently.
-INLINE vec cosine(uf_pass *pass, vec x) { return sine(pass, v_abs(x), 1); }
 
 // tan(x), as r / d in an even quadrant and -d / r in an odd one, where d = r cot(r) = 1 + z tail.
 // The poles of d are twice as far away as the tangent's, so its polynomial is short. The quotient
 // is corrected for the roundings of r, of d and of itself, which leaves less than 1.5 ULP.
 INLINE vec tangent(uf_pass *pass, vec x) {
-    uf_angle angle = reduce_angle(pass, x, 0, 1, true);
+    uf_angle angle = reduce_angle(pass, x, 0, true);
     vec z = angle.r * angle.r, tail = POLYNOMIAL(z, COT_TAIL);
     vec above = v_fma(z, tail, v_splat(1)), above_excess = v_fma(-z, tail, above - 1);
     vec below = angle.r, below_excess = angle.excess;
@@ -51,7 +53,7 @@ INLINE vec tangent(uf_pass *pass, vec x) {
 
 // tan(x)**2 from the same quotient, for a looser bound: only r**2 is corrected.
 INLINE vec squared_tangent(uf_pass *pass, vec x) {
-    uf_angle angle = reduce_angle(pass, x, 0, 1, true);
+    uf_angle angle = reduce_angle(pass, x, 0, true);
     vec z = angle.r * angle.r, d = v_fma(z, POLYNOMIAL(z, COT_TAIL), v_splat(1));
     vec above = d * d, below = v_fma(angle.r, angle.r, -((angle.r + angle.r) * angle.excess));
     v_swap(v_is_even(angle.n), &above, &below);

@@ -65,20 +65,8 @@ INLINE vec exp_near_zero(vec r, exp_grade grade, lane unit) {
     return unit == 1 ? 1 + excess : v_fma(excess, one, one);
 }
 
-// For |x| < EXP_NORMAL_LIMIT.
-INLINE vec exp_normal(vec x, exp_grade grade) {
-    exp_reduced reduced = exp_reduce(x);
-    return exp_scale_normal(exp_near_zero(reduced.r, grade, 1), reduced);
-}
-
 // x, held within +-limit. A NaN stays.
 INLINE vec clamped(vec x, lane limit) { return v_min(v_splat(limit), v_max(v_splat(-limit), x)); }
-
-// For every x, without a branch, and with the bits of exp_normal in its range.
-INLINE vec exp_anywhere(vec x, exp_grade grade) {
-    exp_reduced reduced = exp_reduce(clamped(x, EXP_SATURATED));
-    return v_scale(exp_near_zero(reduced.r, grade, 1), reduced.n);
-}
 
 // With no overflow to fear, 2**n is split as 2**(n + EXP_LIFT) * EXP_DROP, and the polynomial
 // takes the constant. At EXP_FLOOR the other factor is exactly 0, so that -inf costs no CPU a
@@ -116,7 +104,10 @@ INLINE exp_factors exp_factored(exp_reduced x, exp_grade grade) {
 INLINE vec expm1_below_limit(vec x) {
     exp_reduced reduced = exp_reduce(v_max(v_splat(-EXP_NORMAL_LIMIT), x));
     vec r = reduced.r, power = exp_power(reduced, 0);
-    // The leading terms cancel where n is 1, so they are summed first, and exactly.
-    vec head = v_fma(power, reduced.parts.hi, power - 1);
-    return v_fma(power, v_fma(r * r, POLYNOMIAL(r, EXPM1_TAIL), reduced.parts.lo), head);
+    // The leading terms cancel where n is 1, so they are summed first, and exactly. Toward -1 that
+    // sum would round, and a second rounding can step back.
+    mask leads = x > -1;
+    vec head = v_fma(power, v_keep(leads, reduced.parts.hi), power - 1);
+    vec linear = v_select(leads, reduced.parts.lo, r);
+    return v_fma(power, v_fma(r * r, POLYNOMIAL(r, EXPM1_TAIL), linear), head);
 }

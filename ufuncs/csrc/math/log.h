@@ -13,19 +13,25 @@ typedef struct {
     vec k, f;
 } log_reduced;
 
+// v_split_octaves for any positive finite x. A subnormal one is read as the whole number that its
+// bits are, since multiplying it is slow.
+INLINE octaves split_finite(vec x) {
+    mask subnormal = x < SMALLEST_NORMAL;
+    vec whole = (vec)((bits)x | (bits)v_splat(ALL_WHOLE)) - ALL_WHOLE;
+    octaves split = v_split_octaves(v_select(subnormal, whole, x), SQRT_HALF);
+    split.count -= v_keep(subnormal, v_splat(EXPONENT_BIAS - 1 + FRACTION_BITS));
+    return split;
+}
+
+INLINE log_reduced log_reduced_from(octaves x) { return (log_reduced){x.count, x.rest - 1}; }
+
 // For positive normal x; f lies between sqrt(1/2) - 1 and sqrt(2) - 1. Both are always finite.
 INLINE log_reduced log_reduce_normal(vec x) {
-    octaves split = v_split_octaves(x, SQRT_HALF);
-    return (log_reduced){split.count, split.rest - 1};
+    return log_reduced_from(v_split_octaves(x, SQRT_HALF));
 }
 
 // For positive finite x.
-INLINE log_reduced log_reduce_finite(vec x) {
-    mask subnormal = x < SMALLEST_NORMAL;
-    log_reduced reduced = log_reduce_normal(v_select(subnormal, x * ALL_WHOLE, x));
-    reduced.k -= v_keep(subnormal, v_splat(FRACTION_BITS));
-    return reduced;
-}
+INLINE log_reduced log_reduce_finite(vec x) { return log_reduced_from(split_finite(x)); }
 
 // `usual` where x is positive and finite, and elsewhere log(x), with its pole marked.
 INLINE vec with_log_limits(uf_pass *pass, vec x, vec usual) {
@@ -36,11 +42,8 @@ INLINE vec with_log_limits(uf_pass *pass, vec x, vec usual) {
 
 // For every x. Where the logarithm is not finite, k is that logarithm.
 INLINE log_reduced log_reduce(uf_pass *pass, vec x) {
-    if (!carefully(pass, (x < SMALLEST_NORMAL) | (x > LARGEST))) {
-        log_reduced reduced = log_reduce_normal(x);
-        reduced.k = v_fma(x, v_splat(0), reduced.k); // NaN is common enough to take the quick way
-        return reduced;
-    }
+    if (!carefully(pass, v_beyond_splitting(x)))
+        return log_reduced_from(v_split_usual_octaves(x, SQRT_HALF));
     log_reduced reduced = log_reduce_finite(x);
     reduced.k = with_log_limits(pass, x, reduced.k);
     return reduced;

@@ -12,7 +12,7 @@
 #include "pass.h"
 #include "polynomial.h"
 
-// x + advance pi/2 = n step pi/2 + r - excess, with |r| at most a little over step pi/4.
+// x + advance pi/2 = n pi/2 + r - excess, with |r| at most a little over pi/4.
 typedef struct {
     bits n; // only its lowest bits count
     vec r;  // NaN for an infinite x
@@ -23,8 +23,7 @@ INLINE vec less_whole_turns(vec turns) { return turns - v_rint(turns); }
 
 // For finite |x| >= HUGE_ANGLE. The turns are good to 2**-58 in float32 and 2**-129 in float64;
 // no float comes closer to a quarter turn than 2**-32 and 2**-64.
-static __attribute__((noinline, unused)) uf_angle reduce_huge_angle(vec x, lane advance,
-                                                                    lane step) {
+static __attribute__((noinline, unused)) uf_angle reduce_huge_angle(vec x, lane advance) {
     // x is a whole number y times the power of two for which its row of digits was made.
     const unsigned_lane row_span = (unsigned_lane)BINADES_PER_ROW << FRACTION_BITS;
     bits above = (bits)v_abs(x) - (bits)v_splat(HUGE_ANGLE), row = above / row_span;
@@ -40,8 +39,8 @@ static __attribute__((noinline, unused)) uf_angle reduce_huge_angle(vec x, lane 
     extended third = exact_sum(p2.lo, p3.hi);
     vec fourth = third.lo + v_fma(y, v_table_entry(TURNS_4, rows, row), p3.lo);
 
-    vec rounded = v_fma(first + second + third.hi, v_splat(4), v_splat(advance)) + step * ROUNDER;
-    first = v_fma(rounded - step * ROUNDER - advance, v_splat(-0.25), first);
+    vec rounded = v_fma(first + second + third.hi, v_splat(4), v_splat(advance)) + ROUNDER;
+    first = v_fma(rounded - ROUNDER - advance, v_splat(-0.25), first);
     extended partial = exact_sum(first, second), turns = exact_sum(partial.hi, third.hi);
 
     vec small = v_fma(turns.hi, v_splat(TURN_LO), (partial.lo + turns.lo + fourth) * TURN_HI);
@@ -49,13 +48,10 @@ static __attribute__((noinline, unused)) uf_angle reduce_huge_angle(vec x, lane 
     return (uf_angle){(bits)rounded, r, v_fma(turns.hi, v_splat(-TURN_HI), r) - small};
 }
 
-// `step` is 1 or 2. Unless `precise`, r has only a float's accuracy and there is no excess.
-INLINE uf_angle reduce_angle(uf_pass *pass, vec x, int advance, int step, bool precise) {
-    // Twice the ROUNDER rounds to even numbers, so it has no room for an advance of 1.
-    const lane apart = (lane)(advance % step), rounder = step * ROUNDER + (advance - apart);
-    vec rounded = apart != 0 ? v_fma(x, v_splat(TWO_OVER_PI), v_splat(apart)) + rounder
-                             : v_fma(x, v_splat(TWO_OVER_PI), v_splat(rounder));
-    vec multiple = rounded - rounder - apart;
+// Unless `precise`, r has only a float's accuracy and there is no excess.
+INLINE uf_angle reduce_angle(uf_pass *pass, vec x, int advance, bool precise) {
+    const lane rounder = ROUNDER + advance;
+    vec rounded = v_fma(x, v_splat(TWO_OVER_PI), v_splat(rounder)), multiple = rounded - rounder;
     vec r = v_fma(multiple, v_splat(-HALF_PI_1), x);
     uf_angle angle = {.n = (bits)rounded};
     if (precise) {
@@ -71,7 +67,7 @@ INLINE uf_angle reduce_angle(uf_pass *pass, vec x, int advance, int step, bool p
 
     mask huge = v_abs(x) >= HUGE_ANGLE;
     if (carefully(pass, huge) && v_any(huge &= v_isfinite(x))) {
-        uf_angle far = reduce_huge_angle(x, (lane)advance, (lane)step);
+        uf_angle far = reduce_huge_angle(x, (lane)advance);
         angle.n = v_select_bits(huge, far.n, angle.n);
         angle.r = v_select(huge, far.r, angle.r);
         angle.excess = v_select(huge, far.excess, angle.excess);

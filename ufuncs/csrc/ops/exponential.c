@@ -5,6 +5,16 @@
 #include "../math/log.h"
 #include "../math/logistic.h"
 
+#if UF_FLOAT64
+#include "../math/rounded.h"
+
+INLINE vec exp_fraction(exp_reduced x) { return rounded_exp_near_zero(x); }
+INLINE vec exp2_fraction(vec r) { return rounded_exp2_near_zero(r); }
+#else
+INLINE vec exp_fraction(exp_reduced x) { return exp_near_zero(x.r, EXP_FAST, 1); }
+INLINE vec exp2_fraction(vec r) { return v_fma(POLYNOMIAL(r, EXP2_SLOPE), r, v_splat(1)); }
+#endif
+
 INLINE vec with_underflow(uf_pass *pass, vec x, vec result) {
     if (pass->careful)
         report(pass, (result < SMALLEST_NORMAL) & (x >= -LARGEST), UF_UNDERFLOW);
@@ -12,9 +22,10 @@ INLINE vec with_underflow(uf_pass *pass, vec x, vec result) {
 }
 
 INLINE vec exp_of(uf_pass *pass, vec x) {
-    if (carefully(pass, v_beyond_scaling(x, EXP_NORMAL_LIMIT)))
-        return exp_anywhere(x, EXP_FAST);
-    return exp_normal(x, EXP_FAST);
+    bool anywhere = carefully(pass, v_beyond_scaling(x, EXP_NORMAL_LIMIT));
+    exp_reduced reduced = exp_reduce(anywhere ? clamped(x, EXP_SATURATED) : x);
+    vec fraction = exp_fraction(reduced);
+    return anywhere ? v_scale(fraction, reduced.n) : exp_scale_normal(fraction, reduced);
 }
 
 FUNCTION(exp, 4, x) { return with_underflow(pass, x, exp_of(pass, x)); }
@@ -25,8 +36,7 @@ INLINE vec exp2_times(uf_pass *pass, vec x, lane factor) {
     bool anywhere = carefully(pass, v_beyond_scaling(x, EXPONENT_BIAS - 3));
     if (anywhere)
         x = clamped(x, 2 * EXPONENT_BIAS);
-    vec rounded = x + ROUNDER, n = rounded - ROUNDER, r = x - n;
-    vec near_one = factor * v_fma(POLYNOMIAL(r, EXP2_SLOPE), r, v_splat(1));
+    vec rounded = x + ROUNDER, n = rounded - ROUNDER, near_one = factor * exp2_fraction(x - n);
     return anywhere ? v_scale(near_one, n)
                     : v_scale_normal(near_one, n, (bits)rounded << FRACTION_BITS);
 }
@@ -37,7 +47,10 @@ CHECKED(exp2_grad, 4, g, x) { return g * exp2_times(pass, x, LN2_HI); }
 FUNCTION(expm1, 4, x) {
     vec result = v_with_sign_bit(expm1_below_limit(x), x);
     mask large = x >= EXP_NORMAL_LIMIT;
-    return rarely(pass, large) ? v_select(large, exp_anywhere(x, EXP_ACCURATE), result) : result;
+    if (!rarely(pass, large))
+        return result;
+    exp_reduced reduced = exp_reduce(clamped(x, EXP_SATURATED));
+    return v_select(large, v_scale(exp_near_zero(reduced.r, EXP_ACCURATE, 1), reduced.n), result);
 }
 ALIAS(expm1_grad, exp_grad);
 

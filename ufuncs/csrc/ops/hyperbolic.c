@@ -34,14 +34,16 @@ CHECKED(cosh_grad, 4, g, x) { return g * op_sinh(pass, x); }
 
 // The addition theorem for |x| = n ln 2 / 2 + r, where the tanh of the first term is
 // (2**n - 1) / (2**n + 1). n is rounded mostly downward, since a negative r cancels.
+// 1 - 2**-n is taken out of the quotient, whose roundings would make the way up to 1 jagged.
 QUIET(tanh, x) {
     vec magnitude = v_min(v_splat(BY_DTYPE(10, 20)), v_abs(x));
-    vec rounded =
-        v_fma(magnitude - TANH_LEAN, v_splat(2 * LOG2_E), v_splat(ROUNDER + EXPONENT_BIAS));
-    vec r = v_fma(rounded - (ROUNDER + EXPONENT_BIAS), v_splat(-LN2_HI / 2), magnitude), z = r * r;
+    const lane rounder = ROUNDER + EXPONENT_BIAS;
+    vec rounded = v_fma(magnitude - TANH_LEAN, v_splat(-2 * LOG2_E), v_splat(rounder));
+    vec r = v_fma(rounded - rounder, v_splat(LN2_HI / 2), magnitude), z = r * r;
     vec small = v_fma(r * z, POLYNOMIAL(z, TANH_TAIL), r);
-    vec power = (vec)((bits)rounded << FRACTION_BITS), below = power - 1, above = power + 1;
-    return v_with_sign_bit(v_fma(above, small, below) / v_fma(below, small, above), x);
+    vec gap = (vec)((bits)rounded << FRACTION_BITS), start = 1 - gap;
+    vec rest = v_fma(3 - gap, small, -start) / v_fma(start, small, 1 + gap);
+    return v_with_sign_bit(v_fma(rest, gap, start), x);
 }
 
 CHECKED(tanh_grad, 4, g, x) {

@@ -4,31 +4,42 @@
 
 #include "../math/log.h"
 
-FUNCTION(log, 4, x) { return log_anywhere(pass, x); }
-CHECKED(log_grad, 4, g, x) { return g * log_slope(pass, v_splat(1), x); }
+#if UF_FLOAT64
+#include "../math/rounded.h"
 
-// start + log(1 + f) * (hi + lo). Only float64, with its tighter bound, needs the low part.
-INLINE vec add_in_base(vec start, vec f, lane hi, lane lo) {
+FUNCTION(log, 4, x) { return rounded_log(pass, x, (log_base){LN2_SHORT_HI, LN2_SHORT_LO, 1, 0}); }
+FUNCTION(log2, 4, x) { return rounded_log(pass, x, (log_base){1, 0, LOG2_OF_E_HI, LOG2_OF_E_LO}); }
+FUNCTION(log10, 4, x) {
+    const log_base ten = {LOG10_OF_2_SHORT_HI, LOG10_OF_2_SHORT_LO, LOG10_OF_E_HI, LOG10_OF_E_LO};
+    return rounded_log(pass, x, ten);
+}
+
+#else
+
+FUNCTION(log, 4, x) { return log_anywhere(pass, x); }
+
+// start + log(1 + f) * factor.
+INLINE vec add_in_base(vec start, vec f, lane factor) {
     log_shortfall by = LOG_SHORTFALL(f, LOG_SERIES);
-    if (UF_FLOAT32)
-        return v_fma(v_fma(-by.s, by.t, f), v_splat(hi), start);
-    return start + v_fma(f, v_splat(hi), v_fma(-(by.s * hi), by.t, f * lo));
+    return v_fma(v_fma(-by.s, by.t, f), v_splat(factor), start);
 }
 
 FUNCTION(log2, 4, x) {
     log_reduced reduced = log_reduce(pass, x);
-    return add_in_base(reduced.k, reduced.f, LOG2_OF_E_HI, LOG2_OF_E_LO);
+    return add_in_base(reduced.k, reduced.f, LOG2_OF_E_HI);
 }
-
-CHECKED(log2_grad, 4, g, x) { return g * log_slope(pass, v_splat(LOG2_OF_E_HI), x); }
 
 // The low part of log10(2) makes powers of ten exact. It is positive, so an infinite k survives.
 FUNCTION(log10, 4, x) {
     log_reduced reduced = log_reduce(pass, x);
-    vec rest = add_in_base(reduced.k * LOG10_OF_2_LO, reduced.f, LOG10_OF_E_HI, LOG10_OF_E_LO);
+    vec rest = add_in_base(reduced.k * LOG10_OF_2_LO, reduced.f, LOG10_OF_E_HI);
     return v_fma(reduced.k, v_splat(LOG10_OF_2_HI), rest);
 }
 
+#endif
+
+CHECKED(log_grad, 4, g, x) { return g * log_slope(pass, v_splat(1), x); }
+CHECKED(log2_grad, 4, g, x) { return g * log_slope(pass, v_splat(LOG2_OF_E_HI), x); }
 CHECKED(log10_grad, 4, g, x) { return g * log_slope(pass, v_splat(LOG10_OF_E_HI), x); }
 
 FUNCTION(log1p, 4, x) {

@@ -15,14 +15,24 @@ INLINE vec v_drop(mask m, vec x) {
 // The lanes in which n is even.
 INLINE mask v_is_even(bits n) { return (n & 1) == 0; }
 
-// v_select between two constants, for when one mask chooses many. On AVX2 a byte shuffle leaves
-// the multipliers free, where a blend would not.
-INLINE vec v_select_constant(mask m, lane yes, lane no) {
-#if UF_AVX2 && UF_FLOAT64
-    bits source = ((bits)m & 0x0808080808080808) ^ 0x0706050403020100;
-    return (vec)_mm256_shuffle_epi8((native_int)(vec){no, yes, no, yes}, (native_int)source);
+// One value where n is even, and another where it is odd.
+INLINE vec v_by_parity(bits n, vec even, vec odd) {
+#if UF_AVX2 && UF_FLOAT
+    return X86_LANES(blendv)(even, odd, (vec)(n << (UF_BITS - 1)));
 #else
-    return v_select(m, v_splat(yes), v_splat(no));
+    return v_select(v_is_even(n), even, odd);
+#endif
+}
+
+// The same for two constants. On AVX2 a shuffle leaves the multipliers free, where a blend would
+// not.
+INLINE vec v_constant_by_parity(bits n, lane even, lane odd) {
+#if UF_AVX2 && UF_FLOAT64
+    return _mm256_permutevar_pd((vec){even, odd, even, odd}, (native_int)(n << 1));
+#elif UF_AVX2 && UF_FLOAT32
+    return _mm256_permutevar_ps((vec){even, odd, even, odd, even, odd, even, odd}, (native_int)n);
+#else
+    return v_by_parity(n, v_splat(even), v_splat(odd));
 #endif
 }
 

@@ -51,6 +51,38 @@ INLINE octaves v_split_octaves(vec x, lane lowest) {
     return (octaves){count, (vec)((moved & FRACTION_MASK) + start)};
 }
 
+// The AVX-512 intrinsic `name` that answers with one bit per lane.
+#if UF_FLOAT32
+#define X86_MASK(name) X86(name##_ps_mask)
+#else
+#define X86_MASK(name) X86(name##_pd_mask)
+#endif
+
+// Where x is neither NaN nor a number that v_split_usual_octaves takes.
+INLINE mask v_beyond_splitting(vec x) {
+#if UF_AVX512
+    enum { ZEROS = 0x06, INFINITIES = 0x18, NEGATIVE = 0x40 };
+    return (mask)X86(PASTE(movm, _epi, UF_BITS))(
+        X86_MASK(fpclass)(x, ZEROS | INFINITIES | NEGATIVE));
+#else
+    return (x < SMALLEST_NORMAL) | (x > LARGEST);
+#endif
+}
+
+// v_split_octaves for lowest < 1, but a NaN stays in the count. AVX-512 takes subnormals too.
+INLINE octaves v_split_usual_octaves(vec x, lane lowest) {
+#if UF_AVX512
+    vec count = X86_LANES(getexp)(x),
+        rest = X86_LANES(getmant)(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+    uint16_t high = X86_MASK(cmp)(rest, v_splat(2 * lowest), _CMP_GE_OQ);
+    return (octaves){X86_LANES(mask_add)(count, high, count, v_splat(1)),
+                     X86_LANES(mask_mul)(rest, high, rest, v_splat(0.5))};
+#else
+    octaves split = v_split_octaves(x, lowest);
+    return (octaves){v_fma(x, v_splat(0), split.count), split.rest};
+#endif
+}
+
 // Where low <= x < high does not hold, for 0 <= low < high. NaN and -0.0 lie outside.
 INLINE mask v_outside(vec x, lane low, lane high) {
     bits offset = SIGN_BIT - (bits)v_splat(low);

@@ -4,8 +4,10 @@
 #include "../../simd/types.h"
 
 #if UF_FLOAT32
-// (sin(r) / r - 1) / z with z = r**2 on [0, 2.492], error 2**-27.2
-static const lane SIN_TAIL[] = {-0x1.55554cp-3f, 0x1.110ed6p-7f, -0x1.9f6fc6p-13f, 0x1.5dac08p-19f};
+// (sin(r) / r - 1) / z with z = r**2 on [0, 0.6292], error 2**-27.8
+static const lane SIN_TAIL[] = {-0x1.555544p-3f, 0x1.1106c6p-7f, -0x1.991c28p-13f};
+// (cos(r) - 1) / z with z = r**2 on [0, 0.6292], error 2**-24.8
+static const lane COS_TAIL[] = {-0x1.ffffb6p-2f, 0x1.553ed6p-5f, -0x1.64530ap-10f};
 // (r cot(r) - 1) / z with z = r**2 on [0, 0.6292], error 2**-27.2
 static const lane COT_TAIL[] = {-0x1.555542p-2f, -0x1.6c291p-6f, -0x1.12bb5p-9f, -0x1.048adep-12f};
 #else

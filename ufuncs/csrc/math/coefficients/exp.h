@@ -61,9 +61,9 @@ static const lane EXP_COTH[] = {0x1p+1,
                                 0x1.1566aaf1eb665p-14,
                                 -0x1.bbd41b11606d8p-20,
                                 0x1.6375f28e107e8p-25};
-// (2**r - 1) / r on [-0.5, 0.5], error 2**-58.2
-static const lane EXP2_SLOPE[] = {
-    0x1.62e42fefa39fp-1,   0x1.ebfbdff82c59dp-3,  0x1.c6b08d7049d83p-5,  0x1.3b2ab6fba12fcp-7,
-    0x1.5d87fe7922ba5p-10, 0x1.4309130b8ef84p-13, 0x1.ffcbfa6282831p-17, 0x1.62bfcf347002fp-20,
-    0x1.b528b604cb095p-24, 0x1.e60f3506a9fdcp-28, 0x1.e4b7e4183e324p-32};
+// (2**r - 1 - r ln 2) / r**2 on [-0.5, 0.5], error 2**-63.5
+static const lane EXP2_TAIL[] = {
+    0x1.ebfbdff82c58fp-3,  0x1.c6b08d704a0c3p-5,  0x1.3b2ab6fba4d81p-7,  0x1.5d87fe78a48dbp-10,
+    0x1.430912f8a9b2p-13,  0x1.ffcbfc6b38679p-17, 0x1.62c0215da8d8fp-20, 0x1.b524f03aecbe8p-24,
+    0x1.e4d2241501544p-28, 0x1.e9e64c888369ap-32, 0x1.c0a2e710814fep-36};
 #endif

@@ -32,8 +32,8 @@ static const lane LOG_EXTENDED_SERIES[] = {0x1.999ap-7f, 0x1.24527cp-9f, 0x1.dfa
 #define LOG2_OF_E_LO (0x1.777d0ffda0d24p-56)
 #define LOG10_OF_E_HI (0x1.bcb7b1526e50ep-2)
 #define LOG10_OF_E_LO (0x1.95355baaafad3p-57)
-#define LOG10_OF_2_HI (0x1.34413509f79fep-2)
-#define LOG10_OF_2_LO (0x1.e623e2566b02ep-55)
+#define LOG10_OF_2_SHORT_HI (0x1.34413509f78p-2)
+#define LOG10_OF_2_SHORT_LO (0x1.fef311f12b358p-46)
 #define TWELFTH_HI (0x1.5555555555555p-4)
 #define TWELFTH_LO (0x1.5555555555555p-58)
 // (2 atanh(s) / s - 2) / z in z = s**2 on [0, 0.02944], error 2**-59.5
@@ -49,6 +49,10 @@ static const lane LOG1P_UNREDUCED_SERIES[] = {
     0x1.5555555555535p-1, 0x1.99999999a0787p-2, 0x1.2492492089fc7p-2, 0x1.c71c741db6455p-3,
     0x1.745cb3d368d03p-3, 0x1.3b1ddf031c2abp-3, 0x1.1067997a27193p-3, 0x1.efdac0c75b67p-4,
     0x1.55a770e0524dbp-4, 0x1.5c80bdc92430dp-3};
+// (2 atanh(s) / s - 2) / z in z = s**2 on [0, 0.02944], error 2**-66.6
+static const lane LOG_ROUNDED_SERIES[] = {
+    0x1.5555555555555p-1, 0x1.9999999999d11p-2, 0x1.24924924397edp-2, 0x1.c71c724b6887cp-3,
+    0x1.745ce1c814319p-3, 0x1.3b2024a5c9826p-3, 0x1.0f67407ca826ep-3, 0x1.0f0df80ba11cbp-3};
 // (2 atanh(t / 2) - t - t**3 / 12) / t**5 in z = t**2 on [0, 0.1178], error 2**-66.3
 static const lane LOG_EXTENDED_SERIES[] = {
     0x1.9999999999b3p-7,   0x1.2492492457d3cp-9,  0x1.c71c722d6c061p-12, 0x1.745ce9e0a6eacp-14,
