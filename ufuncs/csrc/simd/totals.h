@@ -36,10 +36,18 @@ INLINE double load_total(const char *from, bool half) {
     return v_load_half((const char *)&padded)[0];
 }
 
+// Cuts to float32's digits, and keeps in the last of them whether anything was cut. Rounding that
+// to float16 is then as good as rounding once.
+INLINE totals rounded_to_odd(totals x) {
+    const uint64_t cut = ((uint64_t)1 << 29) - 1;
+    const VECTOR_OF(uint64_t) bits = (VECTOR_OF(uint64_t))x;
+    return (totals)((bits | ((bits & cut) + cut)) & ~cut);
+}
+
 INLINE void store_total(char *to, double x, bool half) {
     char narrowed[2 * LANES];
     if (half) {
-        v_store_half(narrowed, v_splat((float)x));
+        v_store_half(narrowed, v_splat((float)rounded_to_odd((totals){x})[0]));
         memcpy(to, narrowed, 2);
     } else {
         store_lane(to, (float)x);
@@ -62,7 +70,7 @@ INLINE totals v_load_totals(const char *from, bool half) {
 }
 
 INLINE void v_store_totals(char *to, totals x, bool half) {
-    singles narrow = __builtin_convertvector(x, singles);
+    singles narrow = __builtin_convertvector(half ? rounded_to_odd(x) : x, singles);
     if (!half) {
         *(singles *)to = narrow;
         return;
