@@ -86,6 +86,31 @@ def test_a_long_row_does_not_drift(name, dtype):
     assert worst_error(name, *operands) <= bound(name, dtype)
 
 
+@pytest.mark.per_tier
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("name", ["layer_norm", "layer_norm_grad_x"])
+def test_long_rows_whose_mean_is_hard_to_guess(name, dtype):
+    rng, length = np.random.default_rng(5), 64 * 301
+    normal, sampled = rng.normal(size=length), np.arange(length) % 301 == 0
+    misleading = [normal + shift * sampled for shift in (0.5, 0.7, 3, 1000)]
+    cases = features(rng, (2, length), np.finfo(dtype))
+    for kind, x, eps in [*cases, ("misleading", np.stack([normal, *misleading]), 1e-5)]:
+        operands = operands_for(name, x.astype(dtype), eps=eps)
+        with case(kind):
+            assert worst_error(name, *operands) <= bound(name, dtype)
+
+
+@pytest.mark.parametrize("dtype", FLOATS[1:])
+@pytest.mark.parametrize("length", [5, 500])
+def test_a_mean_of_g_whose_sum_would_overflow(length, dtype):
+    g = (np.finfo(dtype).max * np.linspace(0.3, 0.4, length)).astype(dtype)
+    x = np.linspace(0, 0.1, length, dtype=dtype)
+    with np.errstate(all="raise"):
+        got = gradients.softmax_grad(g, x)
+    want, scale = rows.reference("softmax_grad", g / 2**20, x)
+    assert rows.ulps(got / 2**20, want, scale).max() <= bound("softmax_grad", dtype)
+
+
 def dominant_slope(name, g, x):
     """The gradient at the first element, from a formula in which nothing cancels."""
     g, x = g.astype(rows.WIDE), x.astype(rows.WIDE)

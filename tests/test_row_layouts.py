@@ -78,6 +78,21 @@ def test_a_row_alone_and_operands_for_each_row(name, dtype):
         assert_same(op(*map(np.asfortranarray, stacked)), want)
 
 
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("name", ["softmax_grad", "log_softmax_grad", "layer_norm"])
+def test_rows_that_take_more_sweeps_leave_their_neighbours_alone(name, dtype):
+    op = GUFUNCS[name]
+    for length in (20, 700, 17_000):
+        x = sample((19, length), dtype)
+        x[::3, 0] = 1000  # a dominant logit, and a poor guess at the mean
+        operands = operands_for(name, x)
+        want = np.array(
+            [op(*(a[i] if np.ndim(a) == 2 else a for a in operands)) for i in range(19)]
+        )
+        assert_same(op(*operands), want)
+        assert_same(op(*(np.array(a, order="F") for a in operands)), want)
+
+
 @pytest.mark.parametrize("shape", [(5, 3, 2), (2, 50, 19), (40, 2, 33), (3, 2, 60, 2)])
 @pytest.mark.parametrize("name", GUFUNCS)
 def test_every_axis(name, shape):

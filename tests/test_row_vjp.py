@@ -13,6 +13,7 @@ from .support.compare import INVALID, OVERFLOW, assert_same, case, flags_of
 from .support.rows import FORWARD, GUFUNCS, bound, operands_for, reference, ulps
 
 NORMS = FORWARD[3:]
+SHAPES = [(5,), (301, 3), (70, 53), (3, 7, 2), (9, 4200), (3, 16_390)]
 
 
 def problem(name, shape, dtype):
@@ -51,7 +52,7 @@ def test_names():
 @pytest.mark.parametrize("dtype", "efd")
 @pytest.mark.parametrize("name", FORWARD)
 def test_shapes(name, dtype):
-    for shape, order in itertools.product([(5,), (301, 3), (70, 53), (3, 7, 2), (9, 4200)], "CF"):
+    for shape, order in itertools.product(SHAPES, "CF"):
         g, (x, *others) = problem(name, shape, dtype)
         g, operands = np.asarray(g, order=order), [np.asarray(x, order=order), *others]
         with case(shape, order):
@@ -164,6 +165,17 @@ def test_sums_are_float64_of_unrounded_terms(length, order):
     assert_same(weight, np.full(length, 2**-12, np.float16))
 
 
+@pytest.mark.per_tier
+@pytest.mark.parametrize("columns", [1, 40])
+def test_a_float16_sum_is_rounded_once(columns):
+    # In float32 the sum would be a tie, which goes down to 1024.
+    g = np.repeat(np.float16([[1024], [0.5], [2**-20]]), columns, 1)
+    want, ones = np.full(columns, 1025, np.float16), np.ones(columns, np.float16)
+    assert_same(gradients.vjp(uf.layer_norm, g, g, ones, ones, 1.0)[2], want)
+    assert_same(gradients.vjp(uf.take, g, g, [0, 0, 0], axis=0)[0][0], want)
+    assert_same(uf.trace(np.stack([g] * 3)), want)
+
+
 @pytest.mark.parametrize("weight_shape", [(256,), (4, 1, 256)])
 def test_no_copy_for_each_row(weight_shape):
     g, (x, _, bias, eps) = problem("layer_norm", (4, 200, 256), np.float32)
@@ -176,8 +188,10 @@ def test_no_copy_for_each_row(weight_shape):
 
 
 @pytest.mark.parametrize("dtype", "efd")
-def test_flags_of_the_sums(dtype):
-    g, operands = problem("layer_norm", (2, 3), dtype)
+@pytest.mark.parametrize("shape", [(2, 3), (3, 100_000), (20, 40_000), (3000, 300)])
+def test_flags_of_the_sums(dtype, shape):
+    g, operands = problem("layer_norm", shape, dtype)
+    g[...] = 0
     big = np.finfo(dtype).max
     for column, flags in [
         ([big, big], {OVERFLOW}),
@@ -185,6 +199,6 @@ def test_flags_of_the_sums(dtype):
         ([np.inf, 1], set()),
         ([np.nan, 1], set()),
     ]:
-        g[:, 0] = column
+        g[-2:, -1] = column
         assert flags_of(gradients.vjp, uf.layer_norm, g, *operands, wrt=(2,)) == flags
-        assert_same(gradients.vjp(uf.layer_norm, g, *operands)[2], g[0] + g[1])
+        assert_same(gradients.vjp(uf.layer_norm, g, *operands)[2], g[-2] + g[-1])

@@ -83,7 +83,9 @@ def row_gradients(gufunc, g, tuple operands, wanted, dict keywords):
                 return None
             if cnp.PyArray_SIZE(<cnp.ndarray>call.x) == cnp.PyArray_SIZE(like) > LONG_ROW:
                 return None  # one row needs no sums
-            like = cnp.PyArray_ZEROS(like.ndim, like.shape, call.loop.types[count], False)
+            like = cnp.PyArray_SimpleNew(like.ndim, like.shape, call.loop.types[count])
+            if cnp.PyArray_SIZE(<cnp.ndarray>call.x) == 0:
+                like.fill(0)
             gradients[k], call.rows.column_sums[k - 1] = like, cnp.PyArray_BYTES(like)
     if 0 in wanted:
         call.axes[count] = call.axes[1]

@@ -11,6 +11,9 @@ typedef struct {
 
 typedef VECTOR_OF(int64_t) total_mask;
 
+// The stream that holds the terms of each of a call's column_sums.
+static const int TERMS[2] = {UF_OUT, UF_G};
+
 INLINE column_sum plus(column_sum sum, totals term) {
 #if UF_FLOAT64
     const extended next = add_term(SUMMED_EXACTLY, (extended){sum.hi, sum.lo}, term);
@@ -90,8 +93,7 @@ INLINE totals sum_of_line(const char *at, size_t count) {
     return total;
 }
 
-static void add_block(const tile *t, const block *b, int k, double *sums) {
-    const size_t pitch = column_pitch(t->plan->call);
+static void add_block(const tile *t, const block *b, int k, double *sums, size_t pitch) {
     const ptrdiff_t stride = b->stride[k];
     const char *at = b->data[k];
     size_t left = b->lines;
@@ -111,20 +113,10 @@ static void add_block(const tile *t, const block *b, int k, double *sums) {
         add_lines(sums, pitch, at, stride, 1, b->columns);
 }
 
-void add_columns(const tile *t, const block *b, size_t first_element, unsigned streams) {
-    const uf_rows *call = t->plan->call;
-    double *sums = t->column_sums + first_element;
-    if (streams & OUT && call->column_sums[0])
-        add_block(t, b, UF_OUT, sums);
-    if (streams & G && call->column_sums[1])
-        add_block(t, b, UF_G, sums + COLUMN_PARTS * column_pitch(call));
-}
-
 // Adds the other bands to the first, and returns what the totals are that is not finite.
-static uf_status add_bands(const plan *p, double *sums, size_t first, size_t end) {
-    const size_t pitch = column_pitch(p->call);
+static uf_status add_bands(const plan *p, double *sums, size_t pitch, size_t count) {
     total_mask infinite = {0}, nan = {0};
-    for (size_t i = first; i < end; i += TOTALS) {
+    for (size_t i = 0; i < count; i += TOTALS) {
         column_sum sum = load_sum(sums + i, pitch);
         for (size_t band = 1; band < p->bands; band++) {
             const column_sum more = load_sum(sums + band * band_size(p->call) + i, pitch);
@@ -138,30 +130,63 @@ static uf_status add_bands(const plan *p, double *sums, size_t first, size_t end
     return (v_any((mask)infinite) ? SAW_INFINITY : 0) | (v_any((mask)nan) ? SAW_NAN : 0);
 }
 
-INLINE void store_totals(char *to, const double *sums, size_t i, size_t end, bool half) {
-    for (; i + TOTALS <= end; i += TOTALS)
+INLINE void store_totals(char *to, const double *sums, size_t count, bool half) {
+    size_t i = 0;
+    for (; i + TOTALS <= count; i += TOTALS)
         v_store_totals(to + i * stored_size(half), *(const stored_totals *)(sums + i), half);
-    for (; i < end; i++)
+    for (; i < count; i++)
         store_total(to + i * stored_size(half), sums[i], half);
+}
+
+// `sums` are those of the columns from `first` on.
+static uf_status finish_sums(const plan *p, int which, double *sums, size_t pitch, size_t first,
+                             size_t count) {
+    const uf_status status = add_bands(p, sums, pitch, count);
+    char *to = p->call->column_sums[which] + first * stored_size(p->call->half);
+    uf_swap_flags(0);
+    if (UF_FLOAT32 && p->call->half)
+        store_totals(to, sums, count, true);
+    else
+        store_totals(to, sums, count, false);
+    return status | (uf_get_flags() & UF_OVERFLOW);
+}
+
+static uf_status sum_whole_columns(const tile *t, const block *b, int which, size_t first) {
+    const size_t count = t->plan->across ? b->lines : b->columns;
+    const size_t pitch = WHOLE_VECTORS(count) * LANES;
+    double *sums = uf_scratch(UF_FOR_COMPUTE);
+    _Static_assert(COLUMN_PARTS * (SEGMENT + LANES) * sizeof *sums <= UF_SCRATCH_BYTES, "they fit");
+    if (sums == NULL)
+        return UF_NO_MEMORY;
+    memset(sums, 0, COLUMN_PARTS * pitch * sizeof *sums);
+    add_block(t, b, TERMS[which], sums, pitch);
+    return finish_sums(t->plan, which, sums, pitch, first, count);
+}
+
+uf_status add_columns(const tile *t, const block *b, size_t first_element, unsigned streams) {
+    const size_t pitch = column_pitch(t->plan->call);
+    uf_status status = 0;
+    for (int which = 0; which < 2; which++) {
+        if (!(streams & BIT(TERMS[which])) || t->plan->call->column_sums[which] == NULL)
+            continue;
+        if (t->column_sums)
+            add_block(t, b, TERMS[which],
+                      t->column_sums + which * COLUMN_PARTS * pitch + first_element, pitch);
+        else
+            status |= sum_whole_columns(t, b, which, first_element);
+    }
+    return status;
 }
 
 // For a range of vectors of columns.
 static uf_status finish_range(void *context, size_t begin, size_t end) {
     const plan *p = context;
-    const uf_rows *call = p->call;
-    const size_t first = begin * LANES, last = MIN(end * LANES, call->length);
+    const size_t pitch = column_pitch(p->call), first = begin * LANES;
     uf_status status = 0;
     for (int which = 0; which < 2; which++) {
-        if (call->column_sums[which] == NULL)
-            continue;
-        double *sums = p->column_sums + which * COLUMN_PARTS * column_pitch(call);
-        status |= add_bands(p, sums, first, last);
-        uf_swap_flags(0);
-        if (UF_FLOAT32 && call->half)
-            store_totals(call->column_sums[which], sums, first, last, true);
-        else
-            store_totals(call->column_sums[which], sums, first, last, false);
-        status |= uf_get_flags() & UF_OVERFLOW;
+        if (p->call->column_sums[which])
+            status |= finish_sums(p, which, p->column_sums + which * COLUMN_PARTS * pitch + first,
+                                  pitch, first, MIN(end * LANES, p->call->length) - first);
     }
     return status;
 }

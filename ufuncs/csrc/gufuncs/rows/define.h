@@ -176,6 +176,13 @@ INLINE void visit_lines(sweep sweep, row_formula formula, const block *b, size_t
     for (size_t done = 0; done < b->columns * SIZE; done += UF_WIDTH, r++, sums++) {
         EACH_STREAM(k, streams_of(&sweep))
             at[k] = start[k] + (BIT(k) & (WEIGHT | BIAS) ? done & b->moving[k] : done);
+        if (group && b->prefetches_lines && done % CACHE_LINE == 0) {
+            EACH_STREAM(k, streams_used(&sweep) & ~(WEIGHT | BIAS)) {
+                UNROLLED
+                for (int i = GROUP; i < 2 * GROUP; i++)
+                    __builtin_prefetch(at[k] + i * step[k]);
+            }
+        }
         if (group)
             add_subtotals(sweep, sums, visit_group(sweep, formula, r, at, 0, step));
         else

@@ -3,6 +3,7 @@
 //
 // The mean is found to twice the precision before anything is squared, so that each deviation is
 // accurate however large the mean. A row whose squares leave the range is done again, scaled.
+// A long row is spared one sweep, by squaring its deviations from a guess at the mean.
 #include "../../math/extended.h"
 #include "../../simd/exponents.h"
 
@@ -52,27 +53,78 @@ INLINE vec shortfall(extended sum, size_t count, vec estimate) {
     return v_fma(estimate, v_splat(-lo), v_fma(estimate, v_splat(-hi), sum.hi) + sum.lo) * (1 / hi);
 }
 
+// Correcting the high part first gives a constant row deviations of exactly 0.
+INLINE extended mean_of(extended sum, size_t count) {
+    vec hi = (sum.hi + sum.lo) * (1 / (lane)count);
+    hi += shortfall(sum, count, hi);
+    return (extended){hi, shortfall(sum, count, hi)};
+}
+
+// From the squares about a centre that misses the mean by so much.
+INLINE vec variance_of(extended squares, size_t count, vec miss) {
+    return v_max(v_splat(0), v_fma(miss, -miss, rounded(squares) / (lane)count));
+}
+
+// The mean of some evenly spaced elements, for a vector of rows.
+static vec guess_mean(const tile *t, size_t v, vec scale) {
+    enum { SAMPLES = 64 };
+    region from = row_values(t, UF_X);
+    from.data += (ptrdiff_t)(v * LANES) * from.column_stride;
+    from.columns = MIN(LANES, t->rows - v * LANES);
+    from.lines = SAMPLES;
+    from.line_stride = (ptrdiff_t)(t->length / SAMPLES) * t->plan->call->operand[UF_X].step;
+    vec samples[SAMPLES], sum = v_splat(0);
+    stage_in((char *)samples, UF_WIDTH, from);
+    for (int i = 0; i < SAMPLES; i++)
+        sum += samples[i] * scale;
+    return sum * (1.0f / SAMPLES);
+}
+
+SWEEP(totals_and_squares, .reads = X, .sums = {SUMMED_EXACTLY, PRODUCTS}, .cost = 4) {
+    totals_formula(r, e);
+    e->term[1] = e->times[1] = deviation(r, e->x, CENTRED);
+}
+
+// Finds the means and, from the squares about a guess, the variances. Those are NaN where the guess
+// was too poor. Returns whether none is.
+static bool find_moments_at_once(tile *t, row rows[]) {
+    EACH_VECTOR(v, t)
+        rows[v].mean.hi = guess_mean(t, v, rows[v].scale);
+    run_sweep(t, &totals_and_squares, rows);
+    mask all_close = ~(mask){0};
+    EACH_VECTOR(v, t) {
+        const extended mean = mean_of(t->sums[v].of[0], t->length);
+        const vec miss = (mean.hi - rows[v].mean.hi) + mean.lo,
+                  variance = variance_of(t->sums[v].of[1], t->length, miss);
+        const mask close = 3 * miss * miss < variance;
+        rows[v].mean = mean, rows[v].variance = v_select(close, variance, v_splat(NAN));
+        all_close &= close;
+    }
+    return !v_any(~all_close);
+}
+
 // Returns whether a variance is tiny, vast or NaN.
 static bool find_moments(tile *t, row rows[], bool centred) {
-    const lane count = (lane)t->length;
-    if (centred) {
+    const bool guessing = centred && t->length >= LONG_ROW;
+    if (centred && !guessing) {
         run_sweep(t, &totals, rows);
+        EACH_VECTOR(v, t)
+            rows[v].mean = mean_of(t->sums[v].of[0], t->length);
+    }
+    if (!guessing || !find_moments_at_once(t, rows)) {
+        run_sweep(t, centred ? &layer_squares : &rms_squares, rows);
         EACH_VECTOR(v, t) {
-            // Correcting the high part first gives a constant row deviations of exactly 0.
-            extended sum = t->sums[v].of[0];
-            vec hi = (sum.hi + sum.lo) * (1 / count);
-            hi += shortfall(sum, t->length, hi);
-            rows[v].mean = (extended){hi, shortfall(sum, t->length, hi)};
+            row *r = &rows[v];
+            // No element is nearer to the mean than its high part, so at most one bit cancels.
+            const vec variance =
+                variance_of(t->sums[v].of[0], t->length, centred ? r->mean.lo : v_splat(0));
+            r->variance =
+                guessing ? v_select(v_isnan(r->variance), variance, r->variance) : variance;
         }
     }
-    run_sweep(t, centred ? &layer_squares : &rms_squares, rows);
     mask extreme = {0};
-    EACH_VECTOR(v, t) {
-        // No element is nearer to the mean than its high part, so at most one bit cancels.
-        const vec lo = centred ? rows[v].mean.lo : v_splat(0);
-        rows[v].variance = v_max(v_splat(0), v_fma(lo, -lo, rounded(t->sums[v].of[0]) / count));
+    EACH_VECTOR(v, t)
         extreme |= v_outside(rows[v].variance, TINY, VAST);
-    }
     return v_any(extreme);
 }
 

@@ -4,10 +4,12 @@
 
 enum {
     MOST_ROWS = MOST_VECTORS * LANES,
-    TILE_BYTES = 16384,   // of each stream, to stay in the nearest caches
-    PANEL_BYTES = 131072, // of a buffer across long rows
+    TILE_BYTES = 16384,    // of each stream, to stay in the nearest caches
+    PANEL_BYTES = 131072,  // of a buffer across long rows
+    ALIASING_BYTES = 1024, // lines that lie a multiple of this apart evict each other
     RESIDENT_BYTES = 1 << 20,
     FEW_ELEMENTS = 256, // for a tile, beside what it takes to start one
+    FEW_ROWS = 8,
     MOST_BANDS = 64,
 };
 
@@ -96,6 +98,8 @@ static size_t choose_height(const plan *p, bool interleaved) {
         height = (vectors + tiles - 1) / MAX(tiles, 1) * LANES;
     } else if (interleaved && !p->across) {
         height = rows; // less than a vector of them, which share their cache lines
+    } else if (p->call->length >= LONG_ROW && p->shared && !(p->staged & ~p->shared)) {
+        height = FEW_ROWS; // which read a segment of the weight while it is in the cache
     } else if (sums_columns(p->call)) {
         height = MAX(height, GROUP);
     }
@@ -155,6 +159,8 @@ void make_plan(plan *p, const uf_row_operator *op, uf_rows *call) {
             p->tiles *= call->shape[a], p->rows *= call->shape[a];
     }
     lay_out_buffers(p);
-    p->bands = sums_columns(call) ? choose_bands(p) : 0;
+    p->prefetches_lines = p->across && !(p->staged & ~p->shared) && x->step % ALIASING_BYTES != 0 &&
+                          MIN(length, SEGMENT) * p->height * SIZE > 2 * PANEL_BYTES;
+    p->bands = sums_columns(call) && p->tiles > 1 ? choose_bands(p) : 0;
     p->column_sums = NULL;
 }

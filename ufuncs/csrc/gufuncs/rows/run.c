@@ -71,22 +71,25 @@ static uf_status bands_task(void *context, size_t begin, size_t end) {
     return status;
 }
 
-static uf_status run_with_column_sums(plan *p, double nanoseconds) {
+static uf_status run_bands(plan *p, double nanoseconds) {
     p->column_sums =
         uf_allocate(UF_MAX_VECTOR_BYTES, p->bands * band_size(p->call) * sizeof(double));
     if (p->column_sums == NULL)
         return UF_NO_MEMORY;
     uf_status status = uf_parallel(bands_task, p, p->bands, nanoseconds);
-    const uf_status totals = finish_columns(p);
+    status |= finish_columns(p);
     uf_free(p->column_sums);
-    if (totals & (SAW_INFINITY | SAW_NAN)) {
-        p->op = &(uf_row_operator){.program = survey};
-        const uf_status given = uf_parallel(tiles_task, p, p->tiles, nanoseconds / 4);
-        status |= given & UF_NO_MEMORY;
-        status |= totals & SAW_NAN && !(given & SAW_NAN) ? UF_INVALID : 0;
-        status |= totals & SAW_INFINITY && !given ? UF_OVERFLOW : 0;
-    }
-    return status | (totals & UF_FLOATING_POINT);
+    return status;
+}
+
+// A column's sum that is infinite or NaN is an error, unless the inputs account for it.
+static uf_status report_column_origins(plan *p, uf_status status, double nanoseconds) {
+    p->op = &(uf_row_operator){.program = survey};
+    const uf_status given = uf_parallel(tiles_task, p, p->tiles, nanoseconds / 4);
+    status |= given & UF_NO_MEMORY;
+    status |= status & SAW_NAN && !(given & SAW_NAN) ? UF_INVALID : 0;
+    status |= status & SAW_INFINITY && !given ? UF_OVERFLOW : 0;
+    return status & ~(SAW_INFINITY | SAW_NAN);
 }
 
 uf_status run_rows(const uf_row_operator *op, uf_rows *call) {
@@ -103,11 +106,13 @@ uf_status run_rows(const uf_row_operator *op, uf_rows *call) {
     const uf_status before = uf_get_flags();
     uf_status status;
     if (p.bands > 0)
-        status = run_with_column_sums(&p, nanoseconds);
+        status = run_bands(&p, nanoseconds);
     else if (p.segments > p.tiles && p.tiles < 4 * (size_t)ufuncs_get_num_threads())
         status = tiles_task(&p, 0, p.tiles); // the threads share each sweep instead
     else
         status = uf_parallel(tiles_task, &p, p.tiles, nanoseconds);
+    if (status & (SAW_INFINITY | SAW_NAN))
+        status = report_column_origins(&p, status, nanoseconds);
     uf_swap_flags(before);
     return status;
 }

@@ -6,8 +6,8 @@
 // moved, by a whole number that puts the row's peak at about 2**LIFT. That high, every term that
 // matters is a normal number, and only the last multiplication can underflow.
 //
-// A gradient's formula cancels at an element whose probability is nearly 1. So a tile with such a
-// dominant element takes one more sweep, which parts it from the others of its row.
+// A gradient's formula cancels at an element whose probability is nearly 1. So such a dominant
+// element is parted from the others of its row, which may take its tile further sweeps.
 #include "../../math/exp.h"
 #include "../../math/log.h"
 
@@ -30,7 +30,9 @@ typedef struct {
 #include "define.h"
 
 #define LIFT BY_DTYPE(64, 128)
+#define LIFTED_ONE BY_DTYPE(0x1p64f, 0x1p128)
 #define FAR_OUT 2048
+#define MANY_LOGITS 128
 #define NO_EXPONENTIAL v_splat(-1)
 #define DOMINANT 0.5625f // a probability that no rounding gives to two elements
 
@@ -147,11 +149,10 @@ ROW_GUFUNC(logsumexp, 0.08, READS_FIRST, UF_X, UF_ROW_OUT) {
     t->status |= uf_get_flags() & UF_OVERFLOW; // of float16
 }
 
-// Takes a sum of the last sweep as each row's `upstream`.
-static void take_upstream(tile *t, row rows[], int sum) {
+static void check_upstream(tile *t, const row rows[]) {
     vec totals[MOST_VECTORS];
     EACH_VECTOR(v, t)
-        totals[v] = rows[v].upstream = rounded(t->sums[v].of[sum]);
+        totals[v] = rows[v].upstream;
     report_origins(t, X | G, totals);
 }
 
@@ -173,10 +174,6 @@ SWEEP(dominant_g, .reads = G | OUT, .after = &exponentials, .sums = {COUNTED}, .
 
 // Adding a constant to g changes nothing. This one takes the dominant element out of the mean.
 static void find_pivots(tile *t, row rows[]) {
-    EACH_VECTOR(v, t)
-        rows[v].pivot = v_splat(0);
-    if (!find_dominants(t, rows))
-        return;
     run_sweep(t, &dominant_g, rows);
     EACH_VECTOR(v, t) {
         const vec g = t->sums[v].of[0].hi;
@@ -189,16 +186,45 @@ SWEEP(mean_of_g, .reads = G | OUT, .after = &exponentials, .sums = {PRODUCTS}, .
     e->times[0] = e->g - r->pivot;
 }
 
+SWEEP(exponentials_times_g, .reads = X | G, .prefetches = X | G, .keeps = true,
+      .sums = {SUMMED, PRODUCTS}, .cost = 7) {
+    exponentials_formula(r, e);
+    e->term[1] = e->out * (1 / LIFTED_ONE);
+    e->times[1] = e->g;
+}
+
+// The mean of g under the probabilities. Among many elements a dominant one is rare, so there the
+// mean is summed on the way, and takes sweeps of its own only for a dominant one or an overflow.
+static void find_means(tile *t, row rows[]) {
+    const bool on_the_way = t->length >= MANY_LOGITS;
+    find_reciprocals(t, rows, on_the_way ? &exponentials_times_g : &exponentials);
+    const bool dominated = find_dominants(t, rows);
+    mask found[MOST_VECTORS], missing = {0};
+    EACH_VECTOR(v, t) {
+        row *r = &rows[v];
+        r->pivot = v_splat(0);
+        r->upstream = on_the_way ? probability(r, v_splat(LIFTED_ONE)) * rounded(t->sums[v].of[1])
+                                 : v_splat(NAN);
+        found[v] = v_isfinite(r->upstream) & (r->dominant == NO_EXPONENTIAL);
+        missing |= ~found[v];
+    }
+    if (!v_any(missing))
+        return;
+    if (dominated)
+        find_pivots(t, rows);
+    run_sweep(t, &mean_of_g, rows);
+    EACH_VECTOR(v, t)
+        rows[v].upstream = v_select(found[v], rows[v].upstream, rounded(t->sums[v].of[0]));
+    check_upstream(t, rows);
+}
+
 SWEEP(softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = true, .cost = 2) {
     e->out = probability(r, e->out) * ((e->g - r->pivot) - r->upstream);
 }
 
 ROW_GUFUNC(softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
     row rows[MOST_VECTORS];
-    find_reciprocals(t, rows, &exponentials);
-    find_pivots(t, rows);
-    run_sweep(t, &mean_of_g, rows);
-    take_upstream(t, rows, 0);
+    find_means(t, rows);
     run_sweep(t, &softmax_slopes, rows);
 }
 
@@ -241,7 +267,9 @@ SWEEP(log_softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = 
 ROW_GUFUNC(log_softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
     row rows[MOST_VECTORS];
     find_reciprocals(t, rows, &exponentials_and_g);
-    take_upstream(t, rows, 1);
+    EACH_VECTOR(v, t)
+        rows[v].upstream = rounded(t->sums[v].of[1]);
+    check_upstream(t, rows);
     find_remainders(t, rows);
     run_sweep(t, &log_softmax_slopes, rows);
 }

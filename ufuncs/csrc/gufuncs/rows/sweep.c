@@ -128,11 +128,14 @@ static uf_status sweep_segment(const tile *t, const sweep *sweep, const void *ro
     b.rows = rows;
     b.lines = p->across ? count : t->rows;
     b.columns = p->across ? t->vectors * LANES : count;
+    b.prefetches_lines = p->prefetches_lines;
+    // What is prefetched of a long row would be gone again before the next sweep.
+    const unsigned wanted = t->length < LONG_ROW ? p->streams : streams_used(sweep);
     for (unsigned left = streams_of(sweep); left; left &= left - 1) {
         const int k = __builtin_ctz(left);
-        if (BIT(k) & p->streams)
+        if (BIT(k) & wanted)
             place(&b, t, k, first, buffers);
-        else // only prefetched, by a sweep that other operators share
+        else // only prefetched, in vain
             b.data[k] = b.data[UF_X], b.stride[k] = b.stride[UF_X], b.ahead[k] = 0;
         if (BIT(k) & sweep->reads & t->staged & ~t->loaded & ~OUT)
             stage_in(b.data[k], b.stride[k], source_of(t, k, first, count));
@@ -142,8 +145,8 @@ static uf_status sweep_segment(const tile *t, const sweep *sweep, const void *ro
         uf_swap_flags(0);
     if (sweep->along)
         p->across ? go_across(sweep, &b, t->length < SHORT_ROW, sums) : go_along(sweep, &b, sums);
-    if (sweep->column_sums && t->column_sums)
-        add_columns(t, &b, first, sweep->column_sums);
+    if (sweep->column_sums && sums_columns(p->call))
+        return add_columns(t, &b, first, sweep->column_sums);
     if (!sweep->finishes)
         return 0;
     if (t->staged & OUT)

@@ -40,6 +40,7 @@ enum {
     MOST_VECTORS = 1024 / UF_WIDTH, // of rows in a tile
     SHORT_ROW = 5 * LANES,          // a row with fewer elements always goes across
     SEGMENT = 16384 / SIZE,         // the last of a row may be up to a vector longer
+    LONG_ROW = 4 * SEGMENT,         // which no sweep finds in the first-level cache
     GROUP = 4,                      // vectors in flight
     SUMS = 2,
 };
@@ -66,6 +67,7 @@ typedef struct {
     ptrdiff_t ahead[UF_STREAMS];  // from an element to one that is worth prefetching
     size_t moving[UF_STREAMS];    // across, zero for a weight or bias of one vector per line
     size_t lines, columns;
+    bool prefetches_lines;
     const void *rows; // the program's values for each vector of rows
 } block;
 
@@ -90,9 +92,10 @@ struct sweep {
 };
 
 INLINE bool writes(const sweep *sweep) { return sweep->keeps || sweep->finishes; }
-INLINE unsigned streams_of(const sweep *sweep) {
-    return sweep->reads | sweep->prefetches | (writes(sweep) ? OUT : 0);
+INLINE unsigned streams_used(const sweep *sweep) {
+    return sweep->reads | (writes(sweep) ? OUT : 0);
 }
+INLINE unsigned streams_of(const sweep *sweep) { return streams_used(sweep) | sweep->prefetches; }
 
 // What the tiles of a call have in common.
 typedef struct {
@@ -106,6 +109,7 @@ typedef struct {
     unsigned streams;              // those in use
     unsigned staged;               // those that always go through a buffer
     unsigned shared;               // a weight or bias that is the same for all rows of a tile
+    bool prefetches_lines;         // across, where a tile outgrows the nearer caches
     bool resident;                 // the buffers hold whole rows, and not one segment at a time
     size_t extent;                 // the elements of a row in a buffer
     size_t offset[UF_STREAMS + 1]; // of each buffer, then of their end
@@ -168,8 +172,9 @@ INLINE bool sums_columns(const uf_rows *call) {
 }
 INLINE size_t column_pitch(const uf_rows *call) { return WHOLE_VECTORS(call->length) * LANES; }
 INLINE size_t band_size(const uf_rows *call) { return 2 * COLUMN_PARTS * column_pitch(call); }
-void add_columns(const tile *tile, const block *block, size_t first_element, unsigned streams);
-// Adds up the bands and stores the totals. The status has SAW_INFINITY and SAW_NAN for those.
+// A call of one tile has no bands, and its totals are stored at once.
+uf_status add_columns(const tile *tile, const block *block, size_t first_element, unsigned streams);
+// Adds up the bands and stores the totals. Both give SAW_INFINITY and SAW_NAN for such totals.
 uf_status finish_columns(const plan *plan);
 
 // origins.c: where an infinity or NaN came from.
@@ -178,8 +183,8 @@ enum { ALL_FINITE, HAS_INFINITY, HAS_NAN };
 void classify_rows(tile *tile, unsigned streams);
 // Reports the values, one for each row, that are infinite or NaN although the streams are not.
 void report_origins(tile *tile, unsigned streams, const vec values[]);
-// A program that sets these bits of the status for what any input holds.
-enum { SAW_INFINITY = 1 << 24, SAW_NAN = 1 << 25 };
+// A program that sets these bits of the status for what any input holds. The pool carries 16.
+enum { SAW_INFINITY = 1 << 14, SAW_NAN = 1 << 15 };
 void survey(tile *tile);
 
 INLINE extended empty_sum(summation kind) {
