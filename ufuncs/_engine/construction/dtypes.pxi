@@ -13,7 +13,7 @@ cdef learn_dtypes(dict widths):
     for code, width in widths.items():
         dtype = DTYPES[code] = np.dtype(code)
         KERNEL_DTYPES[code] = ("f32" if dtype.type_num == npy.NPY_HALF else width).encode()
-        SCALAR_TYPES[dtype.type] = dtype.type_num
+        SCALAR_TYPES[(<object>dtype).type] = dtype.type_num  # in C, `type` is the character
         with_loops |= <uint64_t>1 << dtype.type_num
 
 
