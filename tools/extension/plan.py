@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Sequence
+from functools import partial
 from io import StringIO
 from pathlib import Path
 
@@ -38,17 +39,18 @@ class Plan:
         self.text = StringIO()
         self.ninja = ninja_syntax.Writer(self.text)  # type: ignore[arg-type]
         self.ninja.variable("builddir", ninja_syntax.escape(str(folder)))
-        rule, depends = self.ninja.rule, {"depfile": "$out.dep", "deps": "gcc"}
-        rule("cython", "$cython --depfile $in -o $out", "Translating $in", **depends)
-        rule("compile", "$compiler -c $in -o $out -MMD -MF $out.dep", "Compiling $out", **depends)
+        # Both list the files that they have read.
+        rule = partial(self.ninja.rule, depfile="$out.dep", deps="gcc")
+        rule("cython", "$cython --depfile $in -o $out", "Translating $in")
+        rule("compile", "$compiler -c $in -o $out -MMD -MF $out.dep", "Compiling $out")
         # The list of objects is too long for some systems' command lines.
         link = "$linker @$out.rsp -o $out $libraries"
-        rule("link", link, "Linking $out", rspfile="$out.rsp", rspfile_content="$in")
+        self.ninja.rule("link", link, "Linking $out", rspfile="$out.rsp", rspfile_content="$in")
 
     def add_engine(self, source: str, include_folders: list[str]) -> None:
         translated = self.folder / Path(source).with_suffix(".c").name
         cython = _quoted([sys.executable, "-m", "cython"])
-        self.ninja.build(str(translated), "cython", source, variables={"cython": cython})
+        self.ninja.build([str(translated)], "cython", [source], variables={"cython": cython})
         flags = [f"-I{folder}" for folder in (CSRC, *include_folders)]
         flags += ["-isystem", np.get_include(), "-DNPY_TARGET_VERSION=NPY_2_3_API_VERSION"]
         # Cython leaves the newest members of Python's structs to their default of zero.
@@ -77,7 +79,7 @@ class Plan:
 
     def link(self, module: str, linker: list[str]) -> None:
         variables = {"linker": _quoted(linker), "libraries": "-lm -ldl -pthread"}
-        self.ninja.build(module, "link", self.objects, variables=variables)
+        self.ninja.build([module], "link", self.objects, variables=variables)
 
     def save(self) -> Path:
         return _write_if_changed(self.folder / "build.ninja", self.text.getvalue())
@@ -99,20 +101,20 @@ class Plan:
             *(f"-DUF_{name}={value}" for name, value in macros.items()),
             *(("-include", str(header)) if header else ()),
         ]
-        precompiled = f"{header}.gch" if header else None
+        precompiled = [f"{header}.gch"] if header else []
         self._add_object(source, self._place(variant, source), compiler, precompiled)
 
     def _place(self, variant: str, source: Path) -> Path:
         return self.folder / variant / source.relative_to(CSRC)
 
     def _add_object(
-        self, source: Path, place: Path, compiler: list[str], needs: str | None = None
+        self, source: Path, place: Path, compiler: list[str], needs: Sequence[str] = ()
     ) -> None:
         self.objects.append(str(place.with_suffix(".o")))
         self._compile(source, self.objects[-1], compiler, needs)
 
     def _compile(
-        self, source: Path, output: str, compiler: list[str], needs: str | None = None
+        self, source: Path, output: str, compiler: list[str], needs: Sequence[str] = ()
     ) -> None:
         variables = {"compiler": _quoted(compiler)}
-        self.ninja.build(output, "compile", str(source), needs, variables=variables)
+        self.ninja.build([output], "compile", [str(source)], list(needs), variables=variables)
