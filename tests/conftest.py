@@ -11,13 +11,20 @@ def pytest_addoption(parser):
     parser.addoption("--first-seed", type=int, default=0, help="where each test's cases begin")
 
 
+# An unmarked test runs on every tier, and on the best one with the direct path off too.
+MARKERS = {
+    "once": "depends on neither the CPU tier nor the direct path",
+    "per_tier": "depends only on the CPU tier",
+    "per_path": "depends only on whether the direct path is on",
+    "everywhere": "reaches other loops of each tier with the direct path off",
+    "threaded": "worth running under ThreadSanitizer",
+    "unsanitized": "examines memory or threads, which a sanitizer alters",
+}
+
+
 def pytest_configure(config):
-    config.addinivalue_line("markers", "once: depends on neither the CPU tier nor the direct path")
-    config.addinivalue_line("markers", "per_tier: one run on each CPU tier is enough")
-    config.addinivalue_line("markers", "threaded: worth running under ThreadSanitizer")
-    config.addinivalue_line(
-        "markers", "unsanitized: examines memory or threads, which a sanitizer alters"
-    )
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
 @pytest.fixture(autouse=True)

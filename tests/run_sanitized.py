@@ -69,6 +69,7 @@ def main():
         "LD_PRELOAD": runtime.strip(),
         "PYTHONPATH": f"{folder}{os.pathsep}{ROOT}",
         "PYTHONSAFEPATH": "1",
+        "UFUNCS_BUILD_TIERS": given.tier,
     }
     # A report goes to the descriptor, and would die with the process if pytest captured that.
     options = ["-q", "--import-mode=append", "--capture=sys", "-m", sanitizer.markers]

@@ -130,7 +130,10 @@ def test_the_tiers_are_those_that_linux_allows(detector):
     flags = set(Path("/proc/cpuinfo").read_text().split())
     want = 64 if flags >= AVX2 | AVX512 else 32 if flags >= AVX2 else 16
     assert subprocess.run([detector]).returncode == want
-    assert {"baseline": 16, "avx2": 32, "avx512": 64}[available_tiers()[-1]] <= want
+    widths = {"baseline": 16, "avx2": 32, "avx512": 64}
+    allowed = {tier for tier, width in widths.items() if width <= want}
+    built = os.environ.get("UFUNCS_BUILD_TIERS", "").split() or widths
+    assert allowed & set(built) <= set(available_tiers()) <= allowed
 
 
 @on_x86

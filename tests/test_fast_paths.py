@@ -1,0 +1,262 @@
+"""Each fast path is really taken. A call that is declined gives the same result, only slower."""
+
+import contextvars
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+
+import ufuncs as uf
+from ufuncs._kernels import available_tiers, direct_path_is_on
+from ufuncs.gradients import vjp
+
+from .support.compare import recorded_flags
+from .support.operands import everyday
+from .support.process import output_of
+from .support.table import DIFFERENTIABLE, EVERY, each, ufunc_of
+
+# With the direct path off, these tests show that they can tell.
+pytestmark = pytest.mark.per_path
+
+
+def reaches_numpy(call):
+    """NumPy's machinery reads `errstate`'s settings in every call, and trips on spoilt ones."""
+    call()  # may ask NumPy something once
+    with np.errstate(all="ignore"):
+        context = contextvars.copy_context()
+    (settings,) = (variable for variable in context if "extobj" in variable.name)
+    context.run(settings.set, None)
+    try:
+        context.run(call)
+    except ValueError as error:
+        return "PyCapsule" in str(error) or pytest.fail(str(error))
+    return False
+
+
+def python_functions_in(call):
+    """The names of the package's Python functions that run."""
+    call()
+    names = set()
+
+    def note(frame, event, _):
+        if event == "call" and frame.f_globals.get("__name__", "").startswith("ufuncs."):
+            names.add(frame.f_code.co_name)
+
+    sys.setprofile(note)
+    try:
+        call()
+    finally:
+        sys.setprofile(None)
+    return names
+
+
+def assert_direct(call):
+    __tracebackhide__ = True
+    assert reaches_numpy(call) != direct_path_is_on()
+
+
+def assert_one_step(call):
+    """No Python runs, and with the direct path off some does, though it may need no ufunc."""
+    __tracebackhide__ = True
+    assert bool(python_functions_in(call)) != direct_path_is_on()
+    assert not (direct_path_is_on() and reaches_numpy(call))
+
+
+def each_call(calls):
+    return pytest.mark.parametrize("call", calls.values(), ids=calls)
+
+
+X, G, ROW = np.full((6, 40), 0.5), np.ones((6, 40)), np.full(40, 0.25)
+X32, WHOLE, MASK = X.astype("f"), np.ones((6, 40), "i4"), X > 0
+OUT, INDICES = np.empty_like(X), np.array([0, 3, 5])
+SWAPPED = X.astype(X.dtype.newbyteorder())
+FUSED = uf.fuse(lambda a, b: uf.tanh(a) * b + 1)
+FUSED_PAIR = uf.fuse(lambda a, b: (a * b, a < b))
+
+
+def is_silent(ufunc, operands):
+    with recorded_flags(under="call") as flags:
+        ufunc(*operands)
+    return not flags
+
+
+@each(EVERY)
+def test_every_loop(op):
+    for loop in op.loops:
+        # One element that raises no flag, whose report would read the settings too.
+        rows = zip(*everyday(op, loop, (40, 1)), strict=True)
+        operands = next(row for row in rows if is_silent(ufunc_of(op), row))
+        assert_direct(partial(ufunc_of(op), *operands))
+
+
+@each_call(
+    {
+        "out by position": lambda: uf.add(X, X, OUT),
+        "out by name": lambda: uf.add(X, X, out=OUT),
+        "out in a tuple": lambda: uf.add(X, X, out=(OUT,)),
+        "out is None": lambda: uf.add(X, X, out=None),
+        "in place": lambda: uf.absolute(OUT, out=OUT),
+        "where": lambda: uf.add(X, X, out=OUT, where=MASK),
+        "dtype": lambda: uf.add(X32, X32, dtype=np.float64),
+        "broadcast": lambda: uf.add(X, ROW),
+        "strided": lambda: uf.exp(X[::2, ::-3]),
+        "transposed": lambda: uf.add(X.T, X.T),
+        "byte-swapped": lambda: uf.exp(SWAPPED),
+        "mixed dtypes": lambda: uf.add(X32, WHOLE),
+        "integers to a float function": lambda: uf.exp(WHOLE),
+        "Python float": lambda: uf.multiply(X32, 2.5),
+        "Python int": lambda: uf.multiply(2, WHOLE),
+        "Python numbers alone": lambda: uf.add(1.5, 2.0),
+        "NumPy scalars": lambda: uf.add(np.float32(1), np.float32(2)),
+        "reduce": lambda: uf.add.reduce(ROW),
+        "reduce down columns": lambda: uf.maximum.reduce(X, 0),
+        "reduce along rows": lambda: uf.add.reduce(X, axis=-1, keepdims=True),
+        "reduce everything": lambda: uf.add.reduce(X, axis=None),
+        "reduce and widen": lambda: uf.add.reduce(WHOLE, 1),
+        "accumulate": lambda: uf.add.accumulate(X, 1),
+        "reduceat": lambda: uf.add.reduceat(ROW, INDICES),
+        "outer": lambda: uf.multiply.outer(ROW, ROW),
+        "softmax": lambda: uf.softmax(X),
+        "softmax along an axis": lambda: uf.softmax(X, axis=0),
+        "layer_norm": lambda: uf.layer_norm(X, ROW, ROW, 1e-5),
+        "fused": lambda: FUSED(X, ROW),
+        "fused with a number": lambda: FUSED(X32, 2.0),
+        "fused with out": lambda: FUSED(X, X, out=OUT),
+        "fused with two results": lambda: FUSED_PAIR(X, X),
+        "clip": lambda: uf.clip(X, 0, 1),
+        "clip on one side": lambda: uf.clip(WHOLE, None, 3),
+        "clip with out": lambda: uf.clip(X, ROW, 1.0, out=OUT),
+        "round": lambda: uf.round(X, 2),
+        "round with out": lambda: uf.round(X, -1, OUT),
+        "vjp of a broadcast": lambda: vjp(uf.multiply, G, X, ROW),
+    }
+)
+def test_calls_that_bypass_numpy(call):
+    assert_direct(call)
+
+
+@each_call(
+    {
+        "function": lambda: np.exp(X),
+        "operator": lambda: X * ROW,
+        "method of a ufunc": lambda: np.add.reduce(X, 0),
+        "method of an array": lambda: X.max(1),
+    }
+)
+def test_numpys_own_ufuncs_under_accelerate(call):
+    assert reaches_numpy(call)
+    with uf.accelerate():
+        assert_direct(call)
+
+
+@each_call(
+    {
+        "take": lambda: uf.take(ROW, INDICES),
+        "take along an axis": lambda: uf.take(X, INDICES, axis=1, mode="clip"),
+        "take by a list": lambda: uf.take(X, [1, 2], 0),
+        "take one": lambda: uf.take(X, 7),
+        "take with out": lambda: uf.take(X, INDICES, 0, OUT[:3]),
+        "trace": lambda: uf.trace(X),
+        "trace with an offset": lambda: uf.trace(WHOLE.reshape(6, 5, 8), 1, 1, 2),
+        "vjp of take": lambda: vjp(uf.take, G[:3], X, INDICES, axis=0),
+        "vjp of trace": lambda: vjp(uf.trace, 1.0, X),
+        "vjp in one operand": lambda: vjp(uf.multiply, G, X, ROW, wrt=(0,)),
+        "vjp beside a number": lambda: vjp(uf.power, G, X, 2),
+    }
+)
+def test_calls_that_bypass_python_too(call):
+    assert_one_step(call)
+
+
+@each(DIFFERENTIABLE)
+def test_vjp_of_every_operator_is_one_step(op):
+    operands = everyday(op, next(loop for loop in op.loops if loop[-1] == "d"), 40)
+    assert_one_step(lambda: vjp(ufunc_of(op), ROW, *operands))
+
+
+def test_vjp_of_a_row_gufunc_is_one_pass():
+    assert not reaches_numpy(lambda: vjp(uf.softmax, G, X))
+    assert not reaches_numpy(lambda: vjp(uf.layer_norm, G, X, ROW, ROW, 1e-5, wrt=(0, 1, 2)))
+
+
+def test_vjp_of_a_fused_ufunc_only_looks_up_its_gradient():
+    def call():
+        return vjp(FUSED, G, X, X)
+
+    assert_direct(call)
+    assert (python_functions_in(call) <= {"gradient"}) == direct_path_is_on()
+
+
+LARGE_CALLS = [
+    "uf.exp(x)",
+    "uf.add(x, x)",
+    "uf.add(x, x[0])",
+    "uf.add(x.T, x)",
+    "uf.add(x, indices)",
+    "uf.add.reduce(x, None)",
+    "uf.add.reduce(x, 0)",
+    "uf.add.accumulate(x, 1)",
+    "uf.softmax(x)",
+    "uf.take(x, indices, 0)",
+    "uf.gradients.vjp(uf.multiply, x, x, x)",
+    "uf.gradients.vjp(uf.take, x, x, indices, axis=0)",
+    "fused(x)",
+    "uf.accelerate(), np.exp(x)",
+]
+
+
+@pytest.mark.once
+@pytest.mark.unsanitized
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_large_calls_start_a_worker():
+    script = f"""
+        import os
+
+        x, indices, fused = np.ones((1500, 1500)), np.arange(1500), uf.fuse(lambda a: a * a + 1)
+        for call in {["uf.exp(x[0, :8])", *LARGE_CALLS]}:
+            if os.fork() == 0:
+                before = len(os.listdir("/proc/self/task"))
+                eval(call)
+                os._exit(len(os.listdir("/proc/self/task")) - before)
+            if os.waitstatus_to_exitcode(os.wait()[1]) != 1:
+                print(call)
+    """
+    alone = output_of(script, UFUNCS_NUM_THREADS="2", UFUNCS_DIRECT="1").splitlines()
+    assert alone == ["uf.exp(x[0, :8])"]
+
+
+@pytest.mark.once
+@pytest.mark.unsanitized
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_worker_does_some_of_the_work():
+    """The thread that first writes to a page takes its fault."""
+    script = """
+        import mmap, os, pathlib
+
+        def faults_of_workers():
+            tasks = pathlib.Path("/proc/self/task").iterdir()
+            stats = [(task / "stat").read_text() for task in tasks if task.name != str(os.getpid())]
+            return sum(int(stat.rpartition(") ")[2].split()[7]) for stat in stats)
+
+        x = np.ones(2**20)
+        for _ in range(1000):  # on a busy machine, the caller may finish alone
+            uf.exp(x, out=np.frombuffer(mmap.mmap(-1, x.nbytes)))
+            if faults_of_workers() > 200:
+                break
+        else:
+            print("the caller did it all")
+    """
+    assert output_of(script, UFUNCS_NUM_THREADS="2") == ""
+
+
+@pytest.mark.once
+def test_each_tier_runs_kernels_of_its_own():
+    """The width of a vector decides the order of a sum, and so its last bits."""
+    script = """
+        rows = np.random.default_rng(0).random((20, 1000), np.float32)
+        print(uf._kernels.current_tier(), uf.add.reduce(rows, 1).tobytes().hex())
+    """
+    sums = dict(output_of(script, UFUNCS_CPU=tier).split() for tier in available_tiers())
+    assert tuple(sums) == available_tiers()
+    assert len(set(sums.values())) == len(sums)
