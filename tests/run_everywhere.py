@@ -1,4 +1,4 @@
-"""Run the tests on every CPU tier of this machine, with the direct path on and off.
+"""Run the tests, then repeat those that another CPU tier or the direct path can change.
 
 Arguments are passed on to pytest.
 """
@@ -8,22 +8,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ufuncs._kernels import available_tiers
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def configurations():
-    """Each tier and setting of the direct path, with the markers of the tests that it needs."""
-    from ufuncs._kernels import available_tiers
-
-    for rank, tier in enumerate(reversed(available_tiers())):
-        yield tier, "1", "not once" if rank else ""
-        yield tier, "0", "not once and not per_tier"
+def configurations(tiers):
+    """Each tier and setting of the direct path, with the tests that it needs (see conftest.py)."""
+    *others, best = tiers
+    yield best, "1", ""
+    yield best, "0", "not once and not per_tier"
+    for tier in reversed(others):
+        yield tier, "1", "not once and not per_path"
+        yield tier, "0", "everywhere and not once and not per_tier and not per_path"
 
 
 def main():
-    sys.path.insert(0, str(ROOT))
     failed = []
-    for tier, direct, markers in configurations():
+    for tier, direct, markers in configurations(available_tiers()):
         title = f"UFUNCS_CPU={tier} UFUNCS_DIRECT={direct}"
         print(f"\n{title}", flush=True)
         status = subprocess.call(

@@ -22,6 +22,8 @@ from .support.table import (
     ufunc_of,
 )
 
+pytestmark = pytest.mark.per_tier
+
 INEXACT = [op for op in EVERY if any(op.ulp)]
 UNMODELLED = [op for op in EVERY if any(op.ulp) or not model_of(op)]
 VALIDATION_SETS = Path(np.__file__).parent / "_core" / "tests" / "data"

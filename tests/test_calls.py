@@ -26,6 +26,7 @@ from .support.table import EVERY, TWINS, distinct_loops, each, loop_for, ufunc_o
 pytestmark = pytest.mark.filterwarnings("ignore:Passing more than 2 positional arguments")
 
 
+@pytest.mark.per_path
 @each(EVERY)
 def test_out_in_every_spelling(op):
     ufunc, operands = ufunc_of(op), everyday(op, loop_for(op, "f"), 20)
@@ -80,6 +81,7 @@ def test_mask_that_overlaps_the_output(shift, count):
     assert_same(uf.logical_not(x, out=out, where=mask), want)
 
 
+@pytest.mark.per_path
 @pytest.mark.parametrize("order", [None, *"KACF"])
 @pytest.mark.parametrize("first", [contiguous, fortran, rolled_axes, strided])
 @pytest.mark.parametrize("shape", [(3, 4, 5), (3, 1, 5), (1, 1, 5), (3, 0, 5)], ids=str)
@@ -115,6 +117,7 @@ BAD_CALLS = {
 }
 
 
+@pytest.mark.per_path
 @each(EVERY)
 def test_bad_call_raises_and_changes_nothing(op):
     ufunc, operands = ufunc_of(op), everyday(op, loop_for(op, "d"), 6)
@@ -127,6 +130,7 @@ def test_bad_call_raises_and_changes_nothing(op):
             assert [x.tobytes() for x in [*operands, out]] == before
 
 
+@pytest.mark.per_path
 @each(TWINS)
 def test_bad_call_gets_numpys_error(op):
     operands = everyday(op, loop_for(op, "d"), 6)
@@ -151,6 +155,7 @@ def test_borderline_calls(call):
     assert_same_outcome(call, uf.add, np.add)
 
 
+@pytest.mark.per_path
 @pytest.mark.parametrize(
     "call",
     [

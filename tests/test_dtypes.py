@@ -24,6 +24,8 @@ from .support.table import (
     ufunc_of,
 )
 
+pytestmark = pytest.mark.per_path
+
 OURS = [np.array([1, 2, 3], char) for char in ALL]
 OTHERS = [
     *(np.array([1, 2, 3], code) for code in ["g", "F", "D", "G", "O", "m8[s]", "m8[D]", "M8[s]"]),

@@ -26,6 +26,8 @@ from .support.table import (
     ufunc_of,
 )
 
+pytestmark = pytest.mark.everywhere
+
 EXACT = [op for op in BINARY_TWINS if not any(op.ulp)]
 INEXACT = [op for op in FORWARD if len(op.operands) == 2 and any(op.ulp)]
 

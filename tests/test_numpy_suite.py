@@ -31,7 +31,14 @@ def failures(*arguments):
 
 
 @pytest.mark.per_tier
-@pytest.mark.parametrize("file", ["test_umath.py", "test_ufunc.py", "test_umath_accuracy.py"])
+@pytest.mark.parametrize(
+    "file",
+    [
+        "test_umath.py",
+        "test_umath_accuracy.py",
+        pytest.param("test_ufunc.py", marks=pytest.mark.once),  # of NumPy's machinery
+    ],
+)
 def test_numpys_tests_pass_as_they_do_without(file):
     path = NUMPY_TESTS / file
     failed, report = failures("-p", "tests.support.accelerated", path)

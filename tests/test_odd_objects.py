@@ -9,6 +9,8 @@ from ufuncs import gradients
 from .support.compare import assert_same
 from .support.process import output_of
 
+pytestmark = pytest.mark.per_path
+
 X = np.array([[1.0, 2.0], [3.0, 4.0]])
 
 

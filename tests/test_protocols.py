@@ -14,6 +14,8 @@ from .support.compare import assert_same
 from .support.operands import everyday, special_grid
 from .support.table import BACKWARD, EVERY, FORWARD, TWINS, each, loop_for, ufunc_of
 
+pytestmark = pytest.mark.per_path
+
 
 @each(EVERY)
 def test_is_a_ufunc(op):

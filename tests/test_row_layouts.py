@@ -10,6 +10,8 @@ import ufuncs as uf
 from .support.compare import assert_same, case
 from .support.rows import GUFUNCS, bound, operands_for, worst_error
 
+pytestmark = pytest.mark.everywhere
+
 FLOATS = [np.float16, np.float32, np.float64]
 # Around the limits of vectors, groups, tiles and segments, on every tier.
 SHAPES = [(1, 1), (37, 2), (300, 3), (17, 5), (9, 12), (33, 25), (70, 49), (3, 130), (19, 4113)]

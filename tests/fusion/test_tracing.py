@@ -213,6 +213,7 @@ def test_limits():
         assert_same(found, operands**30)
 
 
+@pytest.mark.per_path
 def test_a_dropped_ufunc_is_freed():
     def make_and_use():
         fused = uf.fuse(lambda x, y: np.exp(x) * y)

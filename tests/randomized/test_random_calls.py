@@ -30,6 +30,7 @@ KINDS = {
 }
 
 
+@pytest.mark.everywhere
 @pytest.mark.parametrize(
     ("kind", "op"),
     [
