@@ -39,6 +39,7 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check
 	PATH="$(BIN):$$PATH" cython-lint ufuncs
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # Compares the stubs with the modules that they describe.

@@ -9,7 +9,7 @@ import numpy as np
 
 import ufuncs as uf
 from ufuncs._operators import OPERATORS
-from ufuncs._operators.record import UNCHANGED, ZERO, Operator
+from ufuncs._operators.record import Operator
 
 from . import libraries
 from .check import as_tuple, spots
@@ -64,8 +64,8 @@ def operands(record: Operator, dtype: str, *shapes: Shape) -> tuple[Any, ...]:
 
 def scored_operands(record: Operator) -> tuple[int, ...]:
     """The positions of the operands whose gradient takes any arithmetic."""
-    trivial = (None, UNCHANGED, ZERO)
-    return tuple(i for i, formula in enumerate(record.gradients) if formula not in trivial)
+    kernels = enumerate(record.gradient_operators)
+    return tuple(i for i, kernel in kernels if kernel and kernel.constant_slope is None)
 
 
 def forward_row(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
-from ufuncs._operators.record import ALL, INTEGERS, NUMBERS
+from ufuncs._operators.dtypes import ALL, INTEGERS, NUMBERS
 
 from .support.compare import OVERFLOW, assert_same, assert_same_outcome, flags_of, outcome
 from .support.operands import every_value, random_bits, specials

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
-from ufuncs._operators.record import ALL, FLOATS
+from ufuncs._operators.dtypes import ALL, FLOATS
 
 from .support.compare import assert_like_numpy, assert_same, case
 from .support.operands import everyday

@@ -7,7 +7,6 @@ import pytest
 
 import ufuncs as uf
 from ufuncs import gradients
-from ufuncs._operators.record import ZERO
 
 from .support.compare import INVALID, assert_nowhere, assert_same, flags_of, recorded_flags
 from .support.layouts import LAYOUTS
@@ -61,7 +60,7 @@ def test_operand_that_was_not_selected_gets_zero(op, g):
         assert not flags_of(ufunc_of(op), g, *operands)
 
 
-@each([op for op in BACKWARD if PRIMALS[op.name][0].gradients[PRIMALS[op.name][1]] == ZERO])
+@each([op for op in BACKWARD if op.constant_slope == 0])
 def test_piecewise_constant_operator_has_zero_gradient(op):
     for loop, g in itertools.product(op.loops, [1, np.inf, np.nan]):
         _, *operands = special_grid(op, loop)
@@ -81,17 +80,17 @@ def test_zero_times_an_infinite_slope_is_invalid():
 
 @each(DIFFERENTIABLE)
 def test_of(op):
-    several = sum(map(bool, op.gradients)) > 1
+    several = sum(map(bool, op.formulas)) > 1
     names = [f"{op.name}_grad_{x}" if several else f"{op.name}_grad" for x in op.operands]
     want = tuple(
         getattr(gradients, name) if formula else None
-        for name, formula in zip(names, op.gradients, strict=True)
+        for name, formula in zip(names, op.formulas, strict=True)
     )
     assert gradients.of(ufunc_of(op)) == want
     assert gradients.of(op.numpy_twin or ufunc_of(op)) == want
 
 
-@each([op for op in FORWARD if not op.gradients])
+@each([op for op in FORWARD if not op.formulas])
 def test_only_an_operator_without_a_float_result_lacks_gradients(op):
     assert not any(loop[-1] in "efd" for loop in op.loops)
     for ufunc in [ufunc_of(op), op.numpy_twin]:

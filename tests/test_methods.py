@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
-from ufuncs._operators.record import ALL
+from ufuncs._operators.dtypes import ALL
 
 from .support.compare import assert_like_numpy, assert_same, case
 from .support.layouts import backwards, contiguous, flat_call, fortran, strided

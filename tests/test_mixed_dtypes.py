@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
-from ufuncs._operators.record import ALL
+from ufuncs._operators.dtypes import ALL
 
 from .support.compare import assert_same, assert_same_outcome, case
 

@@ -5,7 +5,6 @@ import pytest
 from mpmath import mp
 
 from ufuncs._operators import OPERATORS
-from ufuncs._operators.record import ZERO
 
 from .references import REFERENCES
 from .support.compare import assert_same, ulp_distance
@@ -23,9 +22,9 @@ def test_every_reference_has_an_operator():
 @each(FORWARD)
 def test_operator_has_a_reference(op):
     reference = reference_of(op)
-    if any(op.ulp) or op.gradients or not model_of(op):
+    if any(op.ulp) or op.formulas or not model_of(op):
         assert reference.value
-    assert list(map(bool, reference.slopes)) == list(map(bool, op.gradients))
+    assert list(map(bool, reference.slopes)) == list(map(bool, op.formulas))
 
 
 @each([op for op in FORWARD if len(op.operands) == 1])
@@ -34,7 +33,7 @@ def test_reference_covers_what_mpmath_cannot(op):
     limits = {0, np.inf, -np.inf}
     if not model_of(op):
         assert limits <= {row[0] for row in reference.points}
-    if op.gradients and op.gradients != (ZERO,):
+    if op.formulas not in ((), ("0",)):
         assert limits <= {row[0] for row in reference.slope_points}
 
 

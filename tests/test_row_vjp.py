@@ -87,7 +87,7 @@ def test_keepdims_and_a_broadcast_g():
 
 
 def test_an_unknown_keyword_is_named():
-    with pytest.raises(TypeError, match="gradient of softmax takes no keyword 'dim'"):
+    with pytest.raises(TypeError, match="derivatives of softmax take no keyword 'dim'"):
         gradients.vjp(uf.softmax, 1.0, np.ones(3), dim=0)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import ufuncs as uf
 from ufuncs import gradients
-from ufuncs._operators.record import ALL
+from ufuncs._operators.dtypes import ALL
 
 from .support.compare import assert_same
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ufuncs._operators import FAMILIES, GUFUNC_FAMILIES, Gufunc, Operator
-from ufuncs._operators.record import BOOL, FLOATS, INTEGERS
+from ufuncs._operators.dtypes import BOOL, FLOATS, INTEGERS
 
 MEASURED = Path(__file__).resolve().parent.parent / "docs/accuracy.json"
 WIDTHS = ("float16", "float32", "float64")
@@ -72,7 +72,7 @@ def _family(records: tuple[Operator, ...], measured: Measured) -> Iterator[str]:
     gradients = [
         _row(f"`{gradient.name}`", f"`{formula}`", _worst(gradient, measured))
         for record in records
-        for gradient, formula in zip(record.gradient_operators, record.gradients, strict=True)
+        for gradient, formula in zip(record.gradient_operators, record.formulas, strict=True)
         if gradient
     ]
     if gradients:

@@ -1,6 +1,30 @@
-"""A ufunc's docstring, from its record."""
+"""A ufunc's docstring and signature, from its record."""
+
+from functools import cache
+from inspect import Parameter, Signature
 
 from ._operators import Gufunc, Operator
+from ._operators.record import BINARY, UNARY
+
+
+def own_signature(record: Operator, doc: str) -> dict[str, object]:
+    """What gives `help` the operands' names, where NumPy's x1, x2 ... are not them."""
+    if record.operands in (UNARY, BINARY):
+        return {}
+    signature, text = _signature(record.operands)
+    return {"__signature__": signature, "__doc__": f"{record.name}{text}\n\n{doc}"}
+
+
+@cache
+def _signature(operands: tuple[str, ...]) -> tuple[Signature, str]:
+    signature = Signature(
+        [
+            *(Parameter(name, Parameter.POSITIONAL_ONLY) for name in operands),
+            Parameter("out", Parameter.POSITIONAL_OR_KEYWORD, default=None),
+            Parameter("kwargs", Parameter.VAR_KEYWORD),
+        ]
+    )
+    return signature, str(signature)
 
 
 def accuracy(record: Operator) -> str:
@@ -13,7 +37,7 @@ def accuracy(record: Operator) -> str:
 
 
 def docstring(record: Operator) -> str:
-    """In NumPy's style. NumPy puts the signature before it."""
+    """In NumPy's style, without the signature that goes before it."""
     notes = [record.notes] if record.notes else []
     if any(record.ulp):
         notes.append(f"The result is {accuracy(record)}.")

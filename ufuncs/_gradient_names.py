@@ -1,7 +1,6 @@
 """The gradient ufuncs under their names. The stub beside this file lists them."""
 
-from ._registry import GRADIENT_UFUNCS
+from ._registry import GRADIENT_RECORDS, UFUNCS
 
-_named = {ufunc.__name__: ufunc for entry in GRADIENT_UFUNCS.values() for ufunc in entry if ufunc}
-globals().update(_named)
-__all__ = list(_named)
+globals().update({name: UFUNCS[name] for name in GRADIENT_RECORDS})
+__all__ = list(GRADIENT_RECORDS)

@@ -1,17 +1,16 @@
 """The analytical gradient of every operator, each a ufunc ``(g, *operands) -> gradient``.
 
 It is called ``NAME_grad`` where the operator has one differentiable operand, and
-``NAME_grad_OPERAND`` where it has several. `of` finds them, and `vjp` also undoes broadcasting.
+``NAME_grad_OPERAND`` where it has several. `of` finds them, and theirs in turn. `vjp` also undoes
+broadcasting, and `jvp` is forward mode.
 """
 
-from . import (
-    _gradient_names,
-    _gufunc_vjp,  # noqa: F401 (registers its rules)
-    _row_vjp,  # noqa: F401
-)
+from . import _gradient_names
+from ._autodiff.interface import jvp, of, vjp
+from ._autodiff.sums import unbroadcast
 from ._gradient_names import *  # noqa: F403
-from ._unbroadcast import unbroadcast
-from ._vjp import of, vjp
+from ._pickled_names import publish as _publish
 
-__all__ = ["of", "unbroadcast", "vjp"]
+__all__ = ["jvp", "of", "unbroadcast", "vjp"]
+_publish(__name__, __all__)
 __all__ += _gradient_names.__all__

@@ -137,8 +137,6 @@ def test_errors():
         gradients.of(uf.fuse(lambda x: (x, -x)))
     with pytest.raises(TypeError, match="no float result"):
         gradients.vjp(uf.fuse(lambda x: x > 0), x, x)
-    with pytest.raises(TypeError, match="log_grad is a gradient"):
-        gradients.of(gradients.of(fused)[0])
     with pytest.raises(TypeError, match="takes 1 operands, not 2"):
         gradients.vjp(fused, x, x, x)
     with pytest.raises(TypeError, match="complex"):

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from functools import partial
 
 import autograd
 import autograd.numpy as anp
@@ -178,31 +179,80 @@ def test_fused_ufunc_is_not_kept_alive():
     assert fusion() is parts() is None
 
 
+def through_gufunc(f, first, *others):
+    *others, x = others
+    scaled = [x * y if np.ndim(y) and y.dtype.kind == "f" else y for y in others]
+    return anp.sum(f(anp.sin(x * first), *scaled) ** 2)
+
+
 SCALAR_FUNCTIONS = [
-    uf.exp,
-    lambda x: bump(x, 0.0),
-    lambda x: uf.logsumexp(x * np.arange(3)),
-    lambda x: uf.take(x * np.arange(3), 1) ** 2,
-    lambda x: uf.trace(x * np.eye(2)) ** 2,
-    lambda x: uf.clip(x, 0, 9) ** 2,
+    (uf.exp, anp.exp),
+    (lambda x: bump(x, 0.0), lambda x: anp.exp(-(x**2) / 50)),
+    (lambda x: uf.take(x * np.arange(3), [1, 1])[0] ** 4, lambda x: x**4),
+    (lambda x: uf.trace(x * np.eye(2)) ** 4, lambda x: 16 * x**4),
+    (lambda x: uf.clip(x, 0, 9) ** 4, lambda x: x**4),
+    (lambda x: uf.where(x, uf.sin(x), uf.sqrt(x)), anp.sin),
+    (lambda x: anp.sum(uf.power(np.arange(1.0, 4), x)), lambda x: anp.sum(np.arange(1.0, 4) ** x)),
+    (lambda x: gradients.tanh_grad(x, x), lambda x: x / anp.cosh(x) ** 2),
+    (lambda x: gradients.unbroadcast(x**4 * np.ones(3), ()), lambda x: 3 * x**4),
+    (lambda x: gradients.vjp(uf.power, x, x, 3.0)[0], lambda x: 3 * x**3),
+    (lambda x: gradients.jvp(uf.power, (x, None), x, 3.0), lambda x: 3 * x**3),
+    (
+        lambda x: uf.logsumexp(x * normal((3, 2)), axis=0, keepdims=True)[0, 1],
+        lambda x: anp.log(anp.sum(anp.exp(x * normal((3, 2))[:, 1]))),
+    ),
+    *(
+        [partial(through_gufunc, f, *operands) for f in (gufunc, BY_AUTOGRAD[gufunc.__name__])]
+        for gufunc, operands in gufuncs()
+    ),
 ]
 
 
-@pytest.mark.parametrize("function", SCALAR_FUNCTIONS)
-def test_second_derivatives_and_forward_mode_are_errors(function):
-    with pytest.raises(TypeError, match="no second derivatives"):
-        autograd.grad(autograd.grad(function))(1.0)
-    with pytest.raises(TypeError, match="no forward mode"):
-        autograd.deriv(function)(1.0)
+@pytest.mark.parametrize(("ours", "theirs"), SCALAR_FUNCTIONS)
+@pytest.mark.parametrize("modes", ["f", "rr", "rf", "fr", "ff", "rrr", "rfr"])
+def test_both_modes_to_any_order(ours, theirs, modes):
+    for mode in modes:
+        ours = (autograd.grad if mode == "r" else autograd.deriv)(ours)
+        theirs = autograd.grad(theirs)
+    assert ours(0.7) == pytest.approx(theirs(0.7), rel=1e-11, abs=1e-11)
+
+
+def test_a_hessian_keeps_float32():
+    hessian = autograd.hessian(lambda w: anp.sum(uf.multiply(np.ones((3, 2), "f"), w) ** 2))
+    assert_same(hessian(np.ones(2, "f")), 6 * np.eye(2, dtype="f"))
+
+
+@pytest.mark.parametrize(
+    ("buffer", "step"),
+    [
+        (np.zeros(1, int), uf.take),
+        ([0], uf.take),
+        (np.zeros(1), lambda x, k: uf.where(k == np.arange(3), x, 0)),
+    ],
+)
+def test_a_constant_may_be_overwritten_before_the_backward_pass(buffer, step):
+    def loss(x):
+        total = 0
+        for buffer[0] in range(3):
+            total = total + anp.sum(step(x, buffer))
+        return total
+
+    assert autograd.grad(loss)(np.ones(3)).tolist() == [1, 1, 1]
+
+
+def test_a_factor_may_be_overwritten_too():
+    def loss(x):
+        factor, total = np.zeros(1), 0
+        for factor[0] in (1, 2, 3):
+            total = total + uf.multiply(factor, x)[0]
+        return total
+
+    assert autograd.grad(loss)(1.0) == 6
 
 
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (lambda x: gradients.exp_grad(1.0, x), "no second derivatives"),
-        (lambda x: gradients.softmax_grad(x, x), "no second derivatives"),
-        (lambda x: gradients.of(uf.fuse(uf.tanh))[0](1.0, x), "no gradient of its own"),
-        (lambda x: gradients.unbroadcast(x, ()), "no second derivatives"),
         (lambda x: uf.rms_norm(x, x, x[0]), "no gradient in eps"),
         (lambda x: uf.exp(x.astype(int)), "not a float"),
         (lambda x: uf.absolute(x * 1j), "complex"),

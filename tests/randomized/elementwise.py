@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 import ufuncs as uf
-from ufuncs._operators.record import ALL
+from ufuncs._operators.dtypes import ALL
 
 from ..support.compare import recorded_flags
 from ..support.layouts import steps

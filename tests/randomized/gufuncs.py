@@ -6,7 +6,7 @@ import numpy as np
 
 import ufuncs as uf
 from ufuncs._operators import GUFUNCS
-from ufuncs._operators.record import ALL, INTEGERS
+from ufuncs._operators.dtypes import ALL, INTEGERS
 
 from ..support.compare import recorded_flags
 from .elementwise import program_values

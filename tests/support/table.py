@@ -24,7 +24,7 @@ EVERY = FORWARD + BACKWARD
 TWINS = [op for op in FORWARD if op.numpy_twin]
 BINARY_TWINS = [op for op in TWINS if len(op.operands) == 2]
 NOVEL = [op for op in FORWARD if not op.numpy_twin]
-DIFFERENTIABLE = [op for op in FORWARD if op.gradients]
+DIFFERENTIABLE = [op for op in FORWARD if op.formulas]
 
 
 def each(records):

@@ -49,6 +49,12 @@ def fusion_of(op: object) -> "Fusion | None":
     return vars(op).get("_fusion") if type(op) is np.ufunc else None
 
 
+def fusion_of_kernel(name: str) -> "Fusion":
+    from .fusion import Fusion
+
+    return Fusion.of_kernel(name)
+
+
 def load(version: int, *contents: Any) -> np.ufunc:
     """Rebuilds a pickled fused ufunc. Pickles name this function, so it must never move."""
     from .fusion import Fusion

@@ -1,39 +1,40 @@
-"""Reverse-mode differentiation of a graph, by the gradients of the operator table.
+"""Reverse-mode differentiation of a graph, by the rules and kernels of the operator table.
 
 A zero that comes from a selection must stay zero through any slope, even an infinite one or NaN.
 So a gradient travels with a mask of the elements that were selected on its way, and the mask is
 applied only where gradients with different masks meet, or at an input.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from functools import cache, partial, reduce
+from typing import Any, NamedTuple
 
-from .._operators import GRADIENTS, OPERATORS
-from .._operators.record import UNCHANGED, ZERO
-from .graph import MAX_DERIVED_STEPS, Builder, Call, Graph
+from .._operators.record import Operator
+from .._operators.rule import Namespace, Value
+from .graph import MAX_DERIVED_STEPS, RECORDS, Builder, Call, Graph
 from .lowering import is_small_whole
 
-_SELECTIONS = frozenset({"maximum", "minimum", "fmax", "fmin", "clamp", "relu"})
 
-# Gradients that are cheaper from values that the forward pass has, or from arithmetic that a chain
-# can do, and no less accurate. Each takes Builder.apply, g, the result and the operands.
-_SHORTCUTS: dict[tuple[str, int], Callable[..., int]] = {
-    ("subtract", 1): lambda f, g, y, x1, x2: f("negative", g),
-    ("negative", 0): lambda f, g, y, x: f("negative", g),
-    ("multiply", 0): lambda f, g, y, x1, x2: f("multiply", g, x2),
-    ("multiply", 1): lambda f, g, y, x1, x2: f("multiply", g, x1),
-    ("fma", 0): lambda f, g, y, x1, x2, x3: f("multiply", g, x2),
-    ("fma", 1): lambda f, g, y, x1, x2, x3: f("multiply", g, x1),
-    ("divide", 0): lambda f, g, y, x1, x2: f("divide", g, x2),
-    ("square", 0): lambda f, g, y, x: f("multiply", g, f("add", x, x)),
-    ("sqrt", 0): lambda f, g, y, x: f("divide", g, f("absolute", f("add", y, y))),
-    ("exp", 0): lambda f, g, y, x: f("multiply", g, y),
-    ("sin", 0): lambda f, g, y, x: f("multiply", g, f("cos", x)),
-    ("cos", 0): lambda f, g, y, x: f("negative", f("multiply", g, f("sin", x))),
-    ("sinh", 0): lambda f, g, y, x: f("multiply", g, f("cosh", x)),
-    ("cosh", 0): lambda f, g, y, x: f("multiply", g, f("sinh", x)),
-}
+class _Steps(Namespace):
+    """The `xp` that adds a rule's steps to a graph."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+
+    def apply(self, name: str, *operands: Any) -> Any:
+        if name == "where" and type(operands[0]) is bool:
+            return operands[1] if operands[0] else operands[2]
+        return Value(self, self.builder.apply(name, *map(self._number_of, operands)))
+
+    def _number_of(self, x: Any) -> int:
+        return int(x.node) if type(x) is Value else self.builder.constant(float(x))
+
+    def by_rule(self, record: Operator, k: int, g: int, y: int, operands: Sequence[int]) -> int:
+        """The gradient in the k-th operand. The rule sees a constant operand as a number."""
+        numbers = map(self.builder.constant_of, operands)
+        given = [Value(self, x) if n is None else n for x, n in zip(operands, numbers, strict=True)]
+        return self._number_of(record.apply_rule(self, Value(self, g), Value(self, y), *given)[k])
 
 
 class _Gradient(NamedTuple):
@@ -59,40 +60,91 @@ def differentiate(graph: Graph, positions: Sequence[int]) -> Graph:
         step = builder.steps[value]
         if not isinstance(step, Call) or value not in arriving:
             continue
-        if step.name not in GRADIENTS:
-            raise TypeError(f"{step.name} is a gradient, and has no gradient of its own")
         g = _total(builder, arriving.pop(value))
         for k, operand in enumerate(step.operands):
-            if operand in depends and OPERATORS[step.name].gradients[k] not in (None, ZERO):
-                arriving.setdefault(operand, []).append(_pull_back(builder, g, value, step, k))
+            if operand in depends and (pulled := _pull_back(builder, g, value, step, k)):
+                arriving.setdefault(operand, []).append(pulled)
     zero = [_Gradient(builder.constant(0.0))]
     totals = [_total(builder, arriving.get(value, zero)) for value in wanted]
     return builder.finish([_with_mask_applied(builder, total) for total in totals])
 
 
-def _pull_back(builder: Builder, g: _Gradient, result: int, call: Call, k: int) -> _Gradient:
-    """The gradient in the k-th operand of a call."""
-    f = builder.apply
-    name, operands = call
-    if name == "where":
-        chosen = operands[0] if k == 1 else f("logical_not", operands[0])
-        return _Gradient(g.value, _both(builder, g.mask, chosen))
-    if OPERATORS[name].gradients[k] == UNCHANGED:
-        return g
-    if shortcut := _SHORTCUTS.get((name, k)):
-        return _Gradient(shortcut(f, g.value, result, *operands), g.mask)
-    if name == "power" and is_small_whole(exponent := builder.constant_of(operands[1])):
-        lower = f("power", operands[0], builder.constant(exponent - 1))
-        return _Gradient(f("multiply", g.value, f("multiply", lower, operands[1])), g.mask)
+def directional(graph: Graph, positions: Sequence[int]) -> Graph:
+    """The graph from a tangent for each position, and the inputs, to the result's tangent."""
+    builder = Builder(len(positions) + graph.inputs, MAX_DERIVED_STEPS)
+    inputs, terms = range(len(positions), builder.inputs), []
+    for tangent, position in enumerate(positions):
+        gradient = differentiate(graph, [position])
+        terms.append(builder.include(gradient, [tangent, *inputs])[gradient.results[0]])
+    return builder.finish([reduce(partial(builder.apply, "add"), terms)])
 
-    record = GRADIENTS[name][k]
-    assert record is not None
-    value = f(record.name, g.value, *operands)
-    if name not in _SELECTIONS:
+
+def _pull_back(builder: Builder, g: _Gradient, result: int, call: Call, k: int) -> _Gradient | None:
+    """The gradient in the k-th operand of a call; None where that is zero."""
+    record, operands = RECORDS[call.name], call.operands
+    if record.operands[k] in record.fixed or record.constant_slope == 0:
+        return None
+    if record.primal is None:
+        return _through_operator(builder, g, result, record, operands, k)
+    if k == 0:  # a gradient is linear in its own g
+        return _through_kernel(builder, g, record, operands[1:])
+    curvature = _curvature(call.name, k - 1)
+    if curvature is None:
+        return None
+    bend = builder.include(curvature, operands[1:])[curvature.results[0]]
+    slope = builder.apply("multiply", operands[0], bend)
+    return _Gradient(builder.apply("multiply", g.value, slope), g.mask)
+
+
+def _through_operator(
+    builder: Builder, g: _Gradient, result: int, record: Operator, operands: Sequence[int], k: int
+) -> _Gradient | None:
+    kernel = record.gradient_operators[k]
+    assert kernel is not None
+    if kernel.constant_slope == 0:
+        return None
+    is_whole_power = record.name == "power" and is_small_whole(builder.constant_of(operands[1]))
+    if record.operands[k] not in record.inline and not is_whole_power:
+        return _through_kernel(builder, g, kernel, operands)
+    value = _Steps(builder).by_rule(record, k, g.value, result, operands)
+    if not record.selects:
         return _Gradient(value, g.mask)
-    share = f(record.name, builder.constant(1.0), *operands)
+    condition, if_true, _ = builder.operands_of(value, "where")
+    chosen = condition if if_true == g.value else builder.apply("logical_not", condition)
+    return _Gradient(g.value, _both(builder, g.mask, chosen))
+
+
+def _through_kernel(
+    builder: Builder, g: _Gradient, kernel: Operator, operands: Sequence[int]
+) -> _Gradient:
+    if kernel.constant_slope == 1:
+        return g
+    value = builder.apply(kernel.name, g.value, *operands)
+    if not kernel.selects:
+        return _Gradient(value, g.mask)
+    share = builder.apply(kernel.name, builder.constant(1.0), *operands)
     mask = _both(builder, g.mask, builder.truth(share))
-    return _Gradient(f("multiply", g.value, share), mask, value if g.mask is None else None)
+    product = builder.apply("multiply", g.value, share)
+    return _Gradient(product, mask, value if g.mask is None else None)
+
+
+@cache
+def _curvature(kernel: str, position: int) -> Graph | None:
+    """From an operator's operands to the derivative of a kernel's slope in one; None if zero."""
+    primal = RECORDS[kernel].primal
+    assert primal is not None
+    record, operand = primal
+    inputs = range(len(record.operands))
+    builder = Builder(len(inputs), MAX_DERIVED_STEPS)
+    one, result = builder.constant(1.0), builder.apply(record.name, *inputs)
+    slope = _Steps(builder).by_rule(record, operand, one, result, inputs)
+    derivative = differentiate(builder.finish([slope]), [position])
+    if derivative.step(derivative.results[0]) == 0:
+        return None
+    # Outside the operator's domain, the kernel is NaN where its rule need not be.
+    undefined = builder.apply("isnan", builder.apply(kernel, one, *inputs))
+    seed = builder.apply("where", undefined, builder.constant(math.nan), one)
+    return builder.finish([builder.include(derivative, [seed, *inputs])[derivative.results[0]]])
 
 
 def _both(builder: Builder, mask: int | None, chosen: int) -> int:

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import _kernels
-from .backward import vector_jacobian_product
-from .derivatives import differentiate
-from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, Builder, Graph
+from .derivatives import differentiate, directional
+from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, RECORDS, Builder, Graph
 from .lowering import lower
 from .pickling import teach_picklers
 from .tracer import trace
@@ -33,6 +32,17 @@ class Fusion:
     def __init__(self, name: str, doc: str, arguments: tuple[str, ...], graph: Graph) -> None:
         self.name, self.doc, self.arguments, self.graph = name, doc, arguments, graph
         self._gradients: dict[int, np.ufunc] = {}
+        self._tangents: dict[int, np.ufunc] = {}
+
+    @classmethod
+    def of_kernel(cls, name: str) -> "Fusion":
+        """The single call of an elementwise kernel."""
+        record, inputs = RECORDS[name], range(len(RECORDS[name].operands))
+        builder = Builder(len(inputs), MAX_DERIVED_STEPS)
+        # A graph takes no integer operand that varies, such as the decimals of a rounding.
+        is_zero = record.constant_slope == 0
+        result = builder.constant(0.0) if is_zero else builder.apply(name, *inputs)
+        return cls(name, "", record.operands, builder.finish([result]))
 
     def make_ufunc(self) -> np.ufunc:
         ufunc = _kernels.make_fused(self.name, self.doc, lower(self.graph))
@@ -70,7 +80,7 @@ class Fusion:
         if wanted in self._gradients:
             return self._gradients[wanted]
         self.check_differentiable()
-        positions = [k for k in range(self.graph.inputs) if wanted >> k & 1]
+        positions = self._positions(wanted)
         names = [self.arguments[position] for position in positions]
         name = "_".join([self.name, "grad", *(names if len(self.arguments) > 1 else ())])
         doc = f"Gradient of `{self.name}` in {', '.join(f'`{name}`' for name in names)}."
@@ -78,10 +88,19 @@ class Fusion:
         ufunc = Fusion(name, doc, arguments, differentiate(self.graph, positions)).make_ufunc()
         return self._gradients.setdefault(wanted, ufunc)
 
-    def gradients(self) -> tuple[np.ufunc, ...]:
-        return tuple(self.gradient(1 << k) for k in range(self.graph.inputs))
+    def tangent(self, moving: int) -> np.ufunc:
+        """The ufunc from the tangents of those operands, and all operands, to the result's."""
+        if moving in self._tangents:
+            return self._tangents[moving]
+        positions, arguments = self._positions(moving), self.arguments
+        for position in reversed(positions):
+            arguments = (_unused(f"d_{self.arguments[position]}", arguments), *arguments)
+        graph = directional(self.graph, positions)
+        ufunc = Fusion(f"{self.name}_jvp", "", arguments, graph).make_ufunc()
+        return self._tangents.setdefault(moving, ufunc)
 
-    vjp = vector_jacobian_product
+    def _positions(self, bits: int) -> list[int]:
+        return [k for k in range(self.graph.inputs) if bits >> k & 1]
 
 
 def fuse_function(function: Callable[..., Any]) -> np.ufunc:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._operators import GRADIENTS, OPERATORS
-from .._operators.record import BOOL, FLOATS, Operator
+from .._operators.dtypes import BOOL, FLOATS
+from .._operators.record import Operator
 
 MAX_ARGUMENTS = 31  # so that g, the arguments and all their gradients fit a ufunc's 64 operands
 MAX_RESULTS = 32

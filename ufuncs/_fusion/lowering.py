@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypeGuard
 
-from .._operators.record import BOOL
+from .._operators.dtypes import BOOL
 from .graph import LOGICAL, RECORDS, Call, Graph, operand_dtypes
 
 _COST_OF_WHOLE_POWER = 3.0

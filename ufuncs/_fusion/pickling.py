@@ -58,7 +58,7 @@ def unpack(version: Any, contents: tuple[Any, ...]) -> tuple[str, str, tuple[str
     _require(tuple(map(type, contents)) == (str, str, tuple, tuple, tuple), "its fields are wrong")
     name, doc, arguments, steps, results = contents
     inputs = len(arguments)
-    _require(1 <= inputs <= 1 + MAX_ARGUMENTS, f"it has {inputs} arguments")
+    _require(1 <= inputs <= 2 * MAX_ARGUMENTS, f"it has {inputs} arguments")
     _require(1 <= len(results) <= MAX_RESULTS, f"it has {len(results)} results")
     _require(len(steps) <= MAX_DERIVED_STEPS, f"it has {len(steps)} steps")
     _require(

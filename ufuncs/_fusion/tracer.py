@@ -1,40 +1,27 @@
 """Records what a function does, by calling it with stand-ins for its arguments."""
 
+import inspect
 import math
-import operator
 import sys
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from .._functions import NOT_GIVEN, clip_bounds
-from .._registry import GRADIENT_UFUNCS, UFUNCS
+from .._functions import calls
+from .._registry import record_of
 from . import fusion_of
 from .graph import MAX_RESULTS, MAX_STEPS, RECORDS, Builder, Graph
 
-_OURS = (*UFUNCS.values(), *(ufunc for entry in GRADIENT_UFUNCS.values() for ufunc in entry))
-
-# The operator behind each ufunc.
-_NAMES: dict[np.ufunc, str] = {
-    **{ufunc: ufunc.__name__ for ufunc in _OURS if ufunc and ufunc.__name__ in RECORDS},
-    **{twin: name for name, record in RECORDS.items() if (twin := record.numpy_twin)},
-    **{
-        ufunc: f"logical_{kind}"
-        for kind in ("and", "or", "xor")
-        for ufunc in (getattr(np, f"bitwise_{kind}"), UFUNCS[f"bitwise_{kind}"])
-    },
-    np.invert: "logical_not",
-    UFUNCS["invert"]: "logical_not",
-    np.fabs: "absolute",
-}
-
-# The ufuncs of scipy.special that mean the same as an operator.
-_SPECIAL = {record.scipy: name for name, record in RECORDS.items() if record.scipy}
+# Between the floats and bools of a fused function, the bitwise operators are the logical ones.
+_LOGICAL = {f"bitwise_{kind}": f"logical_{kind}" for kind in ("and", "or", "xor")}
+_LOGICAL["invert"] = "logical_not"
 
 # NumPy's ufuncs that no operator has, in terms of those that do.
-_COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
+COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
+    np.fabs: abs,
     np.positive: lambda x: x * 1,
     np.deg2rad: lambda x: x * (math.pi / 180),
     np.radians: lambda x: x * (math.pi / 180),
@@ -43,7 +30,11 @@ _COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
     np.divmod: lambda x1, x2: (x1 // x2, x1 % x2),
 }
 
-_OUTSIDE = "do that outside the fused function"
+_OUTSIDE = "do that before or after the fused call, whose gradients then do not include that step"
+_BY_OPERATORS = (
+    "write it with operators that have one. A result that is computed outside and passed in is an "
+    "operand of its own: the gradients in what it was computed from then lack its share"
+)
 
 
 def trace(function: Callable[..., Any], arguments: int) -> Graph:
@@ -86,14 +77,12 @@ def _value_of(builder: Builder, operand: Any) -> int:
 
 
 def _operator_of(ufunc: np.ufunc) -> str:
-    name, special = ufunc.__name__, sys.modules.get("scipy.special")
-    if ufunc in _NAMES:
-        return _NAMES[ufunc]
-    if name in _SPECIAL and getattr(special, name, None) is ufunc:
-        return _SPECIAL[name]
+    record = record_of(ufunc)
+    if record and (name := _LOGICAL.get(record.name, record.name)) in RECORDS:
+        return name
     if ufunc.signature:
-        _refuse(f"{name}, which is not elementwise", _OUTSIDE)
-    _refuse(f"{name}, which has no float kernel here", "call it outside and pass its result in")
+        _refuse(f"{ufunc.__name__}, which is not elementwise", _OUTSIDE)
+    _refuse(f"{ufunc.__name__}, which has no float kernel here", _BY_OPERATORS)
 
 
 class Traced(NDArrayOperatorsMixin):
@@ -126,8 +115,8 @@ class Traced(NDArrayOperatorsMixin):
         if fusion := fusion_of(ufunc):
             values = self.builder.include(fusion.graph, self._values(operands))
             results = [Traced(self.builder, values[result]) for result in fusion.graph.results]
-        elif ufunc in _COMPOSITES:
-            returned = _COMPOSITES[ufunc](*map(self._wrap, operands))
+        elif ufunc in COMPOSITES:
+            returned = COMPOSITES[ufunc](*map(self._wrap, operands))
             results = returned if ufunc.nout > 1 else [returned]
         else:
             results = [self._apply(_operator_of(ufunc), *operands)]
@@ -135,16 +124,29 @@ class Traced(NDArrayOperatorsMixin):
         return stored if ufunc.nout > 1 else stored[0]
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, keywords: Any) -> Any:
+        if function in calls.READERS:
+            name, operands, out = calls.READERS[function](*arguments, **keywords)
+            return _stored(self._apply(name, *operands), out)
         if function not in _FUNCTIONS:
             what = f"np.{function.__name__}, which is not one of the elementwise operators"
             _refuse(what, _OUTSIDE)
+        given = inspect.signature(_FUNCTIONS[function])
+        try:
+            given.bind(self, *arguments, **keywords)
+        except TypeError as error:
+            _refuse(f"this call of np.{function.__name__} ({error})", "give only its operands")
         return _FUNCTIONS[function](self, *arguments, **keywords)
 
+    def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
+        """Under SCIPY_ARRAY_API, SciPy calls its ufuncs if all operands have NumPy's namespace."""
+        own = (name for name in list(sys.modules) if name.endswith(".array_api_compat.numpy"))
+        return next((sys.modules[name] for name in own if name.startswith("scipy.")), np)
+
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
-        return _clip(self, self, min, max, out)
+        return np.clip(self, min, max, out)
 
     def round(self, decimals: int = 0, out: Any = None) -> Any:
-        return _round(self, self, decimals, out)
+        return np.round(self, decimals, out)
 
     def copy(self) -> "Traced":
         return self._wrap(self)
@@ -187,13 +189,7 @@ def _stored(result: Traced, out: Any) -> Traced:
     return out
 
 
-# NumPy's functions. Each gets some traced operand first, as its way to the builder.
-
-
-def _where(some: Traced, *operands: Any) -> Traced:
-    if len(operands) != 3:
-        _refuse("np.where without both choices", "use np.where(condition, a, b)")
-    return some._apply("where", *operands)
+# NumPy's functions that are no single operator. Each first gets some traced value, for its builder.
 
 
 def _select(some: Traced, condlist: Any, choicelist: Any, default: Any = 0) -> Traced:
@@ -203,38 +199,12 @@ def _select(some: Traced, condlist: Any, choicelist: Any, default: Any = 0) -> T
     return result
 
 
-def _clip(
-    some: Traced,
-    a: Any,
-    a_min: Any = NOT_GIVEN,
-    a_max: Any = NOT_GIVEN,
-    out: Any = None,
-    *,
-    min: Any = NOT_GIVEN,
-    max: Any = NOT_GIVEN,
-) -> Traced:
-    lo, hi = clip_bounds(a_min, a_max, min, max)
-    # An absent bound is an infinite one, so that x on the other bound still gets all of g.
-    bounds = (-math.inf if lo is None else lo, math.inf if hi is None else hi)
-    return _stored(some._apply("clamp", a, *bounds), out)
-
-
-def _round(some: Traced, a: Any, decimals: int = 0, out: Any = None) -> Traced:
-    if isinstance(decimals, Traced):
-        _refuse("np.round to a traced number of decimals", "make that a constant")
-    return _stored(some._apply("round_decimals", a, operator.index(decimals)), out)
-
-
 def _full_like(some: Traced, a: Traced, fill_value: Any) -> Traced:
     return some._wrap(fill_value).astype(bool if a.builder.is_boolean(a.value) else float)
 
 
 _FUNCTIONS: dict[Callable[..., Any], Callable[..., Traced]] = {
-    np.where: _where,
     np.select: _select,
-    np.clip: _clip,
-    np.round: _round,
-    np.around: _round,
     np.full_like: _full_like,
     np.zeros_like: lambda some, a: _full_like(some, a, 0),
     np.ones_like: lambda some, a: _full_like(some, a, 1),

@@ -6,10 +6,14 @@ its library needs, and the rest are done as for any array. `_kernels.handler` fi
     call(ufunc, inputs, keywords)            None leaves the call to `__array_ufunc__`
     needs_numpy(operands)                    whether to call NumPy's ufunc of the same name
     clip(a, lo, hi)                          round(a, decimals)
-    take(a, indices, axis, mode)             take_vjp(g, wanted, a, indices, axis, mode)
-    trace(a, offset, axis1, axis2, dtype)    trace_vjp(g, wanted, a, offset, axis1, axis2, dtype)
-    elementwise_vjp(op, g, wanted, operands) gufunc_vjp(op, g, wanted, operands, keywords)
-    unbroadcast(g, shape)
+    take(a, indices, axis, mode)             trace(a, offset, axis1, axis2, dtype)
+
+For derivatives they only unwrap, map, sum and rewrap, around the rules of `_autodiff`:
+
+    pull_back(primitive, g, wanted, operands, keywords)    totals(request)
+    take_vjp(g, wanted, a, indices, axis, mode)            unbroadcast(g, shape)
+    trace_vjp(g, wanted, a, offset, axis1, axis2, dtype)
+    push_forward(primitive, tangents, operands)            fitted(tangent, operand)
 """
 
 from collections.abc import Callable, Sequence

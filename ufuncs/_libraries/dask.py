@@ -10,18 +10,17 @@ import dask.array as da
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-import ufuncs as uf
-
-from .._fusion import fusion_of
-from .._gufunc_vjp import apply_with_axes
-from .._operators import GUFUNCS
-from .._registry import GRADIENT_UFUNCS
-from .._take import Lookup, Mode, as_indices
-from .._trace import diagonal_of, offset_within
-from .._unbroadcast import check_broadcasts, grown_axes, sum_to_shape
-from .._vjp import Broadcast, Gradients, as_real, check_upstream, masked_as_result
-
-Shape = tuple[int, ...]
+from .. import _functions
+from .._autodiff import totals as eager
+from .._autodiff.cores import outer_shape, result_shape
+from .._autodiff.functions import take_gradient, trace_gradient
+from .._autodiff.operands import check_upstream
+from .._autodiff.primitives import Primitive
+from .._autodiff.reverse import Gradients, pull_back_checked
+from .._autodiff.sums import Shape, check_broadcasts, grown_axes, sum_to_shape
+from .._functions.diagonal import diagonal_of, offset_within
+from .._functions.gather import Lookup, Mode, as_indices
+from .._functions.operands import as_real
 
 _NUMBERS = (float, int, complex)
 
@@ -70,12 +69,14 @@ def clip(a: Any, lo: Any, hi: Any) -> Any:
     a = da.asanyarray(a)
     lo, hi = (x if x is None or type(x) in _NUMBERS else da.asanyarray(x) for x in (lo, hi))
     bounds = [np.zeros(0, x.dtype) if _is_lazy(x) else x for x in (lo, hi)]
-    dtype = uf.clip(np.zeros(0, a.dtype), *bounds).dtype
-    return da.core.elemwise(uf.clip, a, lo, hi, dtype=dtype)
+    dtype = _functions.clip(np.zeros(0, a.dtype), *bounds).dtype
+    return da.core.elemwise(_functions.clip, a, lo, hi, dtype=dtype)
 
 
 def round(a: Any, decimals: int) -> Any:
-    return a.map_blocks(uf.round, decimals, dtype=uf.round(np.zeros(0, a.dtype), decimals).dtype)
+    return a.map_blocks(
+        _functions.round, decimals, dtype=_functions.round(np.zeros(0, a.dtype), decimals).dtype
+    )
 
 
 def take(a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
@@ -84,7 +85,7 @@ def take(a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
     if _is_lazy(rows) and table.numblocks[axis] == 1:
         before, taken, after = _axis_names(lookup, rows)
         return da.blockwise(
-            partial(uf.take, axis=axis),
+            partial(_functions.take, axis=axis),
             (*before, *taken, *after),
             *(table, (*before, "row", *after), rows, taken),
             concatenate=True,
@@ -115,7 +116,11 @@ def _look_up(a: Any, indices: Any, axis: int | None, mode: Mode) -> tuple[Any, L
 def _axis_names(lookup: Lookup, rows: Any) -> list[tuple[str, ...]]:
     """For `blockwise`: the table's axes before the indexed one, the indices', and those after."""
     counts = {"before": len(lookup.before), "taken": rows.ndim, "after": len(lookup.after)}
-    return [tuple(f"{name}{k}" for k in range(count)) for name, count in counts.items()]
+    return [_names(name, count) for name, count in counts.items()]
+
+
+def _names(name: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{name}{k}" for k in range(count))
 
 
 def take_vjp(
@@ -151,7 +156,7 @@ def _scatter(g: Any, rows: Any, own_rows: Any, axis: int) -> Any:
     inside = (rows >= 0) & (rows < own_rows.size)
     table = np.broadcast_to(0.0, (*before, own_rows.size, *after))
     chosen = g[(slice(None),) * axis + (inside,)]
-    total = uf.gradients.vjp(uf.take, chosen, table, rows[inside], axis=axis)[0]
+    total = take_gradient(chosen, [0], table, rows[inside], axis, "raise")
     return np.expand_dims(total, tuple(range(axis, axis + rows.ndim)))
 
 
@@ -174,58 +179,87 @@ def trace_vjp(
     axes = normalize_axis_tuple((axis1, axis2), a.ndim)
     rows, columns = (da.arange(a.shape[k], chunks=(a.chunks[k],)) for k in axes)
     g = g.rechunk(tuple(chunks for k, chunks in enumerate(a.chunks) if k not in axes))
-    on_diagonal = rows[:, None] + offset_within(offset, a) == columns
-    spread = uf.where(on_diagonal, g[..., None, None], 0)
+    others = _names("other", g.ndim)
+    spread = da.blockwise(
+        partial(_spread, offset=offset_within(offset, a)),
+        (*others, "row", "column"),
+        *(g, others, rows, ("row",), columns, ("column",)),
+        meta=_meta(a.ndim, g.dtype),
+    )
     return _masked_like(a, _like(a, da.moveaxis(spread, (-2, -1), axes), a.dtype))
 
 
-def elementwise_vjp(op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any]) -> Gradients:
-    fusion = fusion_of(op)
-    ufuncs: Any = [op] * len(operands) if fusion else GRADIENT_UFUNCS[op.__name__]
-    checked, _, dtypes = Broadcast.of(_stand_in(g), list(map(_stand_in, operands)), ufuncs)
-    inputs = [x if _is_lazy(x) else y for x, y in zip((g, *operands), checked, strict=True)]
-    if not fusion and any(map(_is_masked, operands)):
-        dtype = np.result_type(checked[0], np.bool_)
-        inputs[0] = da.core.elemwise(partial(masked_as_result, op), *inputs, dtype=dtype)
-    positions = sorted({k for k in wanted if ufuncs[k] and dtypes[k] is not None})
-    if fusion and len(positions) > 1:
-        terms = fusion.gradient(sum(1 << k for k in positions))(*inputs)
-    else:
-        terms = [(fusion.gradient(1 << k) if fusion else ufuncs[k])(*inputs) for k in positions]
-    found: list[Any] = [None] * len(operands)
-    for k, term in zip(positions, terms, strict=True):
-        found[k] = _like(operands[k], _sum_to_shape(term, checked[1 + k].shape), dtypes[k])
-    return tuple(found)
+def _spread(g: Any, rows: Any, columns: Any, offset: int) -> Any:
+    """The gradient in the chunk of the matrices that has these rows and columns."""
+    matrices = np.broadcast_to(np.zeros((), g.dtype), (*g.shape, rows.size, columns.size))
+    shift = int(rows[0] - columns[0]) if rows.size and columns.size else 0
+    return trace_gradient(g, [0], matrices, offset + shift, -2, -1, None)
 
 
-def gufunc_vjp(
-    op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any], keywords: dict[str, Any]
+def pull_back(
+    primitive: Primitive,
+    g: Any,
+    wanted: Sequence[int],
+    operands: Sequence[Any],
+    keywords: dict[str, Any],
 ) -> Gradients:
-    def apply(_: object, g: Any, moved: Sequence[Any], wanted: Sequence[int]) -> dict[int, Any]:
-        gufuncs: Any = GRADIENT_UFUNCS[op.__name__]
-        return {k: _sum_to_shape(gufuncs[k](g, *moved), moved[k].shape) for k in wanted}
+    return pull_back_checked(primitive, _real(g), wanted, list(map(_real, operands)), keywords)
 
-    operands = list(map(_real, operands))
-    found = apply_with_axes(GUFUNCS[op.__name__], apply, _upstream, g, wanted, operands, **keywords)
-    return tuple(
-        d if d is None else _like(x, d, d.dtype) for x, d in zip(operands, found, strict=True)
+
+def totals(request: eager.Request) -> dict[int, Any]:
+    """One task per chunk of the result gives its share of every gradient."""
+    cores, outer = request.primitive.cores, _names("outer", len(request.outer))
+    arguments: list[Any] = []
+    for k, (x, core) in enumerate(zip(request.inputs, (cores[-1], *cores[:-1]), strict=True)):
+        # An axis that the result lacks is joined into one chunk.
+        axes = (*outer, *(f"{name}{k}" for name in core))[::-1][: np.ndim(x)][::-1]
+        arguments += (da.asanyarray(x), axes) if axes or _is_lazy(x) else (x, None)
+    wide = {k: np.dtype(float) if k in request.summed else x for k, x in request.wanted.items()}
+    task = partial(_totals_of_chunks, request._replace(inputs=(), wanted=wide))
+    shares = da.blockwise(task, outer, *arguments, concatenate=True, meta=_meta(len(outer), object))
+    return {k: _joined(shares, request, k, wide[k]) for k in wide}
+
+
+def _totals_of_chunks(request: eager.Request, *chunks: Any) -> dict[int, Any]:
+    """Each with all the outer axes of the result."""
+    inputs = [np.asanyarray(x) if isinstance(x, np.generic) else x for x in chunks]
+    request = request._replace(inputs=inputs, shape=result_shape(request.primitive, inputs[1:]))
+    ndim, cores = len(request.outer), request.primitive.cores
+    found = eager.totals(request)
+    return {
+        k: np.array(x, copy=None, subok=True, ndmin=ndim + len(cores[k])) for k, x in found.items()
+    }
+
+
+def _joined(shares: Any, request: eager.Request, k: int, dtype: np.dtype[Any]) -> Any:
+    operand, core = request.inputs[1 + k], request.primitive.cores[k]
+    own, outer = outer_shape(operand.shape, core), _names("outer", shares.ndim)
+    grown, meta = grown_axes(shares.shape, own), _meta(len(outer) + len(core), dtype)
+    parts = da.blockwise(
+        operator.getitem,
+        (*outer, *core),
+        *(shares, outer, k, None),
+        new_axes=dict(zip(core, operand.shape[len(own) :], strict=True)),
+        adjust_chunks={outer[axis]: 1 for axis in grown},
+        meta=np.ma.array(meta) if not grown and any(map(_is_masked, request.inputs)) else meta,
     )
+    return _like(operand, _added_up(parts, grown, operand.ndim), request.wanted[k])
+
+
+def _added_up(parts: Any, axes: Shape, ndim: int) -> Any:
+    return parts.sum(axes, keepdims=True)[(0,) * (parts.ndim - ndim)] if axes else parts
 
 
 def unbroadcast(g: Any, shape: Shape) -> Any:
     check_broadcasts(shape, _stand_in(g).shape)
-    total = _sum_to_shape(g, shape)
-    return total.astype(g.dtype) if g.dtype.kind == "f" else total
-
-
-def _sum_to_shape(g: Any, shape: Shape) -> Any:
     axes = grown_axes(g.shape, shape)
     if not axes:
         return g
     dtype = np.promote_types(np.zeros(0, g.dtype).sum().dtype, "d" if g.dtype.kind == "f" else "?")
     chunks = [(1,) * len(own) if k in axes else own for k, own in enumerate(g.chunks)]
     parts = g.map_blocks(_sum_chunk, axes, dtype, chunks=tuple(chunks), meta=_meta(g.ndim, dtype))
-    return parts.sum(axes, keepdims=True)[(0,) * (g.ndim - len(shape))]
+    total = _added_up(parts, axes, len(shape))
+    return total.astype(g.dtype) if g.dtype.kind == "f" else total
 
 
 def _sum_chunk(chunk: Any, axes: Shape, dtype: np.dtype[Any]) -> Any:

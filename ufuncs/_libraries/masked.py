@@ -1,21 +1,24 @@
 """Masked arrays: what is masked adds nothing, and what is not chosen masks nothing."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-import ufuncs as uf
-
-from .._gufunc_vjp import upstream_for
-from .._take import Lookup, Mode
+from .._autodiff.functions import take_gradient, trace_gradient
+from .._autodiff.operands import upstream_for
+from .._autodiff.primitives import Primitive
+from .._autodiff.totals import Request, array_totals
+from .._functions.gather import Lookup, Mode
+from .._registry import UFUNCS
 
 # `where` and its gradients end in the operands (condition, x, y). Per ufunc, whether a mask in x
 # and in y counts even where that operand is not chosen: a missing value has no gradient.
 SELECTIONS = {
-    uf.where: (False, False),
-    uf.gradients.where_grad_x: (True, False),
-    uf.gradients.where_grad_y: (False, True),
+    UFUNCS["where"]: (False, False),
+    UFUNCS["where_grad_x"]: (True, False),
+    UFUNCS["where_grad_y"]: (False, True),
 }
 
 
@@ -49,6 +52,40 @@ def _data(x: Any) -> Any:
     return np.asarray(x) if np.ma.isMaskedArray(x) else x
 
 
+class _Masking(Primitive):
+    """Its terms are masked, and not computed, where the result, `g` or their own operand is."""
+
+    def __init__(self, inner: Primitive) -> None:
+        self.inner, self.operands = inner, inner.operands
+
+    def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
+        g, *operands = inputs
+        hidden = reduce(np.logical_or, [np.ma.getmask(x) for x in (g, *self._deciding(operands))])
+        shown = ~hidden if hidden.any() else None
+        terms = self.inner.terms(positions, list(map(_data, inputs)), shown)
+        return [
+            np.ma.array(
+                term, mask=np.broadcast_to(hidden | np.ma.getmask(operands[k]), term.shape).copy()
+            )
+            for k, term in zip(positions, map(np.asarray, terms), strict=True)
+        ]
+
+    def _deciding(self, operands: Sequence[Any]) -> list[Any]:
+        """The result has the mask of the domain too, but not that of a `where=`."""
+        if not any(map(np.ma.isMaskedArray, operands)):
+            return []
+        with np.errstate(all="ignore"):
+            return [self.inner.function(*operands), *(operands[k] for k in self.inner.fixed)]
+
+
+def totals(request: Request) -> dict[int, Any]:
+    if request.primitive.signature:
+        raise TypeError(
+            f"{request.primitive.name} would misread a MaskedArray: use masked.filled(value)"
+        )
+    return array_totals(request._replace(primitive=_Masking(request.primitive)))
+
+
 def take_vjp(
     g: Any, wanted: Sequence[int], a: Any, indices: Any, axis: int | None, mode: Mode
 ) -> Any:
@@ -59,20 +96,12 @@ def take_vjp(
         absent = np.ma.getmaskarray(indices).reshape(indices.shape + (1,) * len(lookup.after))
         g = np.where(absent, 0, upstream_for(g, table.dtype, lookup.result_shape(indices)))
         indices = _filled(indices)
-    operands = (
-        table,
-        indices.data if isinstance(indices, np.ma.MaskedArray) else indices,
-        axis,
-        None,
-        mode,
-    )
-    return _masked_like(a, uf.gradients.vjp(uf.take, g, *operands, wrt=wanted)[0])
+    return _masked_like(a, take_gradient(g, wanted, table, _data(indices), axis, mode))
 
 
 def trace_vjp(g: Any, wanted: Sequence[int], a: Any, *options: Any) -> Any:
     matrices = np.ma.getdata(a, subok=False)
-    found = uf.gradients.vjp(uf.trace, _filled(g), matrices, *options, None, wrt=wanted)
-    return _masked_like(a, found[0])
+    return _masked_like(a, trace_gradient(_filled(g), wanted, matrices, *options))
 
 
 def _filled(x: Any) -> Any:

@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import ufuncs as uf
-
-from .._functions import hold_between
-from .._operators.record import NUMBERS
-from .._take import Lookup, Mode, as_indices
-from .._vjp import Gradients
+from .. import _functions
+from .._autodiff import reverse, sums
+from .._autodiff.forward import checked_by_position, spread
+from .._autodiff.functions import take_gradient, trace_gradient
+from .._autodiff.primitives import Primitive
+from .._functions.clipping import hold_between
+from .._functions.gather import Lookup, Mode, as_indices
+from .._operators.dtypes import NUMBERS
+from .._registry import UFUNCS
 from .masked import SELECTIONS
 
 _LABELLED = (pd.Series, pd.DataFrame)
@@ -42,7 +45,7 @@ def needs_numpy(operands: Sequence[Any]) -> bool:
 def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
     """A Series or an Index is left to pandas, which aligns it and calls again with its array."""
     if ufunc.signature is not None:
-        _refuse_nullable(ufunc, inputs)
+        _refuse_nullable(ufunc.__name__, inputs)
         return None
     if ufunc.__name__ in _OPERATORS and keywords.keys() <= {"out", "where"}:
         return None
@@ -91,11 +94,11 @@ def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, 
     return tuple(map(restored, results)) if ufunc.nout > 1 else restored(results)
 
 
-def _refuse_nullable(gufunc: np.ufunc, inputs: Sequence[Any]) -> None:
+def _refuse_nullable(gufunc: str, inputs: Sequence[Any]) -> None:
     """pandas would hand a gufunc the values that lie hidden under the missing ones."""
     if any(map(_is_nullable, inputs)):
         raise TypeError(
-            f"{gufunc.__name__} would misread a nullable or sparse dtype: "
+            f"{gufunc} would misread a nullable or sparse dtype: "
             "use dropna() or fillna(value), then astype(float) or to_numpy()"
         )
 
@@ -134,7 +137,7 @@ def clip(a: Any, lo: Any, hi: Any) -> Any:
 
 def round(a: Any, decimals: int) -> Any:
     if _number_dtype(a) is not None:
-        return uf.round_decimals(a, decimals)
+        return UFUNCS["round_decimals"](a, decimals)
     if isinstance(a, pd.DataFrame):
         return _by_column(lambda x: round(x, decimals) if x.dtype.kind in "iufc" else x, (a,))
     return np.round(a, decimals)
@@ -144,13 +147,13 @@ def take(a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
     """NumPy's function would make floats of the integers around a missing value."""
     indices = np.asarray(indices) if isinstance(indices, _CONTAINERS) else _values(indices)
     if not isinstance(a, _CONTAINERS):
-        return uf.take(_values(a), indices, axis, mode=mode)
+        return _functions.take(_values(a), indices, axis, mode=mode)
     rows = Lookup.of(a.shape, axis).rows(as_indices(indices), mode)
     if rows.ndim == 1 and a.ndim == 1:
         return a.take(rows)
     if rows.ndim == 1 and axis is not None:
         return a.take(rows, axis % 2)
-    return _unlabelled(uf.take(_values(a), rows, axis))
+    return _unlabelled(_functions.take(_values(a), rows, axis))
 
 
 def _number_dtype(x: Any) -> np.dtype[Any] | None:
@@ -172,52 +175,50 @@ def _dtypes(x: Any) -> list[Any]:
     return list(x.dtypes) if isinstance(x, pd.DataFrame) else [x.dtype]
 
 
-def elementwise_vjp(op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any]) -> Gradients:
-    return _vjp_by_label(op, g, wanted, operands)
-
-
-def gufunc_vjp(
-    op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any], keywords: dict[str, Any]
-) -> Gradients:
-    if any(isinstance(x, pd.DataFrame) for x in (g, *operands)):
-        raise TypeError(f"{op.__name__} would misread a DataFrame: use to_numpy()")
-    _refuse_nullable(op, (g, *operands))
-    return _vjp_by_label(op, g, wanted, operands, **keywords)
+def pull_back(
+    primitive: Primitive,
+    g: Any,
+    wanted: Sequence[int],
+    operands: Sequence[Any],
+    keywords: dict[str, Any],
+) -> reverse.Gradients:
+    if primitive.signature:
+        if any(isinstance(x, pd.DataFrame) for x in (g, *operands)):
+            raise TypeError(f"{primitive.name} would misread a DataFrame: use to_numpy()")
+        _refuse_nullable(primitive.name, (g, *operands))
+    *aligned, g = _aligned(*operands, g)
+    found = reverse.pull_back(primitive, _values(g), wanted, *map(_values, aligned), **keywords)
+    return tuple(
+        gradient if gradient is None or x is reordered else gradient.reindex_like(x)
+        for x, reordered, gradient in zip(
+            operands, aligned, map(_like, aligned, found), strict=True
+        )
+    )
 
 
 def take_vjp(
     g: Any, wanted: Sequence[int], a: Any, indices: Any, axis: int | None, mode: Mode
 ) -> Any:
     if isinstance(g, _LABELLED):
-        _, g = _aligned(uf.take(a, indices, axis, mode=mode), g)
-    indices = np.asarray(indices) if isinstance(indices, _CONTAINERS) else indices
-    return _vjp(uf.take, g, wanted, (a, indices, axis, None, mode))[0]
+        _, g = _aligned(_functions.take(a, indices, axis, mode=mode), g)
+    indices = np.asarray(indices) if isinstance(indices, _CONTAINERS) else _values(indices)
+    return _like(a, take_gradient(_values(g), wanted, _values(a), indices, axis, mode))
 
 
 def trace_vjp(g: Any, wanted: Sequence[int], a: Any, *options: Any) -> Any:
-    return _vjp(uf.trace, g, wanted, (a, *options, None))[0]
+    return _like(a, trace_gradient(_values(g), wanted, _values(a), *options))
 
 
 def unbroadcast(g: Any, shape: tuple[int, ...]) -> Any:
-    return uf.gradients.unbroadcast(_values(g), shape)
+    return sums.unbroadcast(_values(g), shape)
 
 
-def _vjp(
-    op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any], **keywords: Any
-) -> Gradients:
-    found = uf.gradients.vjp(op, *map(_values, (g, *operands)), wrt=wanted, **keywords)
-    return tuple(map(_like, operands, found))
-
-
-def _vjp_by_label(
-    op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any], **keywords: Any
-) -> Gradients:
-    *aligned, g = _aligned(*operands, g)
-    found = _vjp(op, g, wanted, aligned, **keywords)
-    return tuple(
-        gradient if gradient is None or x is reordered else gradient.reindex_like(x)
-        for x, reordered, gradient in zip(operands, aligned, found, strict=True)
-    )
+def fitted(tangent: Any, operand: Any) -> Any:
+    """With its operand's labels, so that it is aligned with the others as that is."""
+    if not isinstance(operand, _LABELLED):
+        return checked_by_position(_values(tangent), operand)
+    _, tangent = _aligned(operand, checked_by_position(tangent, operand))
+    return spread(tangent if np.ndim(tangent) == operand.ndim else _values(tangent), operand)
 
 
 def _aligned(*inputs: Any) -> list[Any]:

@@ -7,10 +7,12 @@ import numpy as np
 import xarray as xr
 from numpy.lib.array_utils import normalize_axis_tuple
 
-import ufuncs as uf
-
-from .._take import Lookup, Mode, as_indices
-from .._vjp import Gradients
+from .. import _functions
+from .._autodiff import reverse, sums
+from .._autodiff.forward import checked_by_position
+from .._autodiff.interface import vjp
+from .._autodiff.primitives import Primitive
+from .._functions.gather import Lookup, Mode, as_indices
 
 Dims = tuple[Hashable, ...]
 
@@ -18,11 +20,11 @@ _ARRAYS = (xr.DataArray, xr.Variable)
 
 
 def clip(a: Any, lo: Any, hi: Any) -> Any:
-    return _apply(uf.clip, a, lo, hi)
+    return _apply(_functions.clip, a, lo, hi)
 
 
 def round(a: Any, decimals: int) -> Any:
-    return _apply(uf.round, a, decimals)
+    return _apply(_functions.round, a, decimals)
 
 
 def _apply(function: Callable[..., Any], *inputs: Any, **options: Any) -> Any:
@@ -35,22 +37,29 @@ def take(a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
     table, indices = _data(a), _data(indices)
     has_one_axis = isinstance(a, _ARRAYS) and (a.ndim == 1 or (a.ndim > 1 and axis is not None))
     if not has_one_axis or np.ndim(indices) > 1 or hasattr(indices, "dask"):
-        return uf.take(table, indices, axis, mode=mode)
+        return _functions.take(table, indices, axis, mode=mode)
     lookup = Lookup.of(a.shape, axis)
     return a.isel({a.dims[len(lookup.before)]: lookup.rows(as_indices(indices), mode)})
 
 
 def trace(a: Any, offset: int, axis1: int, axis2: int, dtype: Any) -> Any:
     dims = [a.dims[k] for k in normalize_axis_tuple((axis1, axis2), _data(a).ndim)]
-    return _apply(lambda x: uf.trace(x, offset, -2, -1, dtype), a, input_core_dims=[dims])
+    return _apply(lambda x: _functions.trace(x, offset, -2, -1, dtype), a, input_core_dims=[dims])
 
 
-def elementwise_vjp(op: Any, g: Any, wanted: Sequence[int], operands: Sequence[Any]) -> Gradients:
+def pull_back(
+    primitive: Primitive, g: Any, wanted: Sequence[int], operands: Sequence[Any], _: object
+) -> reverse.Gradients:
+    if primitive.signature:
+        raise TypeError(
+            f"{primitive.name} finds its axes by position and xarray by name: pass `.data`, "
+            "or use xarray.apply_ufunc"
+        )
     aligned = _aligned(operands)
     labelled = [x for x in aligned if isinstance(x, _ARRAYS)] or [g]
     dims = tuple(dict.fromkeys(dim for x in labelled for dim in getattr(x, "dims", ())))
-    inputs = [_arranged(x, dims) for x in (_in_order_of(g, labelled), *aligned)]
-    found = uf.gradients.vjp(op, *inputs, wrt=wanted)
+    g, *inputs = (_arranged(x, dims) for x in (_in_order_of(g, labelled), *aligned))
+    found = reverse.pull_back(primitive, g, wanted, *inputs)
 
     def restored(x: Any, used: Any, gradient: Any) -> Any:
         if gradient is None or not isinstance(x, _ARRAYS):
@@ -66,31 +75,43 @@ def elementwise_vjp(op: Any, g: Any, wanted: Sequence[int], operands: Sequence[A
     return tuple(map(restored, operands, aligned, found))
 
 
-def gufunc_vjp(op: Any, *_: Any) -> Gradients:
-    raise TypeError(
-        f"{op.__name__} finds its axes by position and xarray by name: pass `.data`, "
-        "or use xarray.apply_ufunc"
-    )
+def fitted(tangent: Any, operand: Any) -> Any:
+    """With its operand's labels, so that it is aligned with the others as that is."""
+    data = _data(operand)
+    if not isinstance(operand, _ARRAYS):
+        return checked_by_position(_data(tangent), data)
+    tangent = _arranged(_in_order_of(tangent, [operand]), operand.dims)
+    return _like(operand, np.broadcast_to(checked_by_position(tangent, data), data.shape))
+
+
+def push_forward(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any]) -> Any:
+    """The operands go first, since they decide the order of the result's dimensions."""
+
+    def on_data(*data: Any) -> Any:
+        along = dict(zip(tangents, data[len(operands) :], strict=True))
+        return primitive.tangent(along, data[: len(operands)])
+
+    return _apply(on_data, *operands, *tangents.values())
 
 
 def take_vjp(
     g: Any, wanted: Sequence[int], a: Any, indices: Any, axis: int | None, mode: Mode
 ) -> Any:
-    return _function_vjp(uf.take, g, wanted, a, _data(indices), axis, None, mode)
+    return _function_vjp(_functions.take, g, wanted, a, _data(indices), axis, None, mode)
 
 
 def trace_vjp(g: Any, wanted: Sequence[int], a: Any, *options: Any) -> Any:
-    return _function_vjp(uf.trace, g, wanted, a, *options, None)
+    return _function_vjp(_functions.trace, g, wanted, a, *options, None)
 
 
 def _function_vjp(op: Any, g: Any, wanted: Sequence[int], a: Any, *options: Any) -> Any:
     if isinstance(g, _ARRAYS) and isinstance(result := op(a, *options), _ARRAYS):
         g = _arranged(_in_order_of(g, [result]), result.dims)
-    return _like(a, uf.gradients.vjp(op, _data(g), _data(a), *options, wrt=wanted)[0])
+    return _like(a, vjp(op, _data(g), _data(a), *options, wrt=[k for k in wanted if k == 0])[0])
 
 
 def unbroadcast(g: Any, shape: tuple[int, ...]) -> Any:
-    return uf.gradients.unbroadcast(_data(g), shape)
+    return sums.unbroadcast(_data(g), shape)
 
 
 def _data(x: Any) -> Any:

@@ -47,7 +47,7 @@ OPERATORS: dict[str, Operator] = {
 }
 
 GRADIENTS: dict[str, tuple[Operator | None, ...]] = {
-    name: operator.gradient_operators for name, operator in OPERATORS.items() if operator.gradients
+    name: operator.gradient_operators for name, operator in OPERATORS.items() if operator.rule
 }
 """Per differentiable operator, one entry for each operand."""
 

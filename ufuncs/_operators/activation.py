@@ -1,6 +1,22 @@
 """The activation functions of neural networks."""
 
-from .record import ALL, FLOATS, UNARY, Operator
+from typing import Any
+
+from .dtypes import ALL, FLOATS
+from .record import UNARY, Operator
+from .rule import Namespace, held
+
+
+def _logistic_slope(xp: Namespace, x: Any) -> Any:
+    """The derivative of y * (1 - y) would cancel near 0."""
+    return xp.tanh_grad(0.25, x / 2)
+
+
+def _gelu_tanh_rule(xp: Namespace, g: Any, y: Any, x: Any) -> Any:
+    x, factor = held(xp, x, 40), xp.sqrt(8 / xp.pi)
+    u = xp.named("u", factor * (x + 0.044715 * x**3))
+    return g * (xp.sigmoid(u) + xp.sigmoid_grad(factor * (x + 0.134145 * x**3), u))
+
 
 OPERATORS = (
     Operator(
@@ -9,7 +25,7 @@ OPERATORS = (
         FLOATS,
         "The logistic function ``1 / (1 + exp(-x))``.",
         ("[0.0, 2.0]", "array([0.5       , 0.88079708])"),
-        gradients=("g * sigmoid(x) * sigmoid(-x)",),
+        rule=lambda xp, g, y, x: g * xp.stable(y * (1 - y), _logistic_slope, x),
         ulp=(4, 4),
         cost=4.0,
         aliases=("expit",),
@@ -21,7 +37,7 @@ OPERATORS = (
         FLOATS,
         "The logarithm of `sigmoid`, accurate in both tails.",
         ("[-1000.0, 40.0]", "array([-1.00000000e+03, -4.24835426e-18])"),
-        gradients=("g * sigmoid(-x)",),
+        rule=lambda xp, g, y, x: g * xp.sigmoid(-x),
         ulp=(4, 4),
         cost=6.0,
         scipy="log_expit",
@@ -32,7 +48,7 @@ OPERATORS = (
         FLOATS,
         "The smooth rectifier ``log(1 + exp(x))``, which never overflows.",
         ("[0.0, 2.0]", "array([0.69314718, 2.12692801])"),
-        gradients=("g * sigmoid(x)",),
+        rule=lambda xp, g, y, x: g * xp.sigmoid(x),
         ulp=(4, 4),
         cost=6.0,
     ),
@@ -43,7 +59,8 @@ OPERATORS = (
         "The rectifier ``maximum(x, 0)``.",
         ("[-2, 0, 3]", "array([0, 0, 3])"),
         notes="Integers stay integers, and NaN stays NaN.",
-        gradients=("g where x > 0",),
+        rule=lambda xp, g, y, x: xp.where(x > 0, g, 0),
+        selects=True,
     ),
     Operator(
         "silu",
@@ -51,7 +68,7 @@ OPERATORS = (
         FLOATS,
         "The sigmoid linear unit ``x * sigmoid(x)``, also called swish.",
         ("[-1.0, 1.0]", "array([-0.26894142,  0.73105858])"),
-        gradients=("g * sigmoid(x) * (1 + x * sigmoid(-x))",),
+        rule=lambda xp, g, y, x: g * (xp.sigmoid(x) + held(xp, x, 800) * xp.sigmoid_grad(1, x)),
         ulp=(4, 4),
         cost=4.0,
     ),
@@ -62,7 +79,7 @@ OPERATORS = (
         "The Gaussian error linear unit ``x * ndtr(x)``.",
         ("[-1.0, 1.0]", "array([-0.15865525,  0.84134475])"),
         notes="This is the exact form; `gelu_tanh` is its usual approximation.",
-        gradients=("g * (ndtr(x) + x * exp(-x**2 / 2) / sqrt(2 * pi))",),
+        rule=lambda xp, g, y, x: g * (xp.ndtr(x) + held(xp, x, 40) * xp.ndtr_grad(1, x)),
         ulp=(4, 4),
         cost=7.0,
     ),
@@ -73,10 +90,7 @@ OPERATORS = (
         "The approximation ``x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x**3)))`` of `gelu`.",
         ("[-1.0, 1.0]", "array([-0.15880801,  0.84119199])"),
         notes="In the negative tail the error bound grows with the condition number.",
-        gradients=(
-            "g * sigmoid(u) * (1 + x * du/dx * sigmoid(-u)), "
-            "with u = sqrt(8 / pi) * (x + 0.044715 * x**3)",
-        ),
+        rule=_gelu_tanh_rule,
         ulp=(4, 4),
         cost=5.0,
     ),

@@ -1,15 +1,7 @@
 """The basic operations of arithmetic, and those on signs."""
 
-from .record import (
-    ALL,
-    BINARY,
-    FLOATS,
-    NUMBERS,
-    UNARY,
-    UNCHANGED,
-    ZERO,
-    Operator,
-)
+from .dtypes import ALL, FLOATS, NUMBERS
+from .record import BINARY, UNARY, Operator
 
 OPERATORS = (
     Operator(
@@ -18,7 +10,7 @@ OPERATORS = (
         ALL,
         "The sum ``x1 + x2``.",
         ("[1, 2], 10", "array([11, 12])"),
-        gradients=(UNCHANGED, UNCHANGED),
+        rule=lambda xp, g, y, x1, x2: (g, g),
     ),
     Operator(
         "subtract",
@@ -26,7 +18,8 @@ OPERATORS = (
         NUMBERS,
         "The difference ``x1 - x2``.",
         ("[1, 2], 10", "array([-9, -8])"),
-        gradients=(UNCHANGED, "-g"),
+        rule=lambda xp, g, y, x1, x2: (g, -g),
+        inline=BINARY,
     ),
     Operator(
         "multiply",
@@ -34,7 +27,8 @@ OPERATORS = (
         ALL,
         "The product ``x1 * x2``.",
         ("[1, 2], 10", "array([10, 20])"),
-        gradients=("g * x2", "g * x1"),
+        rule=lambda xp, g, y, x1, x2: (g * x2, g * x1),
+        inline=BINARY,
     ),
     Operator(
         "negative",
@@ -42,7 +36,8 @@ OPERATORS = (
         NUMBERS,
         "The negation ``-x``.",
         ("[1, -2]", "array([-1,  2])"),
-        gradients=("-g",),
+        rule=lambda xp, g, y, x: -g,
+        inline=UNARY,
     ),
     Operator(
         "absolute",
@@ -50,7 +45,7 @@ OPERATORS = (
         ALL,
         "The absolute value.",
         ("[1, -2]", "array([1, 2])"),
-        gradients=("g * sign(x)",),
+        rule=lambda xp, g, y, x: g * xp.sign(x),
         aliases=("abs",),
     ),
     Operator(
@@ -59,7 +54,7 @@ OPERATORS = (
         NUMBERS,
         "-1, 0 or 1 as `x` is negative, zero or positive.",
         ("[-3.0, 0.0, 2.0]", "array([-1.,  0.,  1.])"),
-        gradients=(ZERO,),
+        rule=lambda xp, g, y, x: 0,
     ),
     Operator(
         "copysign",
@@ -67,7 +62,7 @@ OPERATORS = (
         FLOATS,
         "The magnitude of `x1` with the sign of `x2`.",
         ("[1.0, -2.0], -1.0", "array([-1., -2.])"),
-        gradients=("g * sign(x1) * copysign(1, x2)", ZERO),
+        rule=lambda xp, g, y, x1, x2: (g * xp.sign(x1) * xp.copysign(1, x2), 0),
     ),
     Operator(
         "square",
@@ -75,7 +70,8 @@ OPERATORS = (
         NUMBERS,
         "The square ``x * x``.",
         ("[2, -3]", "array([4, 9])"),
-        gradients=("g * 2 * x",),
+        rule=lambda xp, g, y, x: g * (2 * x),
+        inline=UNARY,
     ),
     Operator(
         "fma",
@@ -83,7 +79,8 @@ OPERATORS = (
         FLOATS,
         "The fused multiply-add ``x1 * x2 + x3``, rounded once.",
         ("0.1, 10.0, -1.0", "np.float64(5.551115123125783e-17)"),
-        gradients=("g * x2", "g * x1", UNCHANGED),
+        rule=lambda xp, g, y, x1, x2, x3: (g * x2, g * x1, g),
+        inline=BINARY,
         cost=1.5,
         half_kernel="fma_half",
     ),

@@ -1,6 +1,7 @@
 """Logical and bitwise operators."""
 
-from .record import ALL, BINARY, BOOL, INTEGERS, UNARY, Operator
+from .dtypes import ALL, BOOL, INTEGERS
+from .record import BINARY, UNARY, Operator
 
 _TRUTHS = "[0, 0, 1], [0, 1, 1]"
 _WORDS = (-100.0, 100.0)

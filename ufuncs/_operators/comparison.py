@@ -1,6 +1,7 @@
 """Comparisons, and the predicates that classify a number."""
 
-from .record import ALL, BINARY, FLOATS, UNARY, Operator
+from .dtypes import ALL, FLOATS
+from .record import BINARY, UNARY, Operator
 
 
 def _comparison(name: str, symbol: str, of_1_2_3_with_2: str) -> Operator:

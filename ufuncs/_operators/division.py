@@ -1,6 +1,7 @@
 """Quotients and remainders."""
 
-from .record import ANY_SIGN, BINARY, FLOATS, NUMBERS, POSITIVE, UNARY, ZERO, Operator
+from .dtypes import FLOATS, NUMBERS
+from .record import ANY_SIGN, BINARY, POSITIVE, UNARY, Operator
 
 OPERATORS = (
     Operator(
@@ -9,7 +10,8 @@ OPERATORS = (
         FLOATS,
         "The quotient ``x1 / x2``.",
         ("[1, 2], 4", "array([0.25, 0.5 ])"),
-        gradients=("g / x2", "-g * x1 / x2**2"),
+        rule=lambda xp, g, y, x1, x2: (g / x2, -g * y / x2),
+        inline=("x1",),
         domain=(ANY_SIGN, POSITIVE),
         cost=1.5,
         aliases=("true_divide",),
@@ -20,7 +22,7 @@ OPERATORS = (
         NUMBERS,
         "The quotient rounded down, ``x1 // x2``.",
         ("[7, -7], 2", "array([ 3, -4])"),
-        gradients=(ZERO, ZERO),
+        rule=lambda xp, g, y, x1, x2: (0, 0),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
     ),
@@ -30,7 +32,7 @@ OPERATORS = (
         NUMBERS,
         "The remainder with the sign of the divisor, ``x1 % x2``.",
         ("[7, -7], 3", "array([1, 2])"),
-        gradients=("g where the remainder is defined", "-g * (x1 // x2)"),
+        rule=lambda xp, g, y, x1, x2: (xp.where(xp.isnan(y), y, g), -g * xp.floor_divide(x1, x2)),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
         aliases=("mod",),
@@ -41,7 +43,7 @@ OPERATORS = (
         NUMBERS,
         "The remainder with the sign of the dividend, as in C.",
         ("[7, -7], 3", "array([ 1, -1])"),
-        gradients=("g where the remainder is defined", "-g * (x1 - fmod(x1, x2)) / x2"),
+        rule=lambda xp, g, y, x1, x2: (xp.where(xp.isnan(y), y, g), -g * xp.rint((x1 - y) / x2)),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
     ),
@@ -52,7 +54,7 @@ OPERATORS = (
         "The reciprocal ``1 / x``, truncated for integers.",
         ("[2.0, 4.0]", "array([0.5 , 0.25])"),
         notes="The reciprocal of an integer 0 is 0, with a divide warning.",
-        gradients=("-g / x**2",),
+        rule=lambda xp, g, y, x: -g * y**2,
         domain=(POSITIVE,),
         cost=1.5,
     ),

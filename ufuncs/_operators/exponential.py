@@ -1,6 +1,23 @@
 """Exponentials and logarithms."""
 
-from .record import ANY_SIGN, BINARY, FLOATS, POSITIVE, UNARY, Operator
+import math
+from typing import Any
+
+from .dtypes import FLOATS
+from .record import ANY_SIGN, BINARY, POSITIVE, UNARY, Operator
+from .rule import Namespace
+
+
+def _logaddexp_rule(xp: Namespace, g: Any, y: Any, x1: Any, x2: Any) -> tuple[Any, Any]:
+    # Equal infinities have no difference.
+    gap = xp.stable(x1, lambda xp: xp.where(xp.isinf(x1) & (x1 == x2), 0, x1)) - x2
+    return g * xp.sigmoid(gap), g * xp.sigmoid(-gap)
+
+
+def _divisor(xp: Namespace, x1: Any, x2: Any) -> Any:
+    """x2, but such that the quotient of two zeros is a constant zero."""
+    return xp.where((x1 == 0) & (x2 == 0), math.inf, x2)
+
 
 OPERATORS = (
     Operator(
@@ -9,7 +26,8 @@ OPERATORS = (
         FLOATS,
         "The exponential ``e ** x``.",
         ("[0.0, 1.0]", "array([1.        , 2.71828183])"),
-        gradients=("g * exp(x)",),
+        rule=lambda xp, g, y, x: g * y,
+        inline=UNARY,
         ulp=(2, 1),
         cost=2.5,
     ),
@@ -19,7 +37,7 @@ OPERATORS = (
         FLOATS,
         "The power of two ``2 ** x``.",
         ("[3.0, -1.0]", "array([8. , 0.5])"),
-        gradients=("g * exp2(x) * log(2)",),
+        rule=lambda xp, g, y, x: g * y * xp.log(2),
         ulp=(2, 1),
         cost=2.0,
         scipy="exp2",
@@ -30,7 +48,7 @@ OPERATORS = (
         FLOATS,
         "``exp(x) - 1``, accurate for small `x`.",
         ("[0.0, 1e-20]", "array([0.e+00, 1.e-20])"),
-        gradients=("g * exp(x)",),
+        rule=lambda xp, g, y, x: g * xp.exp(x),
         ulp=(2, 1),
         cost=3.0,
         scipy="expm1",
@@ -41,7 +59,7 @@ OPERATORS = (
         FLOATS,
         "The natural logarithm.",
         ("[1.0, 2.0]", "array([0.        , 0.69314718])"),
-        gradients=("g / x",),
+        rule=lambda xp, g, y, x: g / x,
         ulp=(2, 1),
         domain=(POSITIVE,),
         cost=3.0,
@@ -52,7 +70,7 @@ OPERATORS = (
         FLOATS,
         "The logarithm to base 2.",
         ("[8.0, 0.5]", "array([ 3., -1.])"),
-        gradients=("g / (x * log(2))",),
+        rule=lambda xp, g, y, x: g / xp.log(2) / x,
         ulp=(2, 1),
         domain=(POSITIVE,),
         cost=3.0,
@@ -63,7 +81,7 @@ OPERATORS = (
         FLOATS,
         "The logarithm to base 10.",
         ("[1000.0, 1.0]", "array([3., 0.])"),
-        gradients=("g / (x * log(10))",),
+        rule=lambda xp, g, y, x: g / xp.log(10) / x,
         ulp=(2, 1),
         domain=(POSITIVE,),
         cost=3.5,
@@ -74,7 +92,7 @@ OPERATORS = (
         FLOATS,
         "``log(1 + x)``, accurate for small `x`.",
         ("[0.0, 1e-20]", "array([0.e+00, 1.e-20])"),
-        gradients=("g / (1 + x)",),
+        rule=lambda xp, g, y, x: g / (1 + x),
         ulp=(2, 1),
         domain=((-0.9, 10.0),),
         cost=3.5,
@@ -86,7 +104,7 @@ OPERATORS = (
         FLOATS,
         "The real cube root.",
         ("[27.0, -8.0]", "array([ 3., -2.])"),
-        gradients=("g / (3 * cbrt(x)**2)",),
+        rule=lambda xp, g, y, x: g / (3 * y**2),
         ulp=(2, 2),
         cost=3.0,
         scipy="cbrt",
@@ -98,7 +116,7 @@ OPERATORS = (
         "``log(exp(x1) + exp(x2))``, without overflow.",
         ("[0.0, -np.inf], 0.0", "array([0.69314718, 0.        ])"),
         notes="Where the result cancels to near 0, its error is counted against the larger term.",
-        gradients=("g * sigmoid(x1 - x2)", "g * sigmoid(x2 - x1)"),
+        rule=_logaddexp_rule,
         ulp=(2, 2),
         cost=8.0,
     ),
@@ -108,7 +126,7 @@ OPERATORS = (
         FLOATS,
         "``x1 * log(x2)``, and 0 where `x1` is 0 unless `x2` is NaN.",
         ("[0.0, 2.0], [0.0, 10.0]", "array([0.        , 4.60517019])"),
-        gradients=("g * log(x2)", "g * x1 / x2"),
+        rule=lambda xp, g, y, x1, x2: (g * xp.log(x2), g * x1 / xp.stable(x2, _divisor, x1, x2)),
         ulp=(4, 4),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,

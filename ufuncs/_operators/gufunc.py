@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from .record import FLOATS, Operator
+from .dtypes import CODES, FLOATS, INT64, UINT64
+from .record import Operator
+
+_WIDENED = {
+    code: UINT64 if width[0] == "u" else INT64
+    for code, width in CODES.items()
+    if width[0] != "f" and width[1:] != "64"
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -22,6 +29,10 @@ class Gufunc(Operator):
     """Whether bools and small integers give the result that `numpy.sum` gives them."""
     moves_bytes: bool = False
     """Whether the routine for uint8 serves every dtype."""
+    transpose: str = ""
+    """Of one that is linear in its first operand, and so needs no rule: its gradient in words."""
+    symmetric: bool = False
+    """Whether its Jacobian is, so that its gradient serves forward mode too."""
 
     @cached_property
     def cores(self) -> tuple[tuple[str, ...], ...]:
@@ -40,15 +51,18 @@ class Gufunc(Operator):
 
     @property
     def loops(self) -> tuple[str, ...]:
-        widened = str.maketrans("?bhiBHI", "llllLLL") if self.widens else {}
         return tuple(
-            f"{''.join(inputs)}->{char.translate(widened)}"
+            f"{''.join(inputs)}->{_WIDENED.get(char, char) if self.widens else char}"
             for char in self.dtypes
             for inputs in product(*(self.fixed.get(operand, char) for operand in self.operands))
         )
 
-    def _gradient(self, operand: str, formula: str, several: bool) -> "Gufunc":
-        plain = super()._gradient(operand, formula, several)
+    @cached_property
+    def formulas(self) -> tuple[str | None, ...]:
+        return (self.transpose, None) if self.transpose else super().formulas
+
+    def _gradient(self, position: int, formula: str) -> "Gufunc":
+        plain = super()._gradient(position, formula)
         *inputs, result = (f"({','.join(core)})" for core in self.cores)
         return replace(
             self,
@@ -56,10 +70,13 @@ class Gufunc(Operator):
             operands=plain.operands,
             dtypes=FLOATS,
             summary=plain.summary,
-            signature=f"{','.join([result, *inputs])}->{inputs[self.operands.index(operand)]}",
+            signature=f"{','.join([result, *inputs])}->{inputs[position]}",
             example=None,
             notes="",
-            gradients=(),
+            rule=None,
+            transpose="",
+            primal=plain.primal,
+            constant_slope=plain.constant_slope,
             ulp=(0, 0),
             domain=plain.domain,
             aliases=(),

@@ -1,6 +1,8 @@
 """The hyperbolic functions and their inverses."""
 
-from .record import FLOATS, UNARY, Operator
+from .dtypes import FLOATS
+from .record import UNARY, Operator
+from .rule import one_less_square
 
 OPERATORS = (
     Operator(
@@ -9,7 +11,8 @@ OPERATORS = (
         FLOATS,
         "The hyperbolic sine.",
         ("[0.0, 1.0]", "array([0.        , 1.17520119])"),
-        gradients=("g * cosh(x)",),
+        rule=lambda xp, g, y, x: g * xp.cosh(x),
+        inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
     ),
@@ -19,7 +22,8 @@ OPERATORS = (
         FLOATS,
         "The hyperbolic cosine.",
         ("[0.0, 1.0]", "array([1.        , 1.54308063])"),
-        gradients=("g * sinh(x)",),
+        rule=lambda xp, g, y, x: g * xp.sinh(x),
+        inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
     ),
@@ -29,7 +33,7 @@ OPERATORS = (
         FLOATS,
         "The hyperbolic tangent.",
         ("[0.0, 1.0]", "array([0.        , 0.76159416])"),
-        gradients=("g / cosh(x)**2",),
+        rule=lambda xp, g, y, x: g * (1 - y**2),
         ulp=(2, 2),
         cost=3.0,
     ),
@@ -39,7 +43,7 @@ OPERATORS = (
         FLOATS,
         "The inverse hyperbolic sine.",
         ("[0.0, 1.0]", "array([0.        , 0.88137359])"),
-        gradients=("g / sqrt(x**2 + 1)",),
+        rule=lambda xp, g, y, x: g / xp.hypot(1, x),
         ulp=(2, 1),
         cost=7.0,
         aliases=("asinh",),
@@ -50,7 +54,7 @@ OPERATORS = (
         FLOATS,
         "The inverse hyperbolic cosine.",
         ("[1.0, 2.0]", "array([0.       , 1.3169579])"),
-        gradients=("g / sqrt(x**2 - 1)",),
+        rule=lambda xp, g, y, x: g * xp.rsqrt(x - 1) * xp.rsqrt(x + 1),
         ulp=(2, 1),
         domain=((1.1, 10.0),),
         cost=7.0,
@@ -62,7 +66,7 @@ OPERATORS = (
         FLOATS,
         "The inverse hyperbolic tangent.",
         ("[0.0, 0.5]", "array([0.        , 0.54930614])"),
-        gradients=("g / (1 - x**2)",),
+        rule=lambda xp, g, y, x: g / one_less_square(xp, x),
         ulp=(2, 1),
         domain=((-0.99, 0.99),),
         cost=3.5,

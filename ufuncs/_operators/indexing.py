@@ -1,10 +1,10 @@
 """The gufuncs behind `take` and `trace`."""
 
+from .dtypes import ALL, INT64, UINT64
 from .gufunc import Gufunc
-from .record import ALL
 
 # A uint64 has loops of its own, since a cast to int64 would turn a huge one negative.
-_ANY_INTEGER = "lL"
+_ANY_INTEGER = INT64 + UINT64
 
 
 def _take(mode: str, rule: str, indices: str, result: str) -> Gufunc:
@@ -15,7 +15,7 @@ def _take(mode: str, rule: str, indices: str, result: str) -> Gufunc:
         f"The rows of `table` that `indices` name; {rule}.",
         (f"[[10], [20], [30]], {indices}", result),
         notes="`ufuncs.take` does this along any axis, for indices of any shape.",
-        gradients=("zeros, to whose row indices[j] each g[j] is added", None),
+        transpose="zeros, to whose row indices[j] each g[j] is added",
         fixed={"indices": _ANY_INTEGER},
         signature="(n,k),(m)->(m,k)",
         instead="ufuncs.take",
@@ -37,7 +37,7 @@ GUFUNCS = (
             "Floats are summed in float64. Bools and small integers widen to 64 bits. "
             "`ufuncs.trace` has NumPy's signature."
         ),
-        gradients=("g on that diagonal, 0 elsewhere", None),
+        transpose="g on that diagonal, 0 elsewhere",
         fixed={"offset": _ANY_INTEGER},
         signature="(m,n),()->()",
         instead="ufuncs.trace",

@@ -1,8 +1,20 @@
 """The operators that return one of their operands."""
 
-from .record import ALL, ANY_SIGN, BINARY, BOOL, Operator
+from typing import Any
+
+from .dtypes import ALL, BOOL
+from .record import ANY_SIGN, BINARY, Operator
+from .rule import Namespace
 
 _ZEROS = "-0.0 counts as less than +0.0."
+
+
+def _shares(xp: Namespace, g: Any, first_wins: Any, second_wins: Any) -> tuple[Any, Any]:
+    return (
+        xp.where(first_wins, g, xp.where(second_wins, 0, g / 2)),
+        xp.where(second_wins, g, xp.where(first_wins, 0, g / 2)),
+    )
+
 
 OPERATORS = (
     Operator(
@@ -12,7 +24,8 @@ OPERATORS = (
         "The larger operand, or NaN if either is NaN.",
         ("[1, 5], 3", "array([3, 5])"),
         notes=_ZEROS,
-        gradients=("g where x1 > x2, g / 2 at a tie", "g where x2 > x1, g / 2 at a tie"),
+        rule=lambda xp, g, y, x1, x2: _shares(xp, g, x1 > x2, x2 > x1),
+        selects=True,
     ),
     Operator(
         "minimum",
@@ -21,7 +34,8 @@ OPERATORS = (
         "The smaller operand, or NaN if either is NaN.",
         ("[1, 5], 3", "array([1, 3])"),
         notes=_ZEROS,
-        gradients=("g where x1 < x2, g / 2 at a tie", "g where x2 < x1, g / 2 at a tie"),
+        rule=lambda xp, g, y, x1, x2: _shares(xp, g, x1 < x2, x2 < x1),
+        selects=True,
     ),
     Operator(
         "fmax",
@@ -30,10 +44,10 @@ OPERATORS = (
         "The larger operand, or the other one if either is NaN.",
         ("[1.0, np.nan, 5.0], 3.0", "array([3., 3., 5.])"),
         notes=_ZEROS,
-        gradients=(
-            "g where x1 > x2 or x2 is NaN, g / 2 at a tie",
-            "g where x2 > x1 or x1 is NaN, g / 2 at a tie",
+        rule=lambda xp, g, y, x1, x2: _shares(
+            xp, g, (x1 > x2) | xp.isnan(x2), (x2 > x1) | xp.isnan(x1)
         ),
+        selects=True,
     ),
     Operator(
         "fmin",
@@ -42,10 +56,10 @@ OPERATORS = (
         "The smaller operand, or the other one if either is NaN.",
         ("[1.0, np.nan, 5.0], 3.0", "array([1., 3., 3.])"),
         notes=_ZEROS,
-        gradients=(
-            "g where x1 < x2 or x2 is NaN, g / 2 at a tie",
-            "g where x2 < x1 or x1 is NaN, g / 2 at a tie",
+        rule=lambda xp, g, y, x1, x2: _shares(
+            xp, g, (x1 < x2) | xp.isnan(x2), (x2 < x1) | xp.isnan(x1)
         ),
+        selects=True,
     ),
     Operator(
         "clamp",
@@ -54,7 +68,12 @@ OPERATORS = (
         "`x` held between two bounds, ``minimum(maximum(x, lo), hi)``.",
         ("[1, 5, 9], 2, 6", "array([2, 5, 6])"),
         notes="With ``lo > hi`` the result is `hi`. A NaN in any operand gives NaN.",
-        gradients=("g where lo <= x <= hi", "g where x < lo <= hi", "g where x > hi or lo > hi"),
+        rule=lambda xp, g, y, x, lo, hi: (
+            xp.where((lo <= x) & (x <= hi), g, 0),
+            xp.where((x < lo) & (lo <= hi), g, 0),
+            xp.where((x > hi) | (lo > hi), g, 0),
+        ),
+        selects=True,
         domain=(ANY_SIGN, (-6.0, -1.0), (1.0, 6.0)),
         cost=1.5,
     ),
@@ -65,7 +84,12 @@ OPERATORS = (
         "`x` where the condition holds, and `y` elsewhere.",
         ("[True, False], [1, 2], 0", "array([1, 0])"),
         notes="A numeric condition holds where it is not zero. It never affects the dtype.",
-        gradients=(None, "g where condition", "g where not condition"),
+        rule=lambda xp, g, _, condition, x, y: (
+            xp.where(condition, g, 0),
+            xp.where(condition, 0, g),
+        ),
+        inline=("x", "y"),
+        selects=True,
         cost=1.2,
         fixed={"condition": BOOL},
     ),

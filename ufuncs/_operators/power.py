@@ -1,6 +1,20 @@
 """Powers and roots."""
 
-from .record import BINARY, FLOATS, NUMBERS, POSITIVE, UNARY, Operator
+from typing import Any
+
+from .dtypes import FLOATS, NUMBERS
+from .record import BINARY, POSITIVE, UNARY, Operator
+from .rule import Namespace
+
+
+# These two keep infinities out of the derivatives that are zero: of x1**0, and of 0**x2.
+def _lowered(xp: Namespace, x1: Any, x2: Any) -> Any:
+    return x2 - xp.where(x2 == 0, x1 != 0, 1)
+
+
+def _nonzero(xp: Namespace, x1: Any) -> Any:
+    return xp.where(x1 == 0, 1, x1)
+
 
 OPERATORS = (
     Operator(
@@ -10,7 +24,10 @@ OPERATORS = (
         "The power ``x1 ** x2``.",
         ("2.0, [3.0, -1.0]", "array([8. , 0.5])"),
         notes="Special values follow C99, whether the exponent is a scalar or an array.",
-        gradients=("g * x2 * x1**(x2 - 1)", "g * x1**x2 * log(x1)"),
+        rule=lambda xp, g, y, x1, x2: (
+            g * (x2 * x1 ** xp.stable(x2 - 1, _lowered, x1, x2)),
+            g * y * xp.log(xp.stable(x1, _nonzero, x1)),
+        ),
         ulp=(2, 1),
         domain=(POSITIVE, (-3.0, 3.0)),
         cost=10.0,
@@ -22,7 +39,8 @@ OPERATORS = (
         FLOATS,
         "The square root.",
         ("[4.0, 9.0]", "array([2., 3.])"),
-        gradients=("g / (2 * sqrt(x))",),
+        rule=lambda xp, g, y, x: g / xp.stable(2 * y, lambda xp: 2 * y + 0),
+        inline=UNARY,
         domain=(POSITIVE,),
         cost=2.5,
     ),
@@ -32,7 +50,7 @@ OPERATORS = (
         FLOATS,
         "The reciprocal square root ``1 / sqrt(x)``.",
         ("[4.0, 0.25]", "array([0.5, 2. ])"),
-        gradients=("-g / (2 * x**1.5)",),
+        rule=lambda xp, g, y, x: -g * (y * y * y) / 2,
         ulp=(2, 2),
         domain=(POSITIVE,),
         cost=1.5,

@@ -3,23 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-# Sets of dtypes, as NumPy's type characters in NumPy's order of loops.
-BOOL = "?"
-INTEGERS = "bBhHiIlLqQ"
-FLOATS = "efd"
-NUMBERS = INTEGERS + FLOATS
-ALL = BOOL + NUMBERS
+from .dtypes import BOOL, FLOATS
+from .printing import Printer, printed
+from .rule import Namespace, Rule
 
 UNARY = ("x",)
 BINARY = ("x1", "x2")
 
-# The gradients that need no arithmetic.
-UNCHANGED = "g"
-ZERO = "0"
-_TRIVIAL_KERNELS = {UNCHANGED: "copy", ZERO: "zero"}
+# The gradients that need no arithmetic, as they are printed: each with its slope and its kernel.
+_TRIVIAL: dict[str, tuple[int | None, str]] = {"g": (1, "copy"), "0": (0, "zero")}
 
 Range = tuple[float, float]
 ANY_SIGN: Range = (-10.0, 10.0)
@@ -43,8 +39,12 @@ class Operator:
     example: tuple[str, str] | None = None
     """The arguments of a call, and the repr of its result."""
     notes: str = ""
-    gradients: tuple[str | None, ...] = ()
-    """Per operand, its vector-Jacobian product in words; None where it has none."""
+    rule: Rule | None = None
+    """The definition of its gradients, as rule.py describes it."""
+    inline: tuple[str, ...] = ()
+    """The operands in which the rule is as accurate as the kernel, and cheaper in a formula."""
+    selects: bool = False
+    """Whether the result is one of the operands, so that the others' gradient is a true zero."""
     ulp: tuple[int, int] = (0, 0)
     """The error bound in float32 and in float64. Zero means NumPy's bits."""
     domain: tuple[Range, ...] = ()
@@ -64,6 +64,10 @@ class Operator:
     """The name of its kernel, if that is not its own."""
     half_kernel: str = ""
     """The kernel for float16, if narrowing the float32 result would not do."""
+    primal: "tuple[Operator, int] | None" = None
+    """Of a gradient: its operator, and the position of the operand."""
+    constant_slope: int | None = None
+    """Of a gradient: 1 if it is just `g`, and 0 if it is zero."""
 
     @property
     def numpy_twin(self) -> np.ufunc | None:
@@ -89,25 +93,54 @@ class Operator:
         """Per operand, where everyday values lie."""
         return self.domain or (ANY_SIGN,) * len(self.operands)
 
+    @property
+    def fixed_positions(self) -> dict[int, str]:
+        return {self.operands.index(operand): dtype for operand, dtype in self.fixed.items()}
+
+    @property
+    def is_differentiable(self) -> bool:
+        return bool(self.formulas or self.primal)
+
+    def apply_rule(self, xp: Namespace, g: Any, y: Any, *operands: Any) -> tuple[Any, ...]:
+        """Per operand, its gradient in the namespace; None for a fixed one."""
+        assert self.rule is not None
+        found = self.rule(xp, g, y, *operands)
+        remaining = iter(found if type(found) is tuple else (found,))
+        return tuple(None if name in self.fixed else next(remaining) for name in self.operands)
+
+    @cached_property
+    def formulas(self) -> tuple[str | None, ...]:
+        """Per operand, its gradient in print. It is empty if there is no float result."""
+        if self.rule is None:
+            return ()
+        xp = Printer()
+        operands = list(map(xp.variable, self.operands))
+        y = xp.named("y", xp.apply(self.name, *operands))
+        found = self.apply_rule(xp, xp.variable("g"), y, *operands)
+        return tuple(None if gradient is None else printed(gradient) for gradient in found)
+
     @cached_property
     def gradient_operators(self) -> "tuple[Operator | None, ...]":
         """Per operand, the record of its gradient ufunc."""
-        several = sum(formula is not None for formula in self.gradients) > 1
         return tuple(
-            None if formula is None else self._gradient(operand, formula, several)
-            for operand, formula in zip(self.operands, self.gradients, strict=False)
+            None if formula is None else self._gradient(position, formula)
+            for position, formula in enumerate(self.formulas)
         )
 
-    def _gradient(self, operand: str, formula: str, several: bool) -> "Operator":
-        trivial = formula in _TRIVIAL_KERNELS
+    def _gradient(self, position: int, formula: str) -> "Operator":
+        operand, several = self.operands[position], len(self.operands) - len(self.fixed) > 1
+        slope, kernel = _TRIVIAL.get(formula, (None, ""))
         return Operator(
             f"{self.name}_grad_{operand}" if several else f"{self.name}_grad",
             ("g", *self.operands),
             FLOATS,
             f"Gradient of `{self.name}` in `{operand}`: ``{formula}``.",
-            ulp=(0, 0) if trivial else (4, 4),
+            selects=self.selects,
+            ulp=(0, 0) if kernel else (4, 4),
             domain=(ANY_SIGN, *self.ranges),
-            cost=1.0 if trivial else self.cost + 0.5,
+            cost=1.0 if kernel else self.cost + 0.5,
             fixed=self.fixed,
-            kernel=_TRIVIAL_KERNELS.get(formula, ""),
+            kernel=kernel,
+            primal=(self, position),
+            constant_slope=slope,
         )

@@ -1,11 +1,12 @@
 """Rounding."""
 
-from .record import ALL, ANY_SIGN, FLOATS, NUMBERS, UNARY, ZERO, Operator
+from .dtypes import ALL, FLOATS, INT64, NUMBERS
+from .record import ANY_SIGN, UNARY, Operator
 
 
 def _to_whole(name: str, dtypes: str, summary: str, of_samples: str) -> Operator:
     example = ("[-1.5, 2.5]", f"array([{of_samples}])")
-    return Operator(name, UNARY, dtypes, summary, example, gradients=(ZERO,))
+    return Operator(name, UNARY, dtypes, summary, example, rule=lambda xp, g, y, x: 0)
 
 
 OPERATORS = (
@@ -24,9 +25,9 @@ OPERATORS = (
             "product is too large to have a fraction. An integer is rounded exactly; one that "
             "no longer fits wraps, with an overflow warning."
         ),
-        gradients=(ZERO, None),
+        rule=lambda xp, g, y, x, decimals: 0,
         domain=(ANY_SIGN, (0.0, 4.0)),
         cost=2.0,
-        fixed={"decimals": "l"},
+        fixed={"decimals": INT64},
     ),
 )

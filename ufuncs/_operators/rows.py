@@ -1,7 +1,12 @@
 """The gufuncs that normalise each row."""
 
+from collections.abc import Callable
+from typing import Any
+
+from .dtypes import FLOATS
 from .gufunc import Gufunc
-from .record import ANY_SIGN, FLOATS, POSITIVE, UNARY
+from .record import ANY_SIGN, POSITIVE, UNARY
+from .rule import Namespace
 
 _INSTEAD = (
     "``frame.to_numpy()`` or ``masked.filled(value)`` "
@@ -18,6 +23,37 @@ _NORM_NOTES = (
     "output{}."
 )
 
+
+def _twice(xp: Namespace, project: Callable[[Any], Any], row: Any) -> Any:
+    """A projection of a row. Doing it again takes out what cancellation has left behind."""
+    once = project(row)
+    return xp.stable(once, lambda xp: project(once))
+
+
+def _inverse_rms(xp: Namespace, row: Any, eps: Any) -> Any:
+    """Scaled by a constant, so that no square overflows or underflows."""
+    scale = xp.constant(xp.maximum(xp.constant_max(xp.absolute(row)), xp.sqrt(xp.absolute(eps))))
+    return xp.rsqrt(xp.mean(xp.square(row / scale)) + eps / scale / scale) / scale
+
+
+def _normalised(xp: Namespace, g: Any, row: Any, weight: Any, eps: Any) -> tuple[Any, Any]:
+    """The gradients of ``row / sqrt(mean(row**2) + eps) * weight`` in the row and the weight."""
+    factor = xp.named("r", xp.stable(xp.rsqrt(xp.mean(row**2) + eps), _inverse_rms, row, eps))
+    z, h = xp.named("z", row * factor), xp.named("h", g * weight)
+    return (h - z * xp.mean(h * z)) * factor, g * z
+
+
+def _rms_norm_rule(xp: Namespace, g: Any, y: Any, x: Any, weight: Any, eps: Any) -> Any:
+    return _normalised(xp, g, x, weight, eps)
+
+
+def _layer_norm_rule(xp: Namespace, g: Any, y: Any, x: Any, weight: Any, _: Any, eps: Any) -> Any:
+    centred = xp.named("c", _twice(xp, lambda row: row - xp.mean(row), x))
+    in_centred, in_weight = _normalised(xp, g, centred, weight, eps)
+    d = xp.named("d", in_centred)
+    return d - xp.mean(d), in_weight, g
+
+
 GUFUNCS = (
     Gufunc(
         "softmax",
@@ -26,7 +62,8 @@ GUFUNCS = (
         f"``exp(x) / sum(exp(x))`` {_LAST_AXIS}.",
         ("[0.0, 0.0, -np.inf]", "array([0.5, 0.5, 0. ])"),
         notes=_SOFTMAX_NOTES,
-        gradients=("y * (g - sum(g * y)), where y = softmax(x)",),
+        rule=lambda xp, g, y, x: y * _twice(xp, lambda h: h - xp.sum(h * y), g),
+        symmetric=True,
         signature="(n)->(n)",
         instead=_INSTEAD,
     ),
@@ -37,7 +74,7 @@ GUFUNCS = (
         f"``x - logsumexp(x)`` {_LAST_AXIS}.",
         ("[0.0, -45.0]", "array([-2.86251858e-20, -4.50000000e+01])"),
         notes=_SOFTMAX_NOTES,
-        gradients=("g - softmax(x) * sum(g)",),
+        rule=lambda xp, g, y, x: _twice(xp, lambda h: h - xp.softmax(x) * xp.sum(h), g),
         signature="(n)->(n)",
         instead=_INSTEAD,
     ),
@@ -51,7 +88,7 @@ GUFUNCS = (
             "An empty row gives -inf. The result is within 4 ULP of the largest of itself, the "
             "row's maximum and their difference."
         ),
-        gradients=("g * softmax(x)",),
+        rule=lambda xp, g, y, x: g * xp.softmax(x),
         signature="(n)->()",
         instead=_INSTEAD,
     ),
@@ -62,13 +99,7 @@ GUFUNCS = (
         "``(x - mean(x)) / sqrt(var(x) + eps) * weight + bias`` along the last axis.",
         ("[1.0, 3.0], [1.0, 2.0], [0.0, 0.5], 0.0", "array([-1. ,  2.5])"),
         notes=_NORM_NOTES.format("0, 0, 0, (), 0", " or bias"),
-        gradients=(
-            "(h - mean(h) - z * mean(h * z)) / sqrt(var(x) + eps), "
-            "where h = g * weight and z is the normalised x",
-            "g * z, where z is the normalised x",
-            "g",
-            None,
-        ),
+        rule=_layer_norm_rule,
         domain=(ANY_SIGN, ANY_SIGN, ANY_SIGN, POSITIVE),
         fixed=_EPS,
         signature="(n),(n),(n),()->(n)",
@@ -81,12 +112,7 @@ GUFUNCS = (
         "``x / sqrt(mean(x**2) + eps) * weight`` along the last axis.",
         ("[2.0, -2.0], [1.0, 3.0], 0.0", "array([ 1., -3.])"),
         notes=_NORM_NOTES.format("0, 0, (), 0", ""),
-        gradients=(
-            "(h - z * mean(h * z)) / sqrt(mean(x**2) + eps), "
-            "where h = g * weight and z is the normalised x",
-            "g * z, where z is the normalised x",
-            None,
-        ),
+        rule=_rms_norm_rule,
         domain=(ANY_SIGN, ANY_SIGN, POSITIVE),
         fixed=_EPS,
         signature="(n),(n),()->(n)",

@@ -1,9 +1,33 @@
 """The circular functions, their inverses, and polar coordinates."""
 
-from .record import BINARY, FLOATS, UNARY, Operator
+import math
+from typing import Any
+
+from .dtypes import FLOATS
+from .record import BINARY, UNARY, Operator
+from .rule import Namespace, one_less_square
 
 _ANY_ANGLE = "The error bound holds for every finite angle, however large."
 _UNIT = ((-1.0, 1.0),)
+
+
+def _cosine(xp: Namespace, along: Any, across: Any) -> Any:
+    """along / hypot(along, across), whose derivative would cancel where `along` leads."""
+    leads = xp.absolute(along) > xp.absolute(across)
+    larger = _infinite_if_zero(xp, xp.absolute(xp.where(leads, along, across)))
+    ratio = xp.where(leads, across, along) / larger
+    return xp.where(leads, xp.sign(along) / xp.hypot(1, ratio), ratio / xp.hypot(1, ratio))
+
+
+def _turning(xp: Namespace, along: Any, across: Any) -> Any:
+    """along / (along**2 + across**2), with no overflow or underflow on the way."""
+    return xp.hypot_grad_x1(1, along, across) / _infinite_if_zero(xp, xp.hypot(along, across))
+
+
+def _infinite_if_zero(xp: Namespace, divisor: Any) -> Any:
+    """So that every derivative is 0 at the origin."""
+    return xp.where(divisor == 0, math.inf, divisor)
+
 
 OPERATORS = (
     Operator(
@@ -13,7 +37,8 @@ OPERATORS = (
         "The sine of an angle in radians.",
         ("[0.0, 1.0]", "array([0.        , 0.84147098])"),
         notes=_ANY_ANGLE,
-        gradients=("g * cos(x)",),
+        rule=lambda xp, g, y, x: g * xp.cos(x),
+        inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
     ),
@@ -24,7 +49,8 @@ OPERATORS = (
         "The cosine of an angle in radians.",
         ("[0.0, 1.0]", "array([1.        , 0.54030231])"),
         notes=_ANY_ANGLE,
-        gradients=("-g * sin(x)",),
+        rule=lambda xp, g, y, x: -g * xp.sin(x),
+        inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
     ),
@@ -35,7 +61,7 @@ OPERATORS = (
         "The tangent of an angle in radians.",
         ("[0.0, 1.0]", "array([0.        , 1.55740772])"),
         notes=_ANY_ANGLE,
-        gradients=("g * (1 + tan(x)**2)",),
+        rule=lambda xp, g, y, x: g * (1 + y**2),
         ulp=(1, 1),
         cost=6.5,
     ),
@@ -45,7 +71,7 @@ OPERATORS = (
         FLOATS,
         "The inverse sine, in ``[-pi/2, pi/2]``.",
         ("[0.0, 1.0]", "array([0.        , 1.57079633])"),
-        gradients=("g / sqrt(1 - x**2)",),
+        rule=lambda xp, g, y, x: g * xp.rsqrt(one_less_square(xp, x)),
         ulp=(1, 1),
         domain=_UNIT,
         cost=3.5,
@@ -57,7 +83,7 @@ OPERATORS = (
         FLOATS,
         "The inverse cosine, in ``[0, pi]``.",
         ("[1.0, -1.0]", "array([0.        , 3.14159265])"),
-        gradients=("-g / sqrt(1 - x**2)",),
+        rule=lambda xp, g, y, x: -xp.arcsin_grad(g, x),
         ulp=(2, 1),
         domain=_UNIT,
         cost=3.5,
@@ -69,7 +95,7 @@ OPERATORS = (
         FLOATS,
         "The inverse tangent, in ``[-pi/2, pi/2]``.",
         ("[0.0, 1.0]", "array([0.        , 0.78539816])"),
-        gradients=("g / (1 + x**2)",),
+        rule=lambda xp, g, y, x: g * xp.stable(1 / (1 + x**2), lambda xp: xp.hypot(1, x) ** -2),
         ulp=(2, 1),
         cost=4.0,
         aliases=("atan",),
@@ -81,7 +107,10 @@ OPERATORS = (
         "The angle of the point with ordinate `x1` and abscissa `x2`, in ``[-pi, pi]``.",
         ("1.0, [1.0, -1.0]", "array([0.78539816, 2.35619449])"),
         notes="Zeros and infinities follow C99. Both gradients are 0 at the origin.",
-        gradients=("g * x2 / (x1**2 + x2**2)", "-g * x1 / (x1**2 + x2**2)"),
+        rule=lambda xp, g, y, x1, x2: (
+            g * xp.stable(x2 / (x1**2 + x2**2), _turning, x2, x1),
+            -g * xp.stable(x1 / (x1**2 + x2**2), _turning, x1, x2),
+        ),
         ulp=(2, 2),
         cost=6.0,
         aliases=("atan2",),
@@ -93,7 +122,10 @@ OPERATORS = (
         "The length ``sqrt(x1**2 + x2**2)``, with no overflow or underflow on the way.",
         ("[3.0, 5.0], [4.0, 12.0]", "array([ 5., 13.])"),
         notes="An infinity outweighs a NaN. Both gradients are 0 at the origin.",
-        gradients=("g * x1 / hypot(x1, x2)", "g * x2 / hypot(x1, x2)"),
+        rule=lambda xp, g, y, x1, x2: (
+            g * xp.stable(x1 / y, _cosine, x1, x2),
+            g * xp.stable(x2 / y, _cosine, x2, x1),
+        ),
         ulp=(1, 1),
         cost=2.5,
     ),

@@ -87,31 +87,6 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
     return call(ufunc, args, nargsf, keywords)
 
 
-cdef fused_vjp_directly(fusion, g, tuple operands, wrt):
-    """As `vjp_directly`, for a fused ufunc."""
-    cdef int k, count = len(operands)
-    if not direct_path_on or count != len(fusion.arguments) or not is_array(<PyObject *>g):
-        return None
-    cdef uint64_t wanted = wanted_positions(wrt, count)
-    cdef int dtype = type_of(<PyObject *>g), given
-    cdef PyObject *inputs[c.UF_MAX_OPERANDS]
-    inputs[0] = <PyObject *>g
-    for k in range(count):
-        inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
-        given = type_of(inputs[k + 1])
-        if given != dtype and given != PYTHON_FLOAT:
-            return None
-        if not is_array(inputs[k + 1]):
-            if wanted >> k & 1:
-                return None
-        elif not (same_shape(operands[k], g) if wanted >> k & 1 else fits_within(operands[k], g)):
-            return None
-    if wanted == 0 or dtype < 0 or not cnp.PyTypeNum_ISFLOAT(dtype) or g.ndim == 0:
-        return None
-    ufunc = fusion.gradient(wanted)
-    return per_operand(call(<PyObject *>ufunc, inputs, count + 1, NULL), wanted, count)
-
-
 cdef object ALL_EXACT = 2 ** 53
 
 

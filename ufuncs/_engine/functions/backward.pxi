@@ -7,10 +7,7 @@ def direct_vjp(dict gradients_of, dict rules):
         def vjp(op, g, *operands, wrt=None, **keywords):
             result = None
             if type(op) is type(any_ufunc) and not keywords:
-                if op in gradients_of:
-                    result = vjp_directly(gradients_of[op], g, operands, wrt)
-                elif "_fusion" in op.__dict__:
-                    result = fused_vjp_directly(op._fusion, g, operands, wrt)
+                result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
             if result is None and wrt is None and callable(op) and op in rules:
                 wanted = tuple(range(len(operands)))
                 return rules[op](g, wanted, *operands, **keywords)[:len(operands)]
@@ -19,21 +16,39 @@ def direct_vjp(dict gradients_of, dict rules):
     return decorate
 
 
-cdef vjp_directly(tuple ufuncs, g, tuple operands, wrt):
+cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
     """The gradients, if all that are wanted have the shape and dtype of `g`; otherwise None."""
-    cdef int k, count = len(operands), members = 0
-    if not direct_path_on or count != len(ufuncs) or not is_array(<PyObject *>g):
+    cdef int k, count = len(operands)
+    if not direct_path_on or not is_array(<PyObject *>g) or cnp.PyArray_NDIM(<cnp.ndarray>g) == 0:
+        return None
+    fusion = op.__dict__.get("_fusion") if ufuncs is None else None
+    if ufuncs is None and fusion is None or count != (<npy.PyUFuncObject *><PyObject *>op).nin:
+        return None
+    if count >= c.UF_MAX_OPERANDS // 2:
         return None
     cdef uint64_t wanted = wanted_positions(wrt, count)
-    cdef PyObject *inputs[c.UF_MAX_INPUTS]
+    cdef PyObject *inputs[c.UF_MAX_OPERANDS]
     inputs[0] = <PyObject *>g
     for k in range(count):
         inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
-        if is_array(inputs[k + 1]) and not fits_within(<cnp.ndarray>inputs[k + 1], <cnp.ndarray>g):
-            return None
-        if ufuncs[k] is None or type(operands[k]) is int:
+        if ufuncs is not None and ufuncs[k] is None or wrt is None and type(operands[k]) is int:
             wanted &= ~(<uint64_t>1 << k)
+        if not is_array(inputs[k + 1]):
+            if wanted >> k & 1:
+                return None
+        elif not (same_shape(operands[k], g) if wanted >> k & 1 else fits_within(operands[k], g)):
+            return None
+    if wanted == 0:
+        return None
+    if fusion is None:
+        results = run_kernels(ufuncs, wanted, inputs, count)
+    else:
+        results = run_derived(fusion, wanted, inputs, count)
+    return None if results is None else per_operand(results, wanted, count)
 
+
+cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int count):
+    cdef int k, members = 0
     cdef const c.uf_loop *loops[c.UF_MAX_INPUTS]
     cdef char[2 * c.UF_MAX_INPUTS] types
     cdef Loop *loop = NULL
@@ -42,13 +57,11 @@ cdef vjp_directly(tuple ufuncs, g, tuple operands, wrt):
         if wanted >> k & 1:
             ufunc = PyTuple_GET_ITEM(ufuncs, k)
             loop = choose_loop(dispatcher_of(ufunc), inputs)
-            if loop == NULL or not is_array(inputs[k + 1]) or not same_shape(operands[k], g):
+            if loop == NULL:
                 return None
             loops[members] = &loop.driver
             types[count + 1 + members] = loop.types[count + 1]
             members += 1
-    if members == 0 or cnp.PyArray_NDIM(<cnp.ndarray>g) == 0:
-        return None
 
     cdef c.uf_bundle bundle
     cdef c.uf_loop *driver = &loop.driver
@@ -57,8 +70,18 @@ cdef vjp_directly(tuple ufuncs, g, tuple operands, wrt):
         driver = &bundle.loop
     memcpy(types, loop.types, count + 1)
     name = <const char *>"vjp" if members > 1 else (<npy.PyUFuncObject *>ufunc).name
-    results = run_directly(name, driver, types, inputs, NULL, NULL)
-    return None if results is None else per_operand(results, wanted, count)
+    return run_directly(name, driver, types, inputs, NULL, NULL)
+
+
+cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count):
+    cdef int k, dtype = type_of(inputs[0])
+    if dtype < 0 or not cnp.PyTypeNum_ISFLOAT(dtype):
+        return None
+    for k in range(count):
+        if type_of(inputs[k + 1]) not in (dtype, PYTHON_FLOAT):
+            return None
+    ufunc = fusion.gradient(wanted)
+    return call(<PyObject *>ufunc, inputs, count + 1, NULL)
 
 
 cdef inline tuple per_operand(results, uint64_t wanted, int count):

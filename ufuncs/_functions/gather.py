@@ -2,23 +2,19 @@
 
 import math
 import operator
-from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
-from ._functions import plain
-from ._gufunc_vjp import upstream_for
-from ._kernels import direct_take, direct_take_rule, handler
-from ._registry import GRADIENT_UFUNCS, UFUNCS
-from ._vjp import FUNCTION_RULES, as_real
+from .._kernels import direct_take, handler
+from .._registry import UFUNCS
+from .operands import plain
 
 Mode = Literal["raise", "wrap", "clip"]
 
 _GUFUNCS = {mode: UFUNCS[f"take_{mode}"] for mode in ("raise", "wrap", "clip")}
-_GRADIENTS: dict[str, Any] = {mode: GRADIENT_UFUNCS[f"take_{mode}"][0] for mode in _GUFUNCS}
 
 # A table is copied into a handier layout only if it is at most this many times the result.
 _MOST_COPIED = 4
@@ -52,7 +48,7 @@ def take(
     >>> uf.take([10, 20, 30], [-1, 4], mode="wrap")
     array([30, 20])
     """
-    _check_mode(mode)
+    check_mode(mode)
     if handle := handler("take", a, indices):
         result = handle(a, indices, axis, mode)
         return result if out is None else _stored(result, out)
@@ -76,7 +72,7 @@ def _stored(result: Any, out: Any) -> Any:
     return out
 
 
-def _check_mode(mode: object) -> None:
+def check_mode(mode: object) -> None:
     if not isinstance(mode, str) or mode not in _GUFUNCS:
         raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
 
@@ -180,24 +176,3 @@ def _take_from_duck(a: Any, indices: Any, axis: int | None, out: Any, mode: Mode
     if axis is None and not isinstance(a, np.ndarray):
         a, axis = a if len(a.shape) == 1 else np.ravel(a), 0
     return np.take(a, indices, axis) if out is None else np.take(a, indices, axis, out)
-
-
-def _gradient(
-    g: Any, wanted: Sequence[int], a: Any, indices: Any, axis: int | None, mode: Mode
-) -> Any:
-    _check_mode(mode)
-    if handle := handler("take_vjp", g, a, indices):
-        return handle(g, wanted, a, indices, axis, mode)
-    a, indices = np.asarray(as_real(a)), np.asarray(as_indices(indices))
-    lookup = Lookup.of(a.shape, axis)
-    g = upstream_for(g, a.dtype, lookup.result_shape(indices))
-    if 0 not in wanted or a.dtype.kind != "f":
-        return None
-    rows = g.reshape(lookup.stacked(indices.size))
-    total = np.empty(lookup.stacked(lookup.n), g.dtype)
-    table = np.broadcast_to(np.zeros((), g.dtype), total.shape)  # only its shape counts
-    lookup.run(_GRADIENTS[mode], mode, indices, rows, table, out=total)
-    return total.reshape(a.shape).astype(a.dtype.newbyteorder("="), copy=False)
-
-
-FUNCTION_RULES[take] = direct_take_rule(_GRADIENTS)(_gradient)

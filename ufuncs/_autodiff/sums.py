@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._kernels import handler
-from ._registry import UFUNCS
+from .._kernels import handler
+from .._registry import UFUNCS
+
+Shape = tuple[int, ...]
 
 _add = UFUNCS["add"]
 
@@ -54,18 +56,17 @@ def grown_axes(whole: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...
 
 
 def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
-    """The sums behind `unbroadcast`, for a shape that fits. They may come in a wider dtype."""
+    """The sums behind `unbroadcast`, for a shape that fits. Floats give float64."""
     if type(g) is not np.ndarray:
         # What is masked adds nothing, and a matrix would insist on two axes.
         g = np.asarray(np.ma.filled(g, 0))
     axes = grown_axes(g.shape, shape)
     # Only a sum along contiguous memory is pairwise; the others add one row after another.
     pairwise = g.flags.c_contiguous and axes == tuple(range(g.ndim - len(axes), g.ndim))
-    wide = g.dtype.char == "e" or (g.dtype.char == "f" and not pairwise)
-    if not pairwise and g.dtype.char in "fd" and g.size > _WORTH_SHORTENING:
+    if not pairwise and g.dtype == np.float64 and g.size > _WORTH_SHORTENING:
         for axis in axes:
             g = _shortened(g, axis)
-    total = _add.reduce(g, axes, np.float64 if wide else None, keepdims=True)
+    total = _add.reduce(g, axes, np.float64 if g.dtype.char in "ef" else None, keepdims=True)
     return np.asanyarray(total).reshape(shape)
 
 

@@ -1,20 +1,16 @@
 """`trace`: NumPy's signature over the gufunc trace_offset."""
 
 import operator
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._functions import plain
-from ._gufunc_vjp import upstream_for
-from ._kernels import direct_trace, direct_trace_rule, handler
-from ._registry import GRADIENT_UFUNCS, UFUNCS
-from ._vjp import FUNCTION_RULES, as_real
+from .._kernels import direct_trace, handler
+from .._registry import UFUNCS
+from .operands import has_loops, plain
 
 _trace = UFUNCS["trace_offset"]
-_trace_gradient: Any = GRADIENT_UFUNCS["trace_offset"][0]
 
 
 @direct_trace(_trace)
@@ -51,7 +47,7 @@ def trace(
         # Only the diagonal is ever cast or aligned.
         diagonal = diagonal_of(np.asarray(x), offset, axis1, axis2)
         summed = diagonal.dtype if dtype is None else np.dtype(dtype)
-        if plain(np.empty(0, summed)) is not None:
+        if has_loops(summed):
             if out is None:
                 result = _sum(diagonal.astype(summed, copy=False))
                 return result if dtype is None else result.astype(summed, copy=False)
@@ -87,24 +83,3 @@ def _sum(diagonal: Any, out: Any = None) -> Any:
         diagonal = diagonal.copy()
     square = (*diagonal.shape, diagonal.shape[-1])
     return _trace(np.broadcast_to(diagonal[..., None, :], square), 0, out)
-
-
-def _gradient(
-    g: Any, wanted: Sequence[int], a: Any, offset: int, axis1: int, axis2: int, dtype: Any
-) -> Any:
-    if dtype is not None and np.dtype(dtype).kind != "f":
-        raise TypeError(f"a trace in {np.dtype(dtype)} has no float result, so it has no gradient")
-    if handle := handler("trace_vjp", g, a):
-        return handle(g, wanted, a, offset, axis1, axis2, dtype)
-    a = np.asarray(as_real(a))
-    g = upstream_for(g, a.dtype, diagonal_of(a, offset, axis1, axis2).shape[:-1])
-    if 0 not in wanted or a.dtype.kind != "f":
-        return None
-    result = np.zeros(a.shape, a.dtype.newbyteorder("="))
-    diagonal = diagonal_of(result, offset, axis1, axis2)
-    diagonal.flags.writeable = True
-    diagonal[...] = g[..., None]
-    return result
-
-
-FUNCTION_RULES[trace] = direct_trace_rule(_trace_gradient)(_gradient)

@@ -1,0 +1,105 @@
+"""The Jacobian-vector product of a primitive. It only calls ufuncs, so it needs few adapters."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._functions.operands import NUMBER_TYPES, as_real
+from .._kernels import handler
+from .._registry import UFUNCS
+from .cores import Placement, to_end
+from .operands import result_dtype, with_numbers_typed, with_selection
+from .primitives import Fused, Primitive
+from .sums import broadcasts_to
+
+# Their kernels give `g` and zero, broadcast, labelled and masked as the operands are.
+_copy, _zero = UFUNCS["add_grad_x1"], UFUNCS["floor_grad"]
+
+
+def push_forward(
+    primitive: Primitive, tangents: Sequence[Any], /, *operands: Any, **keywords: Any
+) -> Any:
+    """The derivative of the result along the tangents, of which None stands for zero."""
+    if isinstance(primitive, Fused) and len(primitive.fusion.graph.results) > 1:
+        graph, ufuncs = primitive.fusion.graph, primitive.fusion.results
+        return tuple(
+            None
+            if graph.is_boolean(value)
+            else push_forward(Fused(f), tangents, *operands, **keywords)
+            for value, f in zip(graph.results, ufuncs, strict=True)
+        )
+    primitive.check_differentiable()
+    selected, inputs = with_selection(primitive, operands, keywords)
+    inputs = list(map(array_like, inputs))
+    given = {
+        k: fitted(t, inputs[k], primitive.operands[k])
+        for k, t in enumerate(tangents)
+        if t is not None
+    }
+    if not given:
+        return zero_like(selected.function(*inputs, **(keywords if primitive.signature else {})))
+
+    dtype = result_dtype(selected, inputs) if all(map(_has_plain_dtype, inputs)) else None
+    if dtype is not None:
+        inputs = with_numbers_typed(selected, inputs, dtype)
+        is_one_step = [getattr(t, "dtype", dtype) for t in given.values()] == [dtype]
+        working = dtype if is_one_step else np.promote_types(dtype, np.float32)
+        given = {k: in_dtype(t, working) for k, t in given.items()}
+    if primitive.signature is None:
+        handle = handler("push_forward", *inputs)
+        result = handle(selected, given, inputs) if handle else selected.tangent(given, inputs)
+        return in_dtype(result, dtype)
+    placement = Placement.of(primitive, keywords)
+    given = {k: to_end(spread(t, inputs[k]), placement.operands[k]) for k, t in given.items()}
+    result = primitive.tangent(given, list(map(to_end, inputs, placement.operands)))
+    return in_dtype(placement.result_from_end(result), dtype)
+
+
+def array_like(x: Any) -> Any:
+    """`as_real`, which leaves another library's array as it is, and checks it if it can."""
+    if isinstance(x, np.ndarray) or not hasattr(x, "__array_ufunc__"):
+        return as_real(x)
+    if _has_plain_dtype(x):
+        as_real(np.empty(0, x.dtype))
+    return x
+
+
+def _has_plain_dtype(x: Any) -> bool:
+    return type(x) in NUMBER_TYPES or isinstance(getattr(x, "dtype", None), np.dtype)
+
+
+def fitted(tangent: Any, operand: Any, name: str) -> Any:
+    """A tangent that is known to broadcast to its operand."""
+    if type(operand) is bool or getattr(operand, "dtype", np.dtype(float)).kind != "f":
+        raise TypeError(f"{name} is not a float, so its tangent must be None")
+    tangent = array_like(tangent)
+    if handle := handler("fitted", tangent, operand):
+        return handle(tangent, operand)
+    return checked_by_position(tangent, operand)
+
+
+def checked_by_position(tangent: Any, operand: Any) -> Any:
+    given, shape = getattr(tangent, "shape", ()), getattr(operand, "shape", ())
+    if given != shape and not broadcasts_to(given, shape):
+        raise ValueError(f"a tangent of shape {given} does not broadcast to its operand's {shape}")
+    return tangent
+
+
+def spread(tangent: Any, operand: Any) -> Any:
+    """The tangent as an array like its operand."""
+    if type(tangent) is type(operand) is np.ndarray and tangent.shape == operand.shape:
+        return tangent
+    return _copy(tangent, operand, 0.0)
+
+
+def zero_like(result: Any) -> Any:
+    return _zero(0.0, result)
+
+
+def in_dtype(x: Any, dtype: np.dtype[Any] | None) -> Any:
+    if dtype is None or not _has_plain_dtype(x):
+        return x
+    if type(x) in NUMBER_TYPES:
+        return dtype.type(x)
+    return x if x.dtype == dtype else x.astype(dtype)

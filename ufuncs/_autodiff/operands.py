@@ -1,0 +1,62 @@
+"""The operands of a call as its derivatives see them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._functions.operands import NUMBER_TYPES, as_real
+from .primitives import Primitive, Selected
+from .sums import Shape, broadcasts_to
+
+
+def with_selection(
+    primitive: Primitive, operands: Sequence[Any], keywords: Mapping[str, Any]
+) -> tuple[Primitive, Sequence[Any]]:
+    """Checks a call, and makes an operand of its `where`, so that it is aligned and cut as one."""
+    if len(operands) != len(primitive.operands):
+        raise TypeError(
+            f"{primitive.name} takes {len(primitive.operands)} operands, not {len(operands)}"
+        )
+    if not keywords or primitive.signature:
+        return primitive, operands
+    for keyword in keywords.keys() - {"where"}:
+        raise TypeError(f"the derivatives of {primitive.name} take no keyword {keyword!r}")
+    given = keywords["where"]
+    if given is True:
+        return primitive, operands
+    where: Any = given if hasattr(given, "shape") else np.asarray(given, bool)
+    dtypes = [where.dtype] if hasattr(where, "dtype") else list(where.dtypes)
+    if any(dtype.kind != "b" for dtype in dtypes):
+        raise TypeError(f"`where` must be an array of bools, not of {dtypes[0]}")
+    return Selected(primitive), (*operands, where)
+
+
+def result_dtype(primitive: Primitive, operands: Sequence[Any]) -> np.dtype[Any]:
+    fixed = primitive.fixed
+    dtypes = [getattr(x, "dtype", x) for k, x in enumerate(operands) if k not in fixed]
+    return np.result_type(*dtypes, 0.0)
+
+
+def with_numbers_typed(
+    primitive: Primitive, operands: Sequence[Any], dtype: np.dtype[Any]
+) -> list[Any]:
+    """A Python number has the value that the forward call gave it, whatever g's dtype."""
+    return [
+        dtype.type(x) if type(x) in NUMBER_TYPES and k not in primitive.fixed else x
+        for k, x in enumerate(operands)
+    ]
+
+
+def check_upstream(g: Any, shape: Shape) -> None:
+    given = getattr(g, "shape", ())
+    if given != shape and not broadcasts_to(given, shape):
+        raise ValueError(f"g of shape {given} does not broadcast to the result's shape {shape}")
+
+
+def upstream_for(g: Any, dtype: np.dtype[Any], shape: Shape) -> Any:
+    """`g` broadcast to the result's shape, in the float dtype that it shares with `dtype`."""
+    g = as_real(g)
+    check_upstream(g, shape)
+    g = np.asanyarray(g, np.result_type(g, dtype, 0.0))
+    return g if g.shape == shape else np.broadcast_to(g, shape, subok=True)

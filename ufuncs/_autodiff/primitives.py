@@ -1,0 +1,169 @@
+"""A primitive is a function whose gradients are primitives too. Here are the elementwise ones."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._functions.operands import plain
+from .._fusion import fusion_of, fusion_of_kernel
+from .._operators.dtypes import BOOL
+from .._registry import GRADIENT_RECORDS, RECORDS, UFUNCS
+
+if TYPE_CHECKING:
+    from .._fusion.fusion import Fusion
+
+_add, _where = UFUNCS["add"], UFUNCS["where"]
+
+
+class Primitive:
+    """Its operands broadcast together, but for their core dimensions, which come last."""
+
+    name: str
+    function: Callable[..., Any]
+    operands: tuple[str, ...]
+    fixed: Mapping[int, str] = {}
+    """The operands that have no gradient and no say in the result's dtype, with their own."""
+    signature: str | None = None
+    in_one_pass = False
+    """Whether its gradients cost less together than apart."""
+
+    @property
+    def cores(self) -> tuple[tuple[str, ...], ...]:
+        """The names of the core dimensions of each operand, then of the result."""
+        return ((),) * (len(self.operands) + 1)
+
+    def check_differentiable(self) -> None:
+        """Raises a TypeError that says why not."""
+
+    def gradient(self, position: int) -> "Primitive":
+        """From `g` and the operands to the gradient in one of them, before any sum."""
+        raise NotImplementedError
+
+    def constant_slope(self, position: int) -> int | None:
+        """1 if that gradient is known to be just `g`, and 0 if it is known to be zero."""
+        return None
+
+    def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
+        """These operands' gradients before any sum, from `g` and the operands, each in order."""
+        return [_call(self.gradient(k).function, inputs, where) for k in positions]
+
+    def tangent(
+        self, tangents: Mapping[int, Any], operands: Sequence[Any], where: Any = None
+    ) -> Any:
+        """The derivative along the tangents of the operands at some positions."""
+        terms = (self.terms([k], (t, *operands), where)[0] for k, t in tangents.items())
+        return reduce(_add, terms)
+
+
+def _call(ufunc: Any, inputs: Sequence[Any], where: Any) -> Any:
+    """The ufunc's results, which are zero at the elements that `where` does not select."""
+    if where is None:
+        return ufunc(*inputs)
+    if any(plain(x) is None for x in (*inputs, where)):
+        # Other libraries take no `where`. A selection before the call keeps NaN out of any order.
+        results = ufunc(*(_where(where, x, True) if np.ndim(x) else x for x in inputs))
+        return _where(where, results, 0)
+    given = [getattr(x, "dtype", float if type(x) is float else int) for x in inputs]
+    dtype = ufunc.resolve_dtypes((*given, *(None,) * ufunc.nout))[-1]
+    shape = np.broadcast(*inputs, where).shape
+    return ufunc(*inputs, *(np.zeros(shape, dtype) for _ in range(ufunc.nout)), where=where)
+
+
+class Kernel(Primitive):
+    """An operator of the table, whose gradients are kernels."""
+
+    def __init__(self, name: str) -> None:
+        self.record = RECORDS.get(name) or GRADIENT_RECORDS[name]
+        self.name, self.function, self.operands = name, UFUNCS[name], self.record.operands
+        self.fixed = self.record.fixed_positions
+        self._kernels: Sequence[Any] = self.record.gradient_operators
+
+    def __reduce__(self) -> Any:
+        return type(self), (self.name,)
+
+    def check_differentiable(self) -> None:
+        if not self.record.is_differentiable:
+            raise TypeError(f"{self.name} has no float result, so it has no gradient")
+
+    def gradient(self, position: int) -> Primitive:
+        return elementwise(self._kernels[position].name)
+
+    def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
+        return [_call(UFUNCS[self._kernels[k].name], inputs, where) for k in positions]
+
+    def constant_slope(self, position: int) -> int | None:
+        slope: int | None = self._kernels[position].constant_slope
+        return slope
+
+
+class Fused(Primitive):
+    """A fused ufunc, whose gradients are derived from its graph."""
+
+    in_one_pass = True
+
+    def __init__(self, function: np.ufunc, fusion: "Fusion | None" = None) -> None:
+        fusion = fusion or fusion_of(function)
+        assert fusion is not None
+        self.function, self.fusion = function, fusion
+        self.name, self.operands = fusion.name, fusion.arguments
+
+    def __reduce__(self) -> Any:
+        return Fused, (self.function,)
+
+    def check_differentiable(self) -> None:
+        self.fusion.check_differentiable()
+
+    def gradient(self, position: int) -> Primitive:
+        return Fused(self.fusion.gradient(1 << position))
+
+    def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
+        results = _call(self.fusion.gradient(_bits(positions)), inputs, where)
+        return results if len(positions) > 1 else [results]
+
+    def tangent(
+        self, tangents: Mapping[int, Any], operands: Sequence[Any], where: Any = None
+    ) -> Any:
+        return _call(self.fusion.tangent(_bits(tangents)), (*tangents.values(), *operands), where)
+
+
+def _bits(positions: Any) -> int:
+    return sum([1 << k for k in positions])
+
+
+class GradientKernel(Fused):
+    """The kernel of an elementwise gradient. Its own gradients follow from its operator's rule."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(UFUNCS[name], fusion_of_kernel(name))
+        self.fixed = GRADIENT_RECORDS[name].fixed_positions
+
+    def __reduce__(self) -> Any:
+        return elementwise, (self.name,)
+
+
+@cache
+def elementwise(name: str) -> Primitive:
+    return Kernel(name) if name in RECORDS else GradientKernel(name)
+
+
+class Selected(Primitive):
+    """An elementwise primitive under `where=`, which it takes as a last operand."""
+
+    def __init__(self, inner: Primitive) -> None:
+        self.inner, self.name, self.in_one_pass = inner, inner.name, inner.in_one_pass
+        self.operands = (*inner.operands, "where")
+        self.fixed = {**inner.fixed, len(inner.operands): BOOL}
+
+    def function(self, *operands: Any) -> Any:
+        return self.inner.function(*operands[:-1])
+
+    def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
+        *inputs, selected = inputs
+        return self.inner.terms(positions, inputs, selected if where is None else selected & where)
+
+    def tangent(
+        self, tangents: Mapping[int, Any], operands: Sequence[Any], where: Any = None
+    ) -> Any:
+        return self.inner.tangent(tangents, operands[:-1], operands[-1])

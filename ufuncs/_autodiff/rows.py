@@ -1,0 +1,98 @@
+"""The short way for the row gufuncs: all gradients in one pass, with a weight's summed in it."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._kernels import row_gradients
+from .._operators import rows
+from .._operators.dtypes import FLOATS
+from .._registry import UFUNCS
+from .gufuncs import named
+from .reverse import Gradients, pull_back
+
+# For a weight that serves fewer elements, a call of its own costs more than a copy.
+_WORTH_A_CALL = 4096
+
+
+def _vjp(
+    name: str, in_x: Any, g: Any, wanted: Sequence[int], /, *operands: Any, **keywords: Any
+) -> Gradients:
+    found = row_gradients(in_x, g, operands, wanted, keywords)
+    if found is not None:
+        return found
+    is_norm = len(operands) == in_x.nin - 1 > 1
+    if is_norm and _is_led_by_rows(*operands[:-1]):
+        return _of_norm(name, in_x, g, wanted, operands, keywords)
+    return pull_back(named(name), g, wanted, *operands, **keywords)
+
+
+def _is_led_by_rows(x: Any, *parameters: Any) -> bool:
+    """Whether all are plain floats, and only the parameters might need a cast."""
+    return all(
+        type(a) is np.ndarray and a.dtype.char in FLOATS and a.itemsize <= x.itemsize
+        for a in (x, *parameters)
+    )
+
+
+def _of_norm(
+    name: str,
+    in_x: np.ufunc,
+    g: Any,
+    wanted: Sequence[int],
+    operands: Sequence[Any],
+    keywords: dict[str, Any],
+) -> Gradients:
+    """For a number as `g`, and for a weight or bias that is narrower or has several rows."""
+    x, *parameters, eps = operands
+    if type(g) is float and x.itemsize > 2:
+        g = np.broadcast_to(x.dtype.type(g), x.shape)
+    widened = (x, *(p.astype(x.dtype, copy=False) for p in parameters), eps)
+    found: Any = row_gradients(in_x, g, widened, wanted, keywords)
+    if found is None:
+        apart = [k for k in wanted if not keywords and _is_worth_parts(g, widened, k)]
+        others = [k for k in wanted if k not in apart]
+        found = list(pull_back(named(name), g, others, *operands, **keywords))
+        for k in apart:
+            found[k] = _sum_by_parts(in_x, g, widened, k)
+            if found[k] is None:
+                found[k] = pull_back(named(name), g, [k], *operands)[k]
+    return tuple(
+        d if d is None or d.dtype == own.dtype else d.astype(own.dtype.newbyteorder("="))
+        for d, own in zip(found, operands, strict=True)
+    )
+
+
+def _is_worth_parts(g: Any, operands: Sequence[Any], position: int) -> bool:
+    x, eps = operands[0], operands[-1]
+    if not 0 < position < len(operands) - 1 or type(g) is not np.ndarray or type(eps) is not float:
+        return False
+    shapes = [a.shape for a in operands[:-1]]
+    is_whole = g.shape == x.shape == np.broadcast_shapes(*shapes)
+    return is_whole and x.size >= _WORTH_A_CALL * math.prod(shapes[position][:-1]) > 0
+
+
+def _sum_by_parts(in_x: np.ufunc, g: Any, operands: Sequence[Any], position: int) -> Any:
+    """The gradient in a weight or bias, by one call for each of its rows; None if declined."""
+    x, *parameters, eps = operands
+    total = np.empty(operands[position].shape, x.dtype)
+    outer = (1,) * (x.ndim - total.ndim) + total.shape[:-1]
+    for index in np.ndindex(outer):
+        part = tuple(slice(None) if size == 1 else i for i, size in zip(index, outer, strict=True))
+        row = total.reshape(*outer, -1)[index]
+        # Neither gradient depends on the values of the weight or the bias.
+        stand_ins = (np.zeros_like(row),) * len(parameters)
+        found = row_gradients(in_x, g[part], (x[part], *stand_ins, eps), (position,), {})
+        if found is None:
+            return None
+        row[...] = found[position]
+    return total
+
+
+ROW_RULES: dict[object, Callable[..., Gradients]] = {
+    UFUNCS[record.name]: partial(_vjp, record.name, named(record.name).gradient(0).function)
+    for record in rows.GUFUNCS
+}

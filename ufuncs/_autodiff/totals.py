@@ -1,0 +1,141 @@
+"""Computes the terms of gradients, and sums those of broadcast operands as they come."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._functions.operands import NUMBER_TYPES
+from .._kernels import handler
+from .cores import outer_shape
+from .primitives import Primitive
+from .slabs import SLAB, largest_core, part, slabs
+from .sums import Shape, grown_axes, sum_to_shape
+
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+# Sums of so few terms are each finished within one slab, and so need no float64 array.
+_FEW_TERMS = 128
+
+
+class Request(NamedTuple):
+    """The gradients that are wanted of one call."""
+
+    primitive: Primitive
+    inputs: Sequence[Any]
+    """`g`, which broadcasts to the result, then the operands. Core dimensions come last."""
+    shape: Shape
+    dtype: np.dtype[Any]
+    """The result's, like the shape."""
+    wanted: dict[int, np.dtype[Any]]
+    """In order of position, each gradient's dtype."""
+    summed: frozenset[int]
+    """The operands that are broadcast."""
+
+    @property
+    def outer(self) -> Shape:
+        return outer_shape(self.shape, self.primitive.cores[-1])
+
+
+def totals(request: Request) -> dict[int, Any]:
+    """Per wanted operand, a new array of its shape."""
+    handle = handler("totals", *request.inputs)
+    return handle(request) if handle else array_totals(request)
+
+
+def array_totals(request: Request) -> dict[int, Any]:
+    primitive, (g, *operands), shape, dtype, wanted, summed = request
+    if primitive.signature:
+        g = np.asanyarray(g, dtype if type(g) in NUMBER_TYPES else None)
+        inputs = (np.broadcast_to(g, shape, subok=True), *operands)
+        request = request._replace(inputs=inputs)
+    found, whole, broadcast = {}, [], []
+    for k in wanted:
+        if primitive.constant_slope(k) == 0:
+            found[k] = np.zeros(operands[k].shape, wanted[k])
+        elif k not in summed:
+            whole.append(k)
+        else:
+            broadcast.append(k)
+    # Slabs would lose a subclass.
+    if broadcast and primitive.in_one_pass and not any(map(_is_subclass, request.inputs)):
+        whole, broadcast = [], sorted(whole + broadcast)
+    if whole:
+        g = request.inputs[0]
+        if type(g) not in NUMBER_TYPES and g.dtype != dtype:
+            g = _in_working_dtype(g, dtype)
+        found.update(zip(whole, primitive.terms(whole, (g, *operands)), strict=True))
+    for together in [broadcast] if primitive.in_one_pass and broadcast else zip(broadcast):
+        found.update(zip(together, _sums(request, together), strict=True))
+    return {k: np.asanyarray(found[k]).astype(wanted[k], copy=False) for k in wanted}
+
+
+def _is_subclass(x: Any) -> bool:
+    return type(x) is not np.ndarray and isinstance(x, np.ndarray)
+
+
+def _in_working_dtype(g: Any, dtype: np.dtype[Any]) -> Any:
+    """`g` in the result's dtype or float32, if that holds it, so that only its values count."""
+    working = dtype if dtype.itemsize > 2 else _FLOAT32
+    if type(g) in NUMBER_TYPES:
+        return working.type(g)
+    if np.can_cast(g.dtype, working):
+        return g.astype(working, copy=False)
+    with np.errstate(all="ignore"):
+        for values in (g.flat[:4] if g.size > 4 else g, g):  # most fail at a glance
+            narrow = values.astype(working)
+            if not np.array_equal(narrow, values, equal_nan=True):
+                return g.astype(_FLOAT64, copy=False)
+    return narrow
+
+
+def _sums(request: Request, positions: Sequence[int]) -> list[Any]:
+    """These gradients, with no temporary larger than a slab. Some may need no sum."""
+    primitive, inputs, outer = request.primitive, request.inputs, request.outer
+    cores = (primitive.cores[-1], *primitive.cores[:-1])
+    is_whole = getattr(inputs[0], "shape", None) == request.shape and inputs[0].dtype.kind == "f"
+    is_just_g = is_whole and primitive.constant_slope(positions[0]) == 1
+
+    def of_parts(g: Any, *operands: Any) -> list[Any]:
+        if is_just_g:
+            return [sum_to_shape(g, operands[positions[0]].shape)]
+        terms = primitive.terms(positions, (_in_working_dtype(g, request.dtype), *operands))
+        return [
+            sum_to_shape(term, operands[k].shape) if k in request.summed else term
+            for k, term in zip(positions, terms, strict=True)
+        ]
+
+    limit = SLAB // largest_core(inputs, cores) if primitive.signature else SLAB
+    if math.prod(outer) <= max(limit, 1):
+        return of_parts(*inputs)
+
+    shapes = [inputs[1 + k].shape for k in positions]
+    own = (outer_shape(shape, cores[1 + k]) for k, shape in zip(positions, shapes, strict=True))
+    grown = {axis for shape in own for axis in grown_axes(outer, shape)}
+    order = _memory_order(inputs, cores, len(outer))
+    at_once = math.prod(outer[axis] for axis in grown) <= min(_FEW_TERMS, limit)
+    if at_once:
+        order.sort(key=grown.__contains__)
+    adds_up = [k in request.summed and not at_once for k in positions]
+    found = [
+        np.zeros(shape) if adds else np.empty_like(inputs[1 + k], request.wanted[k], subok=False)
+        for k, shape, adds in zip(positions, shapes, adds_up, strict=True)
+    ]
+    for slab in slabs(outer, limit, order):
+        results = of_parts(*(part(x, core, slab) for x, core in zip(inputs, cores, strict=True)))
+        for k, total, adds, result in zip(positions, found, adds_up, results, strict=True):
+            target = part(total, cores[1 + k], slab)
+            if adds:
+                target += result
+            else:
+                target[...] = result
+    return found
+
+
+def _memory_order(inputs: Sequence[Any], cores: Sequence[Sequence[str]], ndim: int) -> list[int]:
+    """The outer axes, from the slowest in the largest operand. `g`'s layout moves no bit."""
+    x, core = max(zip(inputs[1:], cores[1:], strict=True), key=lambda pair: np.size(pair[0]))
+    strides = outer_shape(x.strides, core)
+    padded = (math.inf,) * (ndim - len(strides)) + strides
+    return sorted(range(ndim), key=lambda axis: -abs(padded[axis]))
