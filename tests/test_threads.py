@@ -1,7 +1,5 @@
 """The thread pool and its settings."""
 
-import ctypes
-import platform
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +11,7 @@ import ufuncs as uf
 
 from .support.compare import DIVIDE, INVALID, OVERFLOW, assert_same, flags_of
 from .support.process import output_of
+from .support.rounding import UPWARD, rounding
 
 pytestmark = pytest.mark.threaded
 
@@ -162,15 +161,10 @@ def test_flag_raised_in_a_worker_reaches_the_caller_once(call, value, flag, posi
 
 
 def test_workers_take_the_callers_rounding_mode():
-    upward = 0x800 if platform.machine() == "x86_64" else 0x400000  # FE_UPWARD on x86 and Arm
-    set_rounding = ctypes.CDLL(None).fesetround
     ones = np.ones(LARGE)
     uf.add(ones, ones)
-    assert set_rounding(upward) == 0
-    try:
+    with rounding(UPWARD):
         raised = uf.add(ones, 1e-30)
-    finally:
-        set_rounding(0)
     assert_same(raised, ones + 2**-52)
     assert_same(uf.add(ones, 1e-30), ones)
 

@@ -1,6 +1,6 @@
 """The constants of math/circular.h."""
 
-from mpmath import cos, cot, pi, sin, sqrt
+from mpmath import cos, cot, sin, sqrt
 
 from ..formats import Format
 from ..items import Items, Polynomial

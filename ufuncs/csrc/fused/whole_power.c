@@ -1,6 +1,7 @@
 // dtypes: floats
 // x ** n for a small whole n, by repeated squaring. The rounding errors are carried along in a
 // second float, so the result is as accurate as that of `power`, at a fraction of its cost.
+#define APPROXIMATING true
 #include "../ops/define.h"
 
 // Beyond this either way, the carried errors could underflow.

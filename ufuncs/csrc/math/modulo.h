@@ -46,7 +46,7 @@ INLINE uf_division divide_toward_zero(uf_pass *pass, vec x1, vec x2) {
         result.remainder = v_select(hard, remainder, result.remainder);
         result.quotient = v_select(hard, (a - remainder) / b, result.quotient);
     }
-    return (uf_division){v_flip_sign(v_flip_sign(result.quotient, x1), x2),
+    return (uf_division){v_flip_sign(v_copysign(result.quotient, x1), x2),
                          v_copysign(result.remainder, x1)};
 }
 
@@ -54,7 +54,8 @@ INLINE uf_division divide_toward_zero(uf_pass *pass, vec x1, vec x2) {
 INLINE uf_division divide_downward(uf_pass *pass, vec x1, vec x2) {
     uf_division result = divide_toward_zero(pass, x1, x2);
     mask step = v_flip_sign(result.remainder, x2) < 0;
-    vec quotient = result.quotient - v_keep(step, v_splat(1));
+    // Subtracting a zero would give -0.0 for 0.0 when rounding downward.
+    vec quotient = v_select(step, result.quotient - 1, result.quotient);
     if (pass->careful) {
         vec whole = v_floor(quotient);
         quotient = v_select(quotient - whole > (lane)0.5, whole + 1, whole);

@@ -13,6 +13,7 @@
 
 typedef struct {
     bool careful;
+    bool broad; // a second quick pass, for the few formulas that ask for one
     mask unusual;
     mask poles;
     uf_status status;

@@ -1,5 +1,6 @@
 // dtypes: floats
 // The activation functions of neural networks.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/coefficients/activation.h"

@@ -10,7 +10,7 @@
 #include "methods.h"
 
 // Only IEEE basic operations, so the flags that the hardware raises are the right ones.
-#define IEEE(name, ...) KERNEL(vec, name, 4, true, 0, 0, (.two_passes = false), __VA_ARGS__)
+#define IEEE(name, ...) KERNEL(vec, name, 4, true, 0, 0, (.ieee = true), __VA_ARGS__)
 
 // Never has anything to report.
 #define QUIET(name, ...) KERNEL(vec, name, 4, !UF_FLOAT, 0, 0, (.two_passes = false), __VA_ARGS__)
@@ -23,6 +23,11 @@
 // of vectors in flight: 1, 2, 4 or 8.
 #define FUNCTION(name, unroll, ...)                                                                \
     KERNEL(vec, name, unroll, false, 0, 0, (.two_passes = true), __VA_ARGS__)
+
+// A FUNCTION with unusual input that is common all the same. For `pass->broad` its formula takes
+// that input too, still without a branch.
+#define BROADENING(name, unroll, ...)                                                              \
+    KERNEL(vec, name, unroll, false, 0, 0, (.two_passes = true, .broadens = true), __VA_ARGS__)
 
 // A FUNCTION whose results are checked for it, at two more instructions per vector.
 #define CHECKED(name, unroll, ...)                                                                 \
@@ -120,7 +125,7 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
                           UNPACK options};                                                         \
     }                                                                                              \
     static size_t name##_quick(const uf_block *block, size_t begin, size_t end) {                  \
-        return quick_loop(name##_shape(), name##_formula, block, begin, end);                      \
+        return quick_loop(name##_shape(), name##_formula, false, block, begin, end);               \
     }                                                                                              \
     static uf_status name##_careful(const uf_block *block, size_t begin, size_t end) {             \
         return careful_loop(name##_shape(), name##_formula, block, begin, end);                    \

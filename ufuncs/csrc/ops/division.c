@@ -11,7 +11,8 @@ IEEE(divide_grad_x1, g, x1, x2) { return g / x2; }
 
 CHECKED(divide_grad_x2, 4, g, x1, x2) {
     vec square = x2 * x2, slope = x1 / square;
-    mask out_of_range = (square < SMALLEST_NORMAL) | (square > LARGEST);
+    // Rounded downward, an overflow gives the largest float.
+    mask out_of_range = (square < SMALLEST_NORMAL) | (square >= LARGEST);
     if (rarely(pass, out_of_range))
         slope = v_select(out_of_range, x1 / x2 / x2, slope);
     mark_poles(pass, x2 == 0);

@@ -1,5 +1,6 @@
 // dtypes: floats
 // Exponentials, and the sum of two in the logarithmic domain.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/log.h"

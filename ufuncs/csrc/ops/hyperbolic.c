@@ -1,5 +1,6 @@
 // dtypes: floats
 // The hyperbolic functions and their inverses.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/coefficients/hyperbolic.h"
@@ -65,21 +66,24 @@ INLINE vec area(uf_pass *pass, vec x, extended sum, vec inverse) {
 
 // log(|x| + sqrt(x**2 + 1)), with the roundings of the root and of the sum made up for.
 FUNCTION(arcsinh, 4, x) {
-    vec magnitude = v_abs(x), root = v_sqrt(v_fma(x, x, v_splat(1)));
-    extended sum = ordered_sum(root, magnitude);
-    sum.lo += v_fma(x, x, v_fma(-root, root, v_splat(1))) / (root + root);
-    vec result = area(pass, magnitude, sum, root - magnitude);
-    return v_select(magnitude < BY_DTYPE(0x1p-12f, 0x1p-26), x, v_with_sign_bit(result, x));
+    // Below this the result is x, and the squares would underflow slowly.
+    const vec least = v_splat(BY_DTYPE(0x1p-12f, 0x1p-26));
+    vec a = v_max(least, v_abs(x)), root = v_sqrt(v_fma(a, a, v_splat(1)));
+    extended sum = ordered_sum(root, a);
+    sum.lo += v_fma(a, a, v_fma(-root, root, v_splat(1))) / (root + root);
+    return v_select(v_abs(x) < least, x, v_with_sign_bit(area(pass, a, sum, root - a), x));
 }
 
 // log(x + sqrt(x**2 - 1)), likewise.
 FUNCTION(arccosh, 4, x) {
+    mask undefined = x < 1;
+    if (carefully(pass, undefined))
+        x = (vec)((mask)x | undefined);
     vec root = v_sqrt(v_fma(x, x, v_splat(-1)));
     extended square = exact_product(x, x), sum = ordered_sum(x, root);
     sum.lo += (v_fma(-root, root, square.hi - 1) + square.lo) /
               v_fma(root, v_splat(2), v_splat(SMALLEST_NORMAL));
-    vec result = area(pass, x, sum, x - root);
-    return carefully(pass, x < 1) ? (vec)((mask)result | (x < 1)) : result;
+    return area(pass, x, sum, x - root);
 }
 
 // 1 / sqrt(x**2 + offset).

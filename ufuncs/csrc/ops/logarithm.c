@@ -1,5 +1,6 @@
 // dtypes: floats
 // Logarithms.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/log.h"

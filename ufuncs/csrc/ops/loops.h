@@ -2,6 +2,12 @@
 #pragma once
 
 #include "../math/pass.h"
+#include "../simd/rounding.h"
+
+// A file of approximations defines this as true before its includes.
+#ifndef APPROXIMATING
+#define APPROXIMATING false
+#endif
 
 typedef vec (*uf_formula)(uf_pass *pass, const vec x[]);
 
@@ -14,7 +20,14 @@ typedef struct {
     bool predicate;   // the formula returns a mask, to be stored as bool
     bool two_passes;  // the formula has rare branches or errors to report
     bool checked;     // a result that is not finite is itself a reason for the careful pass
+    bool broadens;    // a broad quick pass is tried before the careful one
+    bool ieee;        // the formula is a basic operation or two
 } uf_shape;
+
+// Exact operators follow the caller's rounding mode, as NumPy's do.
+INLINE int set_rounding_for(uf_shape shape) {
+    return APPROXIMATING && !shape.ieee ? round_to_nearest() : TO_NEAREST;
+}
 
 #define INPUT_SIZE(bools, int64s, k)                                                               \
     ((bools) >> (k) & 1 ? 1 : (int64s) >> (k) & 1 ? 8 : sizeof(lane))
@@ -48,8 +61,9 @@ INLINE vec load_input(uf_shape shape, const uf_block *block, int k, size_t i, in
     return shape.int64s >> k & 1 ? (vec)load_saturated(from) : normalized(v_load(from));
 }
 
-INLINE size_t quick_loop(uf_shape shape, uf_formula formula, const uf_block *shared, size_t i,
-                         size_t end) {
+INLINE size_t quick_loop(uf_shape shape, uf_formula formula, bool broad, const uf_block *shared,
+                         size_t i, size_t end) {
+    const int mode = set_rounding_for(shape);
     // A local copy, since a store to the output might alias anything in memory.
     uf_block block = {.out = shared->out, .stream = shared->stream};
     vec x[UF_MAX_INPUTS];
@@ -61,7 +75,7 @@ INLINE size_t quick_loop(uf_shape shape, uf_formula formula, const uf_block *sha
             x[k] = load_input(shape, &block, k, 0, 0);
     }
     for (; i < end; i += shape.unroll * LANES) {
-        uf_pass pass = {.careful = false};
+        uf_pass pass = {.careful = false, .broad = broad};
         vec results[8];
         UNROLLED
         for (int u = 0; u < shape.unroll; u++) {
@@ -100,6 +114,7 @@ INLINE size_t quick_loop(uf_shape shape, uf_formula formula, const uf_block *sha
                 v_store(out + u * UF_WIDTH, results[u]);
         }
     }
+    restore_rounding(mode);
     return i;
 }
 
@@ -118,7 +133,10 @@ INLINE uf_status status_of(const uf_faults *faults) {
 // a NaN from numbers is invalid, and an infinity from finite numbers is a pole or an overflow.
 INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[],
                               uf_faults *faults) {
-    uf_pass pass = {.careful = true};
+    // Member by member: where the pass lives in memory, GCC clears it with a slow string operation.
+    uf_pass pass;
+    pass.careful = true, pass.broad = false;
+    pass.unusual = pass.poles = (mask){0}, pass.status = 0;
     vec result = formula(&pass, x);
 #if UF_FLOAT
     if (shape.two_passes) {
@@ -141,23 +159,41 @@ INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[],
     return result;
 }
 
+// Passing a value through memory keeps its arithmetic on one side of a change of rounding mode.
+INLINE vec pinned_if_switching(int mode, vec x) {
+    if (UNLIKELY(mode != TO_NEAREST)) {
+        volatile vec stored = x;
+        return stored;
+    }
+    return x;
+}
+
 INLINE vec evaluate_step(uf_shape shape, uf_formula formula, vec a, vec b, uf_status *status) {
+    const int mode = set_rounding_for(shape);
+    const vec x[] = {pinned_if_switching(mode, a), pinned_if_switching(mode, b)};
     uf_faults faults = {0};
-    vec result = evaluate_carefully(shape, formula, (vec[]){a, b}, &faults);
+    vec result = pinned_if_switching(mode, evaluate_carefully(shape, formula, x, &faults));
+    restore_rounding(mode);
     *status |= shape.two_passes ? status_of(&faults) : faults.status;
     return v_in_full(result);
 }
 
 INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block *shared, size_t i,
                               size_t end) {
+    if (!shape.two_passes)
+        return 0;
+    if (shape.broadens)
+        i = quick_loop(shape, formula, true, shared, i, end);
+    const int mode = set_rounding_for(shape);
     const uf_block block = *shared;
     uf_faults faults = {0};
-    for (; shape.two_passes && i < end; i += LANES) {
+    for (; i < end; i += LANES) {
         vec x[UF_MAX_INPUTS];
         UNROLLED
         for (int k = 0; k < shape.inputs; k++)
             x[k] = load_input(shape, &block, k, i, 0);
         v_store(block.out + i * sizeof(lane), evaluate_carefully(shape, formula, x, &faults));
     }
-    return shape.two_passes ? status_of(&faults) : 0;
+    restore_rounding(mode);
+    return status_of(&faults);
 }

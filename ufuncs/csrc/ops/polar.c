@@ -1,5 +1,6 @@
 // dtypes: floats
 // The polar coordinates of a point.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/arcs.h"

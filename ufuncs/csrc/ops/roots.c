@@ -1,5 +1,6 @@
 // dtypes: floats
 // Square and cube roots.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/coefficients/cbrt.h"

@@ -1,5 +1,6 @@
 // dtypes: floats
 // The special functions of statistics.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/erf.h"

@@ -1,5 +1,6 @@
 // dtypes: floats
 // The circular functions and their inverses.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/arcs.h"

@@ -1,6 +1,7 @@
 // dtypes: floats
 // Runs an operator's program on each tile of a call, on as many threads as pay.
 #include "../../platform/memory.h"
+#include "../../simd/rounding.h"
 #include "tile.h"
 
 #include <stdlib.h>
@@ -104,6 +105,7 @@ uf_status run_rows(const uf_row_operator *op, uf_rows *call) {
     const double nanoseconds = (double)p.rows * (call->length + (p.across ? 2 : 3 * LANES)) * SIZE *
                                (op->cost + (p.staged & ~p.shared ? 0.04 : 0));
     const uf_status before = uf_get_flags();
+    const int mode = round_to_nearest();
     uf_status status;
     if (p.bands > 0)
         status = run_bands(&p, nanoseconds);
@@ -113,6 +115,7 @@ uf_status run_rows(const uf_row_operator *op, uf_rows *call) {
         status = uf_parallel(tiles_task, &p, p.tiles, nanoseconds);
     if (status & (SAW_INFINITY | SAW_NAN))
         status = report_column_origins(&p, status, nanoseconds);
+    restore_rounding(mode);
     uf_swap_flags(before);
     return status;
 }
