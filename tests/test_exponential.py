@@ -69,6 +69,22 @@ def test_power_with_a_scalar_has_the_bits_and_flags_of_an_array(op, char):
             assert flags_of(ufunc, *g, *scalars) == flags_of(ufunc, *g, *arrays), value
 
 
+@floats
+def test_power_with_mixed_exponents_has_the_bits_and_flags_of_each_alone(char):
+    """Small whole exponents, and bases of zero or less, have a pass of their own."""
+    rng = np.random.default_rng(0)
+    for exponents in ([0, 1, 2, 3, 4, 7], [0, -0.0, 5, np.inf], [0, 2.2], [3, -3], EXPONENTS):
+        for bases in ([], [0, -0.0], [-1.7, -1], specials(char)):
+            x = rng.choice([*rng.uniform(0.1, 9, 30), *bases], 500).astype(char)
+            y = rng.choice(exponents, 500).astype(char)
+            want, flags = np.empty_like(x), set()
+            for value in np.unique(y):
+                flags |= flags_of(uf.power, x, value, out=want, where=y == value)
+            assert_same(uf.power(x, y), want, [x, y])
+            assert_same(want, np.power(x, y), [x, y], ulp=4)
+            assert flags_of(uf.power, x, y) == flags
+
+
 @each(POWERS[:2])
 @floats
 @pytest.mark.parametrize("exponent", [y for y in EXPONENTS if y])

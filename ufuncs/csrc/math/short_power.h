@@ -1,5 +1,5 @@
 // The exponents whose powers take a basic operation or two. Each is within 1.5 ULP, with C99's
-// special values and no early overflow. `y` is always a constant.
+// special values and no early overflow.
 #pragma once
 
 #include "pass.h"
@@ -16,9 +16,11 @@
 // A cheap test that holds for them all, and for few other exponents.
 INLINE mask may_be_short(vec y) { return ((bits)y & FRACTION_MASK >> 1) == 0; }
 
+// Under a root, C99 reads -0.0 and -inf as positive.
+INLINE vec radicand_of(vec x) { return v_select(x == -INFINITY, -x, x + 0); }
+
 INLINE vec short_power(vec x, lane y) {
-    // Under a root, C99 reads -0.0 and -inf as positive.
-    vec radicand = v_select(x == -INFINITY, -x, x + 0), root = v_sqrt(radicand);
+    vec radicand = radicand_of(x), root = v_sqrt(radicand);
     return y == 0     ? v_splat(1)
            : y == 1   ? x
            : y == 2   ? x * x
@@ -28,6 +30,32 @@ INLINE vec short_power(vec x, lane y) {
            : y == 0.5 ? root
            : y == 1.5 ? radicand * root
                       : 1 / root;
+}
+
+INLINE mask is_whole_within(vec y, lane low, lane high) {
+    return v_rint(v_min(v_max(y, v_splat(low)), v_splat(high))) == y;
+}
+
+INLINE mask takes_root(vec y) { return (v_abs(y) == (lane)0.5) | (y == (lane)1.5); }
+INLINE mask takes_products(vec y) { return is_whole_within(y, 0, 3); }
+INLINE mask is_short(vec y) { return takes_root(y) | is_whole_within(y, -2, 3); }
+
+// `first`, and then the further factors x of a power y <= 3.
+INLINE vec with_further_factors(vec first, vec x, vec y) {
+    return first * v_select(y > 1, x, v_splat(1)) * v_select(y > 2, x, v_splat(1));
+}
+
+// The bits of short_power, in each lane whose exponent is short.
+INLINE vec short_powers(vec x, vec y) {
+    // The other lanes get 1, which is never slow.
+    const vec one = v_splat(1);
+    vec base = v_select(is_short(y) & (y != 0), x, one), first = base;
+    if (v_any(is_short(y) & ~takes_products(y))) {
+        base = v_select(takes_root(y), radicand_of(x), base);
+        first = v_select(takes_root(y), v_sqrt(base), base);
+        first = v_select(y < 0, 1 / first / v_select(y < -1, base, one), first);
+    }
+    return with_further_factors(first, base, y);
 }
 
 // y * x**(y - 1).

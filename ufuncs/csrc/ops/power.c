@@ -1,10 +1,12 @@
 // dtypes: floats
 // Powers. An element's bits may not depend on the exponent being a scalar, so the general kernels
 // also take the short way wherever an exponent has one.
+#define APPROXIMATING true
 #include "define.h"
 
 #include "../math/power.h"
 #include "../math/short_power.h"
+#include "../simd/choices.h"
 
 INLINE vec with_underflow(uf_pass *pass, vec x, vec y, vec result) {
     report(pass, (v_abs(result) < SMALLEST_NORMAL) & (x != 0) & v_isfinite(x) & v_isfinite(y),
@@ -12,20 +14,30 @@ INLINE vec with_underflow(uf_pass *pass, vec x, vec y, vec result) {
     return result;
 }
 
+// For what polynomials and probabilities bring: small whole exponents, and bases of zero or less.
+INLINE vec broad_power(uf_pass *pass, vec x, vec y) {
+    uf_pass magnitudes = {.careful = false};
+    vec size =
+        power_normal(&magnitudes, log_of_normal_base(&magnitudes, v_abs(x)), y, EXP_NORMAL_LIMIT);
+    mask vanishes = (x == 0) & (y >= 0), products = takes_products(y);
+    flag(pass, (magnitudes.unusual & ~vanishes) | ((x < 0) & ~is_whole(y)));
+    flag(pass, may_be_short(y) & (y < 2) & ~products);
+    return v_select(products, with_further_factors(v_select(y == 0, v_splat(1), x), x, y),
+                    v_flip_sign(v_drop(vanishes, size), v_keep(is_odd(y), x)));
+}
+
 // Every variant shares these for its careful pass.
 #define OUT_OF_LINE static __attribute__((noinline))
 
-OUT_OF_LINE vec with_short_ways(uf_pass *pass, vec x, vec y, vec result) {
-    if (v_any(may_be_short(y))) {
-#define TAKE_SHORT_WAY(name, exponent)                                                             \
-    result = v_select(y == (lane)exponent, short_power(x, exponent), result);
-        EACH_SHORT_EXPONENT(TAKE_SHORT_WAY)
-    }
-    return with_underflow(pass, x, y, result);
-}
-
 OUT_OF_LINE vec careful_power(uf_pass *pass, vec x, vec y) {
-    return with_short_ways(pass, x, y, power_anywhere(pass, x, y));
+    mask short_lanes = is_short(y), missing = v_unordered(x, y) & (x != 1);
+    vec result = x + y;
+    mark_poles(pass, x == 0);
+    if (v_any(~(short_lanes | missing)))
+        result = v_select(missing, result, power_anywhere(pass, x, y));
+    if (v_any(short_lanes))
+        result = v_select(short_lanes, short_powers(x, y), result);
+    return with_underflow(pass, x, y, result);
 }
 
 OUT_OF_LINE vec careful_base_slope(uf_pass *pass, vec x, vec y) {
@@ -45,12 +57,14 @@ OUT_OF_LINE vec careful_exponent_slope(uf_pass *pass, vec x, vec y) {
 // A scalar base comes with its logarithm, so the general kernels are these after taking it.
 VARIANT(power_of_scalar, 4, 0xd, x1, x2, log_hi, log_lo) {
     vec result = power_normal(pass, (extended){log_hi, log_lo}, x2, EXP_NORMAL_LIMIT);
+    if (!pass->careful) {
+        flag(pass, may_be_short(x2));
+        return result;
+    }
+    if (v_any(pass->unusual))
+        return careful_power(pass, x1, x2);
     // Whole exponents often bring a vector here for nothing but the short ways.
-    if (pass->careful)
-        return v_any(pass->unusual) ? careful_power(pass, x1, x2)
-                                    : with_short_ways(pass, x1, x2, result);
-    flag(pass, may_be_short(x2));
-    return result;
+    return v_select(is_short(x2), short_powers(x1, x2), result);
 }
 
 VARIANT(base_slope_of_scalar, 4, 0x1a, g, x1, x2, log_hi, log_lo) {
@@ -65,9 +79,11 @@ VARIANT(exponent_slope_of_scalar, 4, 0x1a, g, x1, x2, log_hi, log_lo) {
     return g * exponent_slope_normal(pass, (extended){log_hi, log_lo}, x2);
 }
 
-FUNCTION(power, 4, x1, x2) {
+BROADENING(power, 4, x1, x2) {
     if (pass->careful)
         return careful_power(pass, x1, x2);
+    if (pass->broad)
+        return broad_power(pass, x1, x2);
     extended log = log_of_normal_base(pass, x1);
     return op_power_of_scalar(pass, x1, x2, log.hi, log.lo);
 }
@@ -121,7 +137,7 @@ EACH_SHORT_EXPONENT(SHORT_VARIANTS)
 // In these two, `base` is the position of x1 among the inputs.
 static const uf_kernel *with_logarithm(uf_inputs *inputs, int base, const uf_kernel *variant) {
     uf_pass pass = {.careful = false};
-    if (!is_scalar(inputs, base))
+    if (!is_scalar(inputs, base) || !rounds_to_nearest())
         return NULL;
     extended log = log_of_normal_base(&pass, load_one(inputs->in[base]));
     if (v_any(pass.unusual))
