@@ -41,6 +41,9 @@ def docstring(record: Operator) -> str:
     notes = [record.notes] if record.notes else []
     if any(record.ulp):
         notes.append(f"The result is {accuracy(record)}.")
+    if record.rounded:
+        share = f"{100 * record.rounded:g}%"
+        notes.append(f"In float64 it is correctly rounded for {share} of everyday arguments.")
     if record.numpy_twin is not None:
         notes.append(f"Dtypes, warnings and methods are those of `numpy.{record.name}`.")
     names = [gradient.name for gradient in record.gradient_operators if gradient]

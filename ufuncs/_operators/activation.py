@@ -3,7 +3,7 @@
 from typing import Any
 
 from .dtypes import ALL, FLOATS
-from .record import UNARY, Operator
+from .record import RISING, UNARY, Operator
 from .rule import Namespace, held
 
 
@@ -30,6 +30,7 @@ OPERATORS = (
         cost=4.0,
         aliases=("expit",),
         scipy="expit",
+        monotone=(RISING,),
     ),
     Operator(
         "log_sigmoid",
@@ -41,6 +42,7 @@ OPERATORS = (
         ulp=(4, 4),
         cost=6.0,
         scipy="log_expit",
+        monotone=(RISING,),
     ),
     Operator(
         "softplus",
@@ -51,6 +53,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g * xp.sigmoid(x),
         ulp=(4, 4),
         cost=6.0,
+        monotone=(RISING,),
     ),
     Operator(
         "relu",
@@ -61,6 +64,7 @@ OPERATORS = (
         notes="Integers stay integers, and NaN stays NaN.",
         rule=lambda xp, g, y, x: xp.where(x > 0, g, 0),
         selects=True,
+        monotone=(RISING,),
     ),
     Operator(
         "silu",

@@ -1,7 +1,7 @@
 """The basic operations of arithmetic, and those on signs."""
 
 from .dtypes import ALL, FLOATS, NUMBERS
-from .record import BINARY, UNARY, Operator
+from .record import BINARY, FALLING, RISING, UNARY, Operator
 
 OPERATORS = (
     Operator(
@@ -11,6 +11,7 @@ OPERATORS = (
         "The sum ``x1 + x2``.",
         ("[1, 2], 10", "array([11, 12])"),
         rule=lambda xp, g, y, x1, x2: (g, g),
+        monotone=(RISING, RISING),
     ),
     Operator(
         "subtract",
@@ -20,6 +21,7 @@ OPERATORS = (
         ("[1, 2], 10", "array([-9, -8])"),
         rule=lambda xp, g, y, x1, x2: (g, -g),
         inline=BINARY,
+        monotone=(RISING, FALLING),
     ),
     Operator(
         "multiply",
@@ -38,6 +40,7 @@ OPERATORS = (
         ("[1, -2]", "array([-1,  2])"),
         rule=lambda xp, g, y, x: -g,
         inline=UNARY,
+        monotone=(FALLING,),
     ),
     Operator(
         "absolute",
@@ -55,6 +58,7 @@ OPERATORS = (
         "-1, 0 or 1 as `x` is negative, zero or positive.",
         ("[-3.0, 0.0, 2.0]", "array([-1.,  0.,  1.])"),
         rule=lambda xp, g, y, x: 0,
+        monotone=(RISING,),
     ),
     Operator(
         "copysign",

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from .dtypes import FLOATS
-from .record import ANY_SIGN, BINARY, POSITIVE, UNARY, Operator
+from .record import ANY_SIGN, BINARY, POSITIVE, RISING, UNARY, Operator
 from .rule import Namespace
 
 
@@ -30,6 +30,8 @@ OPERATORS = (
         inline=UNARY,
         ulp=(2, 1),
         cost=2.5,
+        rounded=0.97,
+        monotone=(RISING,),
     ),
     Operator(
         "exp2",
@@ -41,6 +43,8 @@ OPERATORS = (
         ulp=(2, 1),
         cost=2.0,
         scipy="exp2",
+        rounded=0.97,
+        monotone=(RISING,),
     ),
     Operator(
         "expm1",
@@ -52,6 +56,7 @@ OPERATORS = (
         ulp=(2, 1),
         cost=3.0,
         scipy="expm1",
+        monotone=(RISING,),
     ),
     Operator(
         "log",
@@ -63,6 +68,8 @@ OPERATORS = (
         ulp=(2, 1),
         domain=(POSITIVE,),
         cost=3.0,
+        rounded=0.995,
+        monotone=(RISING,),
     ),
     Operator(
         "log2",
@@ -74,6 +81,8 @@ OPERATORS = (
         ulp=(2, 1),
         domain=(POSITIVE,),
         cost=3.0,
+        rounded=0.995,
+        monotone=(RISING,),
     ),
     Operator(
         "log10",
@@ -85,6 +94,8 @@ OPERATORS = (
         ulp=(2, 1),
         domain=(POSITIVE,),
         cost=3.5,
+        rounded=0.995,
+        monotone=(RISING,),
     ),
     Operator(
         "log1p",
@@ -97,6 +108,7 @@ OPERATORS = (
         domain=((-0.9, 10.0),),
         cost=3.5,
         scipy="log1p",
+        monotone=(RISING,),
     ),
     Operator(
         "cbrt",
@@ -108,6 +120,7 @@ OPERATORS = (
         ulp=(2, 2),
         cost=3.0,
         scipy="cbrt",
+        monotone=(RISING,),
     ),
     Operator(
         "logaddexp",
@@ -119,6 +132,7 @@ OPERATORS = (
         rule=_logaddexp_rule,
         ulp=(2, 2),
         cost=8.0,
+        monotone=(RISING, RISING),
     ),
     Operator(
         "xlogy",

@@ -1,7 +1,7 @@
 """The hyperbolic functions and their inverses."""
 
 from .dtypes import FLOATS
-from .record import UNARY, Operator
+from .record import RISING, UNARY, Operator
 from .rule import one_less_square
 
 OPERATORS = (
@@ -15,6 +15,7 @@ OPERATORS = (
         inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
+        monotone=(RISING,),
     ),
     Operator(
         "cosh",
@@ -36,6 +37,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g * (1 - y**2),
         ulp=(2, 2),
         cost=3.0,
+        monotone=(RISING,),
     ),
     Operator(
         "arcsinh",
@@ -47,6 +49,7 @@ OPERATORS = (
         ulp=(2, 1),
         cost=7.0,
         aliases=("asinh",),
+        monotone=(RISING,),
     ),
     Operator(
         "arccosh",
@@ -59,6 +62,7 @@ OPERATORS = (
         domain=((1.1, 10.0),),
         cost=7.0,
         aliases=("acosh",),
+        monotone=(RISING,),
     ),
     Operator(
         "arctanh",
@@ -71,5 +75,6 @@ OPERATORS = (
         domain=((-0.99, 0.99),),
         cost=3.5,
         aliases=("atanh",),
+        monotone=(RISING,),
     ),
 )

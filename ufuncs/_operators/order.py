@@ -3,7 +3,7 @@
 from typing import Any
 
 from .dtypes import ALL, BOOL
-from .record import ANY_SIGN, BINARY, Operator
+from .record import ANY_SIGN, BINARY, RISING, Operator
 from .rule import Namespace
 
 _ZEROS = "-0.0 counts as less than +0.0."
@@ -26,6 +26,7 @@ OPERATORS = (
         notes=_ZEROS,
         rule=lambda xp, g, y, x1, x2: _shares(xp, g, x1 > x2, x2 > x1),
         selects=True,
+        monotone=(RISING, RISING),
     ),
     Operator(
         "minimum",
@@ -36,6 +37,7 @@ OPERATORS = (
         notes=_ZEROS,
         rule=lambda xp, g, y, x1, x2: _shares(xp, g, x1 < x2, x2 < x1),
         selects=True,
+        monotone=(RISING, RISING),
     ),
     Operator(
         "fmax",
@@ -48,6 +50,7 @@ OPERATORS = (
             xp, g, (x1 > x2) | xp.isnan(x2), (x2 > x1) | xp.isnan(x1)
         ),
         selects=True,
+        monotone=(RISING, RISING),
     ),
     Operator(
         "fmin",
@@ -60,6 +63,7 @@ OPERATORS = (
             xp, g, (x1 < x2) | xp.isnan(x2), (x2 < x1) | xp.isnan(x1)
         ),
         selects=True,
+        monotone=(RISING, RISING),
     ),
     Operator(
         "clamp",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .dtypes import FLOATS, NUMBERS
-from .record import BINARY, POSITIVE, UNARY, Operator
+from .record import BINARY, FALLING, POSITIVE, RISING, UNARY, Operator
 from .rule import Namespace
 
 
@@ -43,6 +43,7 @@ OPERATORS = (
         inline=UNARY,
         domain=(POSITIVE,),
         cost=2.5,
+        monotone=(RISING,),
     ),
     Operator(
         "rsqrt",
@@ -54,5 +55,6 @@ OPERATORS = (
         ulp=(2, 2),
         domain=(POSITIVE,),
         cost=1.5,
+        monotone=(FALLING,),
     ),
 )

@@ -17,6 +17,8 @@ BINARY = ("x1", "x2")
 # The gradients that need no arithmetic, as they are printed: each with its slope and its kernel.
 _TRIVIAL: dict[str, tuple[int | None, str]] = {"g": (1, "copy"), "0": (0, "zero")}
 
+RISING, FALLING = 1, -1
+
 Range = tuple[float, float]
 ANY_SIGN: Range = (-10.0, 10.0)
 POSITIVE: Range = (0.1, 10.0)
@@ -47,6 +49,10 @@ class Operator:
     """Whether the result is one of the operands, so that the others' gradient is a true zero."""
     ulp: tuple[int, int] = (0, 0)
     """The error bound in float32 and in float64. Zero means NumPy's bits."""
+    rounded: float = 0.0
+    """The share of everyday float64 results that is promised to be correctly rounded."""
+    monotone: tuple[int, ...] = ()
+    """Per operand, whether the result is RISING or FALLING in it, over the whole domain."""
     domain: tuple[Range, ...] = ()
     """Per operand, where everyday values lie. ANY_SIGN unless given."""
     cost: float = 1.0

@@ -1,12 +1,14 @@
 """Rounding."""
 
 from .dtypes import ALL, FLOATS, INT64, NUMBERS
-from .record import ANY_SIGN, UNARY, Operator
+from .record import ANY_SIGN, RISING, UNARY, Operator
 
 
 def _to_whole(name: str, dtypes: str, summary: str, of_samples: str) -> Operator:
     example = ("[-1.5, 2.5]", f"array([{of_samples}])")
-    return Operator(name, UNARY, dtypes, summary, example, rule=lambda xp, g, y, x: 0)
+    return Operator(
+        name, UNARY, dtypes, summary, example, rule=lambda xp, g, y, x: 0, monotone=(RISING,)
+    )
 
 
 OPERATORS = (

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .dtypes import FLOATS
-from .record import UNARY, Operator
+from .record import FALLING, RISING, UNARY, Operator
 from .rule import Namespace, held
 
 
@@ -31,6 +31,7 @@ OPERATORS = (
         domain=((-4.0, 4.0),),
         cost=4.0,
         scipy="erf",
+        monotone=(RISING,),
     ),
     Operator(
         "erfc",
@@ -43,6 +44,7 @@ OPERATORS = (
         domain=((-4.0, 8.0),),
         cost=7.0,
         scipy="erfc",
+        monotone=(FALLING,),
     ),
     Operator(
         "ndtr",
@@ -56,6 +58,7 @@ OPERATORS = (
         ulp=(4, 4),
         cost=7.0,
         scipy="ndtr",
+        monotone=(RISING,),
     ),
     Operator(
         "logit",
@@ -69,5 +72,6 @@ OPERATORS = (
         domain=((0.001, 0.999),),
         cost=4.0,
         scipy="logit",
+        monotone=(RISING,),
     ),
 )

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from .dtypes import FLOATS
-from .record import BINARY, UNARY, Operator
+from .record import BINARY, FALLING, RISING, UNARY, Operator
 from .rule import Namespace, one_less_square
 
 _ANY_ANGLE = "The error bound holds for every finite angle, however large."
@@ -41,6 +41,7 @@ OPERATORS = (
         inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
+        rounded=0.97,
     ),
     Operator(
         "cos",
@@ -53,6 +54,7 @@ OPERATORS = (
         inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
+        rounded=0.97,
     ),
     Operator(
         "tan",
@@ -76,6 +78,7 @@ OPERATORS = (
         domain=_UNIT,
         cost=3.5,
         aliases=("asin",),
+        monotone=(RISING,),
     ),
     Operator(
         "arccos",
@@ -88,6 +91,7 @@ OPERATORS = (
         domain=_UNIT,
         cost=3.5,
         aliases=("acos",),
+        monotone=(FALLING,),
     ),
     Operator(
         "arctan",
@@ -99,6 +103,8 @@ OPERATORS = (
         ulp=(2, 1),
         cost=4.0,
         aliases=("atan",),
+        rounded=0.97,
+        monotone=(RISING,),
     ),
     Operator(
         "arctan2",
