@@ -67,6 +67,18 @@ def test_scipy_is_taken_over_when_it_is_imported(wrapped):
     assert output_of(script, SCIPY_ARRAY_API=wrapped).split() == ["True", "False", "True", "False"]
 
 
+@pytest.mark.once
+def test_ufuncs_that_a_program_has_put_in_other_modules_stay_as_they_are():
+    script = """
+        from scipy import special
+        special.erf, np.sigmoid, np.ndtr = uf.erf, uf.sigmoid, special.ndtr
+        with uf.accelerate():
+            pass
+        print(uf.erf(np.float16([0])).dtype, uf.erf(np.float32([0])).dtype, uf.sigmoid(0.0))
+    """
+    assert output_of(script) == "float16 float32 0.5"
+
+
 def reports_of(call, *operands, **keywords):
     """The bytes of the result or the error, and the warnings."""
     with warnings.catch_warnings(record=True, action="always") as caught:

@@ -7,7 +7,7 @@ runs no Python code, so that neither Ctrl-C, another thread nor a fork finds hal
 from contextlib import AbstractContextManager
 
 from .. import _kernels
-from . import in_numpy, in_scipy
+from . import patches
 
 
 def accelerate() -> AbstractContextManager[None]:
@@ -18,12 +18,11 @@ def accelerate() -> AbstractContextManager[None]:
     ``with`` statement. Calls nest: NumPy is restored when each has been undone. A call that
     raises changes nothing.
     """
-    _kernels.PATCHES.add(in_numpy.patches())
-    _kernels.PATCHES.add([_kernels.FinderPatch(in_scipy.WATCH.name, in_scipy.WATCH)])
+    _kernels.PATCHES.add(patches.before_scipy())
     hold = _kernels.Hold()
     try:
         hold.take()
-        in_scipy.WATCH.catch_up()
+        patches.SCIPY_WATCH.catch_up()
         return hold
     except BaseException:
         hold.cancel()
