@@ -1,7 +1,8 @@
 """The derivatives of the functions with NumPy's signatures, in terms of their operators'."""
 
+import inspect
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from .operands import upstream_for
 from .reverse import Gradients, pull_back
 
 _SCATTERS = {mode: UFUNCS[f"take_{mode}_grad"] for mode in ("raise", "wrap", "clip")}
+_signature = cache(inspect.signature)
 
 
 class Function(NamedTuple):
@@ -64,6 +66,8 @@ def take_gradient(
     g = upstream_for(g, a.dtype, lookup.result_shape(indices))
     if 0 not in wanted or a.dtype.kind != "f":
         return None
+    if g.itemsize > a.itemsize:  # so that the sums are rounded only once
+        g = g.astype(np.float64, copy=False)
     rows = g.reshape(lookup.stacked(indices.size))
     total = np.empty(lookup.stacked(lookup.n), g.dtype)
     table = np.broadcast_to(np.zeros((), g.dtype), total.shape)  # only its shape counts
@@ -103,41 +107,35 @@ def _linear_jvp(function: Callable[..., Any], tangent: Any, a: Any, *options: An
     return function(in_dtype(tangent, dtype), *options)
 
 
-def _take_jvp(
-    tangents: Sequence[Any],
-    /,
-    a: Any,
-    indices: Any,
-    axis: int | None = None,
-    out: Any = None,
-    mode: Mode = "raise",
-) -> Any:
+def _bound(
+    function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]
+) -> tuple[Any, ...]:
+    """Every argument of a call, in order, with the function's own defaults."""
+    try:
+        call = _signature(function).bind(*arguments, **keywords)
+    except TypeError as error:
+        raise TypeError(f"{function.__name__}() {error}") from None
+    call.apply_defaults()
+    return call.args
+
+
+def _take_jvp(tangents: Sequence[Any], /, *arguments: Any, **keywords: Any) -> Any:
+    a, indices, axis, _, mode = _bound(take, arguments, keywords)
     return _linear_jvp(take, tangents[0], a, indices, axis, None, mode)
 
 
-def _trace_jvp(
-    tangents: Sequence[Any],
-    /,
-    a: Any,
-    offset: int = 0,
-    axis1: int = 0,
-    axis2: int = 1,
-    dtype: Any = None,
-    out: Any = None,
-) -> Any:
+def _trace_jvp(tangents: Sequence[Any], /, *arguments: Any, **keywords: Any) -> Any:
+    a, offset, axis1, axis2, dtype, _ = _bound(trace, arguments, keywords)
     _check_trace_is_float(dtype)
     return _linear_jvp(trace, tangents[0], a, offset, axis1, axis2, dtype)
 
 
-# Python's message for a wrong argument names the function.
-_take_jvp.__qualname__, _trace_jvp.__qualname__ = "take", "trace"
-
 _OPERATORS = {calls.clip: "clamp", calls.round: "round_decimals", calls.where: "where"}
-_TAKE = Function("take_raise", take, direct_take_rule(_SCATTERS)(take_gradient), _take_jvp)
+_TAKE = Function("take_raise", take, direct_take_rule(take, _SCATTERS)(take_gradient), _take_jvp)
 _TRACE = Function(
     "trace_offset",
     trace,
-    direct_trace_rule(UFUNCS["trace_offset_grad"])(trace_gradient),
+    direct_trace_rule(trace, UFUNCS["trace_offset_grad"])(trace_gradient),
     _trace_jvp,
 )
 

@@ -128,8 +128,10 @@ cdef object take_gradient_directly(gufunc, g, a, indices, axis):
 
 def direct_take(dict gufuncs):
     def decorate(general):
+        AXIS, OUT, MODE = general.__defaults__
+
         @wraps(general)
-        def take(a, indices, axis=None, out=None, mode="raise"):
+        def take(a, indices, axis=AXIS, out=OUT, mode=MODE):
             gufunc = gufuncs.get(mode) if type(mode) is str else None
             result = None if gufunc is None else take_directly(gufunc, a, indices, axis, out)
             return general(a, indices, axis, out, mode) if result is None else result
@@ -137,9 +139,11 @@ def direct_take(dict gufuncs):
     return decorate
 
 
-def direct_take_rule(dict gufuncs):
+def direct_take_rule(forward, dict gufuncs):
+    AXIS, OUT, MODE = forward.__defaults__
+
     def decorate(general):
-        def take(g, wanted, a, indices, axis=None, out=None, mode="raise"):
+        def take(g, wanted, a, indices, axis=AXIS, out=OUT, mode=MODE):
             gufunc = gufuncs.get(mode) if type(mode) is str and 0 in wanted else None
             result = None if gufunc is None else take_gradient_directly(gufunc, g, a, indices, axis)
             if result is None:

@@ -96,8 +96,10 @@ cdef object trace_gradient_directly(gufunc, g, a, offset, axis1, axis2):
 
 def direct_trace(gufunc):
     def decorate(general):
+        OFFSET, AXIS1, AXIS2, DTYPE, OUT = general.__defaults__
+
         @wraps(general)
-        def trace(a, offset=0, axis1=0, axis2=1, dtype=None, out=None):
+        def trace(a, offset=OFFSET, axis1=AXIS1, axis2=AXIS2, dtype=DTYPE, out=OUT):
             result = None
             if dtype is None and out is None:
                 result = trace_directly(gufunc, a, offset, axis1, axis2)
@@ -106,9 +108,11 @@ def direct_trace(gufunc):
     return decorate
 
 
-def direct_trace_rule(gufunc):
+def direct_trace_rule(forward, gufunc):
+    OFFSET, AXIS1, AXIS2, DTYPE, OUT = forward.__defaults__
+
     def decorate(general):
-        def trace(g, wanted, a, offset=0, axis1=0, axis2=1, dtype=None, out=None):
+        def trace(g, wanted, a, offset=OFFSET, axis1=AXIS1, axis2=AXIS2, dtype=DTYPE, out=OUT):
             result = None
             if dtype is None and 0 in wanted:
                 result = trace_gradient_directly(gufunc, g, a, offset, axis1, axis2)
