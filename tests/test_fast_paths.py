@@ -119,7 +119,10 @@ def test_every_loop(op):
         "outer": lambda: uf.multiply.outer(ROW, ROW),
         "softmax": lambda: uf.softmax(X),
         "softmax along an axis": lambda: uf.softmax(X, axis=0),
+        "softmax in place": lambda: uf.softmax(OUT, out=OUT),
+        "logsumexp with keepdims": lambda: uf.logsumexp(X32, axis=0, keepdims=True),
         "layer_norm": lambda: uf.layer_norm(X, ROW, ROW, 1e-5),
+        "rms_norm with axes": lambda: uf.rms_norm(X.T, ROW, 1e-5, axes=[0, 0, (), 0]),
         "fused": lambda: FUSED(X, ROW),
         "fused with a number": lambda: FUSED(X32, 2.0),
         "fused with out": lambda: FUSED(X, X, out=OUT),
@@ -160,6 +163,8 @@ def test_numpys_own_ufuncs_under_accelerate(call):
         "trace": lambda: uf.trace(X),
         "trace with an offset": lambda: uf.trace(WHOLE.reshape(6, 5, 8), 1, 1, 2),
         "vjp of take": lambda: vjp(uf.take, G[:3], X, INDICES, axis=0),
+        "vjp of take by a list": lambda: vjp(uf.take, ROW[:2], X, [1, 300], mode="wrap"),
+        "vjp of traces": lambda: vjp(uf.trace, ROW[:6], X.reshape(6, 5, 8), 1, 1, 2),
         "vjp of trace": lambda: vjp(uf.trace, 1.0, X),
         "vjp in one operand": lambda: vjp(uf.multiply, G, X, ROW, wrt=(0,)),
         "vjp beside a number": lambda: vjp(uf.power, G, X, 2),
@@ -178,6 +183,11 @@ def test_vjp_of_every_operator_is_one_step(op):
 def test_vjp_of_a_row_gufunc_is_one_pass():
     assert not reaches_numpy(lambda: vjp(uf.softmax, G, X))
     assert not reaches_numpy(lambda: vjp(uf.layer_norm, G, X, ROW, ROW, 1e-5, wrt=(0, 1, 2)))
+    assert not reaches_numpy(lambda: vjp(uf.rms_norm, G.T, X.T, ROW, 1e-5, axes=[0, 0, (), 0]))
+
+
+def test_a_g_of_another_dtype_still_gets_the_one_pass():
+    assert "pull_back" not in python_functions_in(lambda: vjp(uf.rms_norm, X32, X, ROW, 1e-5))
 
 
 def test_vjp_of_a_fused_ufunc_only_looks_up_its_gradient():
@@ -198,6 +208,11 @@ LARGE_CALLS = [
     "uf.add.reduce(x, 0)",
     "uf.add.accumulate(x, 1)",
     "uf.softmax(x)",
+    "uf.softmax(x, axis=0)",
+    "uf.softmax(x.ravel())",
+    "uf.layer_norm(x.reshape(2, -1), x[:750].ravel(), x[750:].ravel(), 1.0)",
+    "uf.gradients.vjp(uf.rms_norm, x, x, x[0], 1.0)",
+    "uf.trace(x.reshape(-1, 2, 2), 0, 1, 2)",
     "uf.take(x, indices, 0)",
     "uf.gradients.vjp(uf.multiply, x, x, x)",
     "uf.gradients.vjp(uf.take, x, x, indices, axis=0)",

@@ -190,3 +190,40 @@ def test_indices_that_another_thread_changes_stay_within_bounds():
     finally:
         done.set()
         thread.join()
+
+
+SUMMED_GRADIENTS = {
+    "layer_norm": lambda g, x, w: gradients.vjp(uf.layer_norm, g, x, w, w, 1e-5),
+    "rms_norm": lambda g, x, w: gradients.vjp(uf.rms_norm, g, x, w, 1e-5),
+    "take": lambda g, x, w: gradients.vjp(uf.take, g, w[None], [0] * len(g), axis=0),
+}
+
+
+@pytest.mark.per_path
+@pytest.mark.parametrize("dtypes", ["ee", "fe", "ff", "df", "dd"])
+@pytest.mark.parametrize("name", SUMMED_GRADIENTS)
+def test_only_the_values_of_g_count(name, dtypes):
+    rng = np.random.default_rng(0)
+    g, x = rng.normal(size=(2, 90, 50)).astype(np.float16)
+    g[:, 0] = [1024, 0.5, 2**-20, *[0] * 87]  # a sum that shows being rounded twice
+    operands = x.astype(dtypes[0]), np.ones(50, dtypes[1])
+    want = SUMMED_GRADIENTS[name](g, *operands)
+    for given in (g.astype("f"), g.astype("d"), g.astype(">d"), g.tolist()):
+        for got, same in zip(SUMMED_GRADIENTS[name](given, *operands), want, strict=True):
+            assert_array_equal(got, same, strict=True)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", "ef")
+def test_sums_over_many_rows_do_not_drift(dtype, order):
+    g = np.full((300_000, 2), 0.1, dtype, order)
+    x, ones = np.ones_like(g), np.ones(2, dtype)
+    want = np.full(2, len(g) * float(g[0, 0]), dtype)
+    for got in [
+        gradients.vjp(uf.rms_norm, g, x, ones, 0.0)[1],
+        gradients.vjp(uf.layer_norm, g, x, ones, ones, 1.0)[2],
+        gradients.vjp(uf.take, g, x[:1], np.zeros(len(g), int), axis=0)[0][0],
+        gradients.vjp(uf.take_raise, g[:, None], x[:1], np.zeros((len(g), 1), int))[0][0],
+        gradients.vjp(uf.trace_offset, g[:, 0], x[:2], np.zeros(len(g), int))[0].diagonal(),
+    ]:
+        assert_array_equal(got, want, strict=True)

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from .._functions.operands import as_real
 from .._kernels import row_gradients
 from .._operators import rows
 from .._operators.dtypes import FLOATS
 from .._registry import UFUNCS
 from .gufuncs import named
 from .reverse import Gradients, pull_back
+from .totals import in_working_dtype
 
 # For a weight that serves fewer elements, a call of its own costs more than a copy.
 _WORTH_A_CALL = 4096
@@ -46,10 +48,12 @@ def _of_norm(
     operands: Sequence[Any],
     keywords: dict[str, Any],
 ) -> Gradients:
-    """For a number as `g`, and for a weight or bias that is narrower or has several rows."""
+    """For a `g` of another type, and for a weight or bias that is narrower or has several rows."""
     x, *parameters, eps = operands
     if type(g) is float and x.itemsize > 2:
         g = np.broadcast_to(x.dtype.type(g), x.shape)
+    elif type(g) in (list, tuple, np.ndarray):
+        g = in_working_dtype(as_real(g), x.dtype)
     widened = (x, *(p.astype(x.dtype, copy=False) for p in parameters), eps)
     found: Any = row_gradients(in_x, g, widened, wanted, keywords)
     if found is None:

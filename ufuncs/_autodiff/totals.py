@@ -64,7 +64,7 @@ def array_totals(request: Request) -> dict[int, Any]:
     if whole:
         g = request.inputs[0]
         if type(g) not in NUMBER_TYPES and g.dtype != dtype:
-            g = _in_working_dtype(g, dtype)
+            g = in_working_dtype(g, dtype)
         found.update(zip(whole, primitive.terms(whole, (g, *operands)), strict=True))
     for together in [broadcast] if primitive.in_one_pass and broadcast else zip(broadcast):
         found.update(zip(together, _sums(request, together), strict=True))
@@ -75,7 +75,7 @@ def _is_subclass(x: Any) -> bool:
     return type(x) is not np.ndarray and isinstance(x, np.ndarray)
 
 
-def _in_working_dtype(g: Any, dtype: np.dtype[Any]) -> Any:
+def in_working_dtype(g: Any, dtype: np.dtype[Any]) -> Any:
     """`g` in the result's dtype or float32, if that holds it, so that only its values count."""
     working = dtype if dtype.itemsize > 2 else _FLOAT32
     if type(g) in NUMBER_TYPES:
@@ -100,7 +100,7 @@ def _sums(request: Request, positions: Sequence[int]) -> list[Any]:
     def of_parts(g: Any, *operands: Any) -> list[Any]:
         if is_just_g:
             return [sum_to_shape(g, operands[positions[0]].shape)]
-        terms = primitive.terms(positions, (_in_working_dtype(g, request.dtype), *operands))
+        terms = primitive.terms(positions, (in_working_dtype(g, request.dtype), *operands))
         return [
             sum_to_shape(term, operands[k].shape) if k in request.summed else term
             for k, term in zip(positions, terms, strict=True)
