@@ -124,12 +124,10 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
                           .int64s = (int64_inputs),                                                \
                           UNPACK options};                                                         \
     }                                                                                              \
-    static size_t name##_quick(const uf_block *block, size_t begin, size_t end) {                  \
-        return quick_loop(name##_shape(), name##_formula, false, block, begin, end);               \
-    }                                                                                              \
-    static uf_status name##_careful(const uf_block *block, size_t begin, size_t end) {             \
-        return careful_loop(name##_shape(), name##_formula, block, begin, end);                    \
-    }                                                                                              \
+    PASS(size_t, name##_quick, name##_shape(),                                                     \
+         quick_loop(name##_shape(), name##_formula, false, block, begin, end))                     \
+    PASS(uf_status, name##_careful, name##_shape(),                                                \
+         careful_loop(name##_shape(), name##_formula, block, begin, end))                          \
     static const uf_methods name##_methods;                                                        \
     static const uf_specializer name##_specializer;                                                \
     static const uf_kernel name##_kernel = {                                                       \
@@ -145,6 +143,23 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
     };                                                                                             \
     ALIAS(name, name);                                                                             \
     INLINE result op_##name(PASS_PARAMETER, FOR_ARITY(PARAMETERS_, __VA_ARGS__)(__VA_ARGS__))
+
+// A loop in the rounding mode that it needs. Next to a change of mode it would lose registers.
+#if APPROXIMATING
+#define OWN_FUNCTION static __attribute__((noinline))
+#else
+#define OWN_FUNCTION INLINE
+#endif
+#define PASS(result, function, shape, loop)                                                        \
+    OWN_FUNCTION result function##_loop(const uf_block *block, size_t begin, size_t end) {         \
+        return loop;                                                                               \
+    }                                                                                              \
+    static result function(const uf_block *block, size_t begin, size_t end) {                      \
+        const int mode = set_rounding_for(shape);                                                  \
+        const result outcome = function##_loop(block, begin, end);                                 \
+        restore_rounding(mode);                                                                    \
+        return outcome;                                                                            \
+    }
 
 #define UNPACK(...) __VA_ARGS__
 #define OUTPUT_SIZE_vec sizeof(lane)

@@ -63,7 +63,6 @@ INLINE vec load_input(uf_shape shape, const uf_block *block, int k, size_t i, in
 
 INLINE size_t quick_loop(uf_shape shape, uf_formula formula, bool broad, const uf_block *shared,
                          size_t i, size_t end) {
-    const int mode = set_rounding_for(shape);
     // A local copy, since a store to the output might alias anything in memory.
     uf_block block = {.out = shared->out, .stream = shared->stream};
     vec x[UF_MAX_INPUTS];
@@ -114,7 +113,6 @@ INLINE size_t quick_loop(uf_shape shape, uf_formula formula, bool broad, const u
                 v_store(out + u * UF_WIDTH, results[u]);
         }
     }
-    restore_rounding(mode);
     return i;
 }
 
@@ -184,7 +182,6 @@ INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block
         return 0;
     if (shape.broadens)
         i = quick_loop(shape, formula, true, shared, i, end);
-    const int mode = set_rounding_for(shape);
     const uf_block block = *shared;
     uf_faults faults = {0};
     for (; i < end; i += LANES) {
@@ -194,6 +191,5 @@ INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block
             x[k] = load_input(shape, &block, k, i, 0);
         v_store(block.out + i * sizeof(lane), evaluate_carefully(shape, formula, x, &faults));
     }
-    restore_rounding(mode);
     return status_of(&faults);
 }
