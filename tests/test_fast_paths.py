@@ -2,6 +2,7 @@
 
 import contextvars
 import sys
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ import ufuncs as uf
 from ufuncs._kernels import available_tiers, direct_path_is_on
 from ufuncs.gradients import vjp
 
+from .support import layouts
 from .support.compare import recorded_flags
 from .support.operands import everyday
 from .support.process import output_of
@@ -69,6 +71,7 @@ def each_call(calls):
 
 X, G, ROW = np.full((6, 40), 0.5), np.ones((6, 40)), np.full(40, 0.25)
 X32, WHOLE, MASK = X.astype("f"), np.ones((6, 40), "i4"), X > 0
+X16 = X.astype("e")
 OUT, INDICES = np.empty_like(X), np.array([0, 3, 5])
 SWAPPED = X.astype(X.dtype.newbyteorder())
 FUSED = uf.fuse(lambda a, b: uf.tanh(a) * b + 1)
@@ -116,6 +119,11 @@ def test_every_loop(op):
         "reduce and widen": lambda: uf.add.reduce(WHOLE, 1),
         "accumulate": lambda: uf.add.accumulate(X, 1),
         "reduceat": lambda: uf.add.reduceat(ROW, INDICES),
+        "reduce into out": lambda: uf.add.reduce(X, 1, out=OUT[:, 0]),
+        "reduce float32 as float64": lambda: uf.add.reduce(X32, (0,), np.float64, keepdims=True),
+        "reduce float16 as float64": lambda: uf.add.reduce(X16, 0, float),
+        "reduce under a mask": lambda: uf.add.reduce(X32, 0, initial=1, where=MASK),
+        "reduce floats as bools": lambda: uf.logical_or.reduce(X, 1),
         "outer": lambda: uf.multiply.outer(ROW, ROW),
         "softmax": lambda: uf.softmax(X),
         "softmax along an axis": lambda: uf.softmax(X, axis=0),
@@ -275,3 +283,43 @@ def test_each_tier_runs_kernels_of_its_own():
     sums = dict(output_of(script, UFUNCS_CPU=tier).split() for tier in available_tiers())
     assert tuple(sums) == available_tiers()
     assert len(set(sums.values())) == len(sums)
+
+
+@pytest.mark.parametrize("layout", [*layouts.WRITABLE, layouts.read_only])
+@pytest.mark.parametrize("char", "efdB?")
+def test_reductions_of_any_layout(layout, char):
+    x = layout(np.ones((40, 6, 5), char))
+    for axis in [0, 1, 2, (0, 2), None]:
+        assert_direct(partial(uf.add.reduce, x, axis))
+        assert_direct(partial(uf.maximum.reduce, x, axis))
+    for axis in range(3):
+        assert_direct(partial(uf.add.accumulate, x, axis))
+        assert_direct(partial(uf.add.reduceat, x, [0, 2], axis))
+
+
+@pytest.mark.parametrize(
+    "x", [ROW.copy(), layouts.strided(ROW), X.copy()], ids=["vector", "strided", "rows"]
+)
+def test_at_takes_the_whole_call(x):
+    """NumPy's `at` reads no settings unless a flag is raised, but it does allocate an iterator."""
+
+    def has_iterator(at, *operands):
+        at(x, INDICES, *operands)
+        tracemalloc.start()
+        at(x, INDICES, *operands)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak > 1000
+
+    for at, operands in [(uf.sin.at, ()), (uf.add.at, (1.0,)), (uf.arctan2.at, (1.0,))]:
+        assert has_iterator(at, *operands) != direct_path_is_on()
+    with uf.accelerate():
+        assert has_iterator(np.sin.at) != direct_path_is_on()
+
+
+@pytest.mark.parametrize("name", ["negative", "absolute", "copysign"])
+def test_float16_is_not_widened_to_change_its_sign(name):
+    """Widening would make a signalling NaN quiet."""
+    x = np.full(300, 0xFC01, "H").view("e")
+    operands = (x, -x)[: getattr(np, name).nin]
+    assert getattr(uf, name)(*operands).view("H").tolist() == [0x7C01] * 300

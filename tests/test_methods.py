@@ -100,8 +100,8 @@ def test_folds_of_inexact_operators_repeat_the_call(op, char):
     want = np.array(list(itertools.accumulate(x, ufunc)))
     assert_same(ufunc.accumulate(x), want)
     assert_same(ufunc.accumulate(x[:, 0]), want[:, 0])
-    assert_same(ufunc.reduce(x), want[-1])
-    if op.name != "logaddexp":  # a sum, which goes pairwise along a lone axis
+    if op.name != "logaddexp":  # a sum, which goes pairwise
+        assert_same(ufunc.reduce(x), want[-1])
         assert_same(ufunc.reduce(x[:, 0]), want[-1, 0])
         assert_same(ufunc.reduceat(x, [0, 20])[0], want[19])
 

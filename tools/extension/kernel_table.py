@@ -11,12 +11,17 @@ HELPERS = {
     "movers": "u8 u16 u32 u64",
     "halves": "f32",
     "swap_bytes": "u16 u32 u64",
-    "cast_to_i8": "bool",
-    "cast_to_i16": "bool i8 u8",
-    "cast_to_i32": "bool i8 u8 i16 u16",
-    "cast_to_i64": "bool i8 u8 i16 u16 i32 u32",
-    "cast_to_f32": "bool i8 u8 i16 u16",
+    "cast_to_b8": "integers floats",
+    **{f"cast_to_i{bits}": "bool integers" for bits in (8, 16, 32, 64)},
+    "cast_to_f32": "bool integers f64",
     "cast_to_f64": "bool integers f32",
+    "cast_half_to_f64": "f32",
+    **{
+        f"{name}_on_halves": "f32"
+        for name in ("add", "subtract", "multiply", "divide", "negative", "absolute", "copysign")
+    },
+    "rounds_as_float": "i64 u64",
+    "copy": "bool",
     "chains": "floats",
     "where_less": "floats",
     "where_less_equal": "floats",

@@ -31,11 +31,12 @@ cdef extern from "driver/driver.h" nogil:
         const uf_kernel *largest_index
 
     ctypedef struct uf_loop:
+        const uf_kernel *on_halves
         const uf_methods *methods
         int inputs, operands
         uint64_t halves, unread
         float cost
-        bint boolean
+        bint true_flags, boolean
         uint8_t size[UF_MAX_OPERANDS]
 
     ctypedef struct uf_strided:
@@ -69,22 +70,43 @@ cdef extern from "driver/driver.h" nogil:
     )
 
 
-cdef extern from "driver/axis.h" nogil:
-    enum:
-        UF_NARROW
+cdef extern from "driver/at.h" nogil:
+    ctypedef struct uf_update:
+        const uf_loop *loop
+        char *array
+        ptrdiff_t stride
+        size_t width
+        char *values
+        ptrdiff_t value_stride
 
+    uf_status uf_update_at(const uf_update *update, const size_t *positions, size_t count)
+
+
+cdef extern from "driver/reduction/reduction.h" nogil:
     ctypedef struct uf_axis:
+        size_t length
+        ptrdiff_t x, out, mask
+
+    ctypedef struct uf_axes:
+        int count
+        uf_axis axis[UF_MAX_DIMS + 1]
+
+    ctypedef struct uf_reduction:
         const uf_loop *loop
         const char *x
         size_t x_size
-        uf_cast cast
+        uf_cast swap, cast
         char *out
-        const char *identity
-        size_t outer, length, inner, plane_step, row_step
+        const char *initial
+        bint accumulates, may_guess
+        uf_axes kept, reduced
+        const char *mask
+        const char *neutral
+        const uf_kernel *where
         const ptrdiff_t *starts
+        size_t segments
 
-    uf_status uf_reduce_axis(const uf_axis *axis)
-    uf_status uf_accumulate_axis(const uf_axis *axis)
+    uf_status uf_reduce(uf_reduction *reduction)
 
 
 cdef extern from "driver/casting.h" nogil:

@@ -90,6 +90,8 @@ cdef extern from "numpy/arrayobject.h":
     PyObject *PyDataType_METADATA(Descr *descr)
     object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, Descr *dtype, bint subok)
     object PyArray_Scalar(void *data, cnp.dtype dtype, PyObject *base)
+    cnp.npy_intp PyArray_CountNonzero(cnp.ndarray array) except -1
+    int PyArray_Pack(Descr *dtype, void *item, object value) except -1
     object PyArray_Return(cnp.ndarray stolen)
     NpyIter *NpyIter_MultiNew(
         int nop, void *op, cnp.npy_uint32 flags, cnp.NPY_ORDER order, cnp.NPY_CASTING casting,

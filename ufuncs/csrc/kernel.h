@@ -18,7 +18,15 @@ enum {
     UF_MAX_INPUTS = 6,
     UF_MAX_VECTOR_BYTES = 64,
     UF_MAX_GROUP_BYTES = 8 * UF_MAX_VECTOR_BYTES,
+    UF_CACHE_LINE = 64,
+    UF_TREE_ROWS = 8,
 };
+
+INLINE void uf_prefetch(const char *from, size_t bytes) {
+    UNROLLED_BY_4
+    for (size_t at = 0; at < bytes; at += UF_CACHE_LINE)
+        __builtin_prefetch(from + at);
+}
 
 // What a computation has to report. The first four have the values of NumPy's NPY_FPE_ flags.
 typedef unsigned uf_status;
@@ -49,20 +57,25 @@ typedef struct {
     uint64_t derived[UF_MAX_INPUTS];
 } uf_inputs;
 
-// The ufunc methods of a binary operator whose operands and result share a dtype. They run one
-// element at a time and take strides in bytes.
+// The ufunc methods of a binary operator whose operands and result share a dtype. Strides are in
+// bytes.
 typedef struct uf_methods {
     // out[i] = in[0][i] op in[1][i], in order, whatever overlaps.
     uf_status (*serial)(char *const operands[3], const ptrdiff_t strides[3], size_t count);
     // out[i] = out[i - 1] op x[i], starting from *first.
     uf_status (*scan)(const char *first, const char *x, ptrdiff_t x_stride, char *out,
                       ptrdiff_t out_stride, size_t count);
+    // The same down each of some contiguous columns, for rows >= 1. `first` is a row too.
+    uf_status (*scan_columns)(const char *first, const char *x, ptrdiff_t x_stride, char *out,
+                              ptrdiff_t out_stride, size_t rows, size_t columns);
     // operands[0][operands[1][i]] op= operands[2][i]; a negative index counts from strides[3].
     uf_status (*indexed)(char *const operands[3], const ptrdiff_t strides[4], size_t count);
     // *out = count >= 1 contiguous elements, combined pairwise, and then with *first unless that is
-    // NULL. There is no such function where the order matters.
+    // NULL. There are no folds where the order matters.
     void (*fold)(const char *first, const char *x, size_t count, char *out);
-    // Of a float32 kernel: the same on elements that are stored as float16, but for `fold`.
+    // Combines 1 to UF_TREE_ROWS rows of contiguous columns into one, which may be the first.
+    void (*fold_columns)(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *out);
+    // Of a float32 kernel: the same on elements that are stored as float16, but for the folds.
     const struct uf_methods *halves;
 } uf_methods;
 

@@ -67,7 +67,8 @@ cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wa
         if given[k] >= SWAPPED:
             cast = byte_swap(dtypes[k].itemsize) if dtypes[k] == resolved[k] else NULL
         elif given[k] >= 0 and dtypes[k] != resolved[k]:
-            cast = cast_between(given[k], loop.types[k])
+            safe = cnp.PyArray_CanCastSafely(given[k], loop.types[k])
+            cast = cast_between(given[k], loop.types[k]) if safe else NULL
         else:
             continue
         if cast == NULL:
@@ -76,22 +77,28 @@ cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wa
     return casting
 
 
+cdef c.uf_cast[9] known_swaps  # by item size
+
+
 cdef c.uf_cast byte_swap(int size) except? NULL:
-    return <c.uf_cast>c.uf_find("swap_bytes", f"u{8 * size}".encode())
+    if known_swaps[size] == NULL:
+        known_swaps[size] = <c.uf_cast>c.uf_find("swap_bytes", f"u{8 * size}".encode())
+    return known_swaps[size]
 
 
 cdef c.uf_cast[<int>npy.NPY_NTYPES_LEGACY][<int>npy.NPY_NTYPES_LEGACY] known_casts
 
 
 cdef c.uf_cast cast_between(int source, int target) except? NULL:
-    """NULL unless the cast is one that keeps values, as those of promotion do."""
-    if known_casts[source][target] == NULL and cnp.PyArray_CanCastSafely(source, target):
+    """NULL if there is none: from a float to an integer, to float16, or from it to a bool."""
+    if known_casts[source][target] == NULL:
         given, wanted = [<object>cnp.PyArray_DescrFromType(num) for num in (source, target)]
-        name = f"cast_to_{wanted.kind.replace('u', 'i')}{8 * wanted.itemsize}"
-        if source != npy.NPY_HALF:
+        name = f"to_{wanted.kind.replace('u', 'i')}{8 * wanted.itemsize}"
+        if source == npy.NPY_HALF and target == cnp.NPY_FLOAT:
+            known_casts[source][target] = c.uf_cpu.halves.widen
+        else:
+            name = f"cast_half_{name}" if source == npy.NPY_HALF else f"cast_{name}"
             known_casts[source][target] = <c.uf_cast>c.uf_find(
                 name.encode(), KERNEL_DTYPES[given.char]
             )
-        elif target == cnp.NPY_FLOAT:
-            known_casts[source][target] = c.uf_cpu.halves.widen
     return known_casts[source][target]

@@ -47,10 +47,14 @@ cdef object call_method(
     if not is_intercepted(ufunc):
         return call_numpy_method(method, ufunc, args, given, keywords)
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
-    if direct_path_on and dispatcher.inputs == 2 and given > 0:
+    if direct_path_on and given > 0:
         result = method_directly(method, ufunc, args, given, keywords)
         if result is not None:
             return None if method == AT else result
+    if method == REDUCE and dispatcher.twin is numpy_add and given > 0:
+        result = sum_without_drift(ufunc, args, given, keywords)
+        if result is not None:
+            return result
     if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
         return call_numpy_method(method, ufunc, args, given, keywords)
     return call_as_twin(ufunc, method, 2 if method == OUTER else 1, args, given, keywords)

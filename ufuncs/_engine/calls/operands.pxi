@@ -116,14 +116,18 @@ cdef inline bint has_shape(cnp.ndarray array, int ndim, cnp.npy_intp *shape) noe
 
 
 cdef inline bint is_apart(cnp.ndarray out, operand) noexcept:
-    """Whether the bytes of a contiguous `out` lie outside those that the operand spans."""
+    """Whether the bytes that the two span lie apart."""
     if not is_array(<PyObject *>operand):
         return True
-    cdef char *low = cnp.PyArray_BYTES(operand)
-    cdef char *high = low + cnp.PyArray_ITEMSIZE(operand)
+    return bound_of(operand, 1) <= bound_of(out, -1) or bound_of(out, 1) <= bound_of(operand, -1)
+
+
+cdef inline char *bound_of(cnp.ndarray array, int side) noexcept:
+    """Where its bytes begin (-1) or end (1)."""
+    cdef char *bound = cnp.PyArray_BYTES(array) + (cnp.PyArray_ITEMSIZE(array) if side > 0 else 0)
     cdef ptrdiff_t reach
     cdef int axis
-    for axis in range(cnp.PyArray_NDIM(operand)):
-        reach = (cnp.PyArray_DIM(operand, axis) - 1) * cnp.PyArray_STRIDE(operand, axis)
-        low, high = low + min(reach, 0), high + max(reach, 0)
-    return high <= cnp.PyArray_BYTES(out) or cnp.PyArray_BYTES(out) + cnp.PyArray_NBYTES(out) <= low
+    for axis in range(cnp.PyArray_NDIM(array)):
+        reach = (cnp.PyArray_DIM(array, axis) - 1) * cnp.PyArray_STRIDE(array, axis)
+        bound += reach if reach * side > 0 else 0
+    return bound

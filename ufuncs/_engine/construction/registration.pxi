@@ -15,9 +15,12 @@ cdef Dispatcher dispatcher_for(record, signatures, twin):
         if dtypes == "?":
             dispatcher.condition = record.operands.index(name)
     for signature in signatures:
-        c.uf_use_kernel(
-            &dispatcher.add_loop(signature).driver, kernel_for(record, signature), record.cost
-        )
+        loop = &dispatcher.add_loop(signature).driver
+        c.uf_use_kernel(loop, kernel_for(record, signature), record.cost)
+        if loop.halves:
+            loop.on_halves = <const c.uf_kernel *>c.uf_find(
+                f"{record.name}_on_halves".encode(), "f32"
+            )
     return dispatcher
 
 
@@ -64,8 +67,7 @@ cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
         borrow_table(made, twin)
         if dispatcher.logical:
             add_promoter(ufunc, <void *>promote_to_bool, np.dtype)
-        if twin.nin == 2:
-            intercept_methods(ufunc)
+        intercept_methods(ufunc)
         if not CALL_POINTER.holds():  # then no call gives the chance
             import_module("numpy.ma")
             share_mask_domain(ufunc, dispatcher)

@@ -104,9 +104,9 @@ cdef dict entries_of(kind):
 cdef lookalikes_pass_for_numpys():
     ufunc = np.frompyfunc(max, 2, 1)
     cdef int method
-    for method in range(AT):
+    for method in range(METHOD_COUNT):
         name = METHOD_NAMES[method]
-        if numpy_methods[method].ml_flags != FAST_CALLING or name not in entries_of(np.ufunc):
+        if name not in entries_of(np.ufunc):
             return False
         ours, theirs = lookalike(method, ufunc), getattr(ufunc, name)
         if ours != theirs or hash(ours) != hash(theirs):
@@ -144,14 +144,14 @@ cdef Assumption EARLY_REDUCTIONS = Assumption(
 
 
 def method_patches():
-    """What takes the methods of NumPy's ufuncs to the direct path."""
+    """What brings the methods of NumPy's ufuncs here. Sums need it without the direct path too."""
     patches = []
     cdef int method
-    if direct_path_on and LOOKALIKES.holds():
-        for method in range(AT):
+    if LOOKALIKES.holds():
+        for method in range(METHOD_COUNT):
             name = METHOD_NAMES[method]
             patches.append(EntryPatch(entries_of(np.ufunc), name, MethodBinder(method), np.ufunc))
-    if direct_path_on and EARLY_REDUCTIONS.holds():
+    if EARLY_REDUCTIONS.holds():
         module = sys.modules["numpy._core._methods"]
         for name, ufunc in early_reductions().items():
             bound = npy.PyCFunction_New(&our_methods[<int>REDUCE], ufunc)

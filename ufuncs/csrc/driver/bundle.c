@@ -31,6 +31,7 @@ void uf_bundle_loops(uf_bundle *bundle, const uf_loop *const members[], int coun
     uf_loop *loop = &bundle->loop;
     *loop = *members[0];
     loop->compute = compute;
+    loop->on_halves = NULL;
     bundle->members[0] = members[0];
     for (int i = 1; i < count; i++, loop->operands++) {
         bundle->members[i] = members[i];

@@ -7,6 +7,8 @@
 #include "../scratch.h"
 #include "../simd/state.h"
 
+#include <string.h>
+
 enum { UF_MAX_OPERANDS = 64, UF_MAX_DIMS = 8 };
 
 #define HAS_BIT(set, k) ((set) >> (k) & 1)
@@ -21,8 +23,9 @@ struct uf_loop {
     // What `cost` comes down to with these scalars. NULL if they make no difference.
     float (*cost_with_scalars)(const uf_loop *loop, uint64_t scalars);
     const uf_kernel *kernel;
-    void *context;             // for a `compute` that runs something other than `kernel`
-    const uf_methods *methods; // NULL unless it has them
+    const uf_kernel *on_halves; // the same for float16 as it is stored, or NULL
+    void *context;              // for a `compute` that runs something other than `kernel`
+    const uf_methods *methods;  // NULL unless it has them
     int inputs, operands;
     uint64_t halves; // bit k: operand k is stored as float16
     uint64_t unread; // bit k: `compute` ignores input k
@@ -59,6 +62,10 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
 // One axis always remains.
 void uf_simplify(const uf_loop *loop, uf_layout *layout);
 
+// Reverses the axes along which the first output runs backwards, unless the order matters, and
+// simplifies again. Returns whether there was one.
+bool uf_turn_forward(const uf_loop *loop, uf_layout *layout);
+
 void uf_swap_axes(uf_layout *layout, int operands, int a, int b);
 
 // Whether the elements of a simplified layout are sure to be computable in any order.
@@ -73,6 +80,10 @@ uf_status uf_call(const uf_loop *loop, uf_layout *layout);
 // The same for one element of a loop without float16.
 uf_status uf_call_once(const uf_loop *loop, char *const data[]);
 
+// Computes one run of elements as if one after another, whatever overlaps. The hardware's flags are
+// left as they fall.
+uf_status uf_map(const uf_loop *loop, char *const data[], size_t count, const ptrdiff_t strides[]);
+
 // NumPy's inner loop: as if one element after another, whatever overlaps. These two leave the
 // floating-point errors in the hardware's flags, where NumPy looks, and return any other.
 uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,
@@ -82,24 +93,13 @@ uf_status uf_inner_loop(const uf_loop *loop, char *const data[], size_t count,
 uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count,
                           const ptrdiff_t strides[4]);
 
-// *total = *total op x[0] op x[1] ..., for a loop that folds or is one of float16.
-uf_status uf_reduce(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
-                    size_t count);
-
-enum {
-    UF_FEW = 8, // elements that a cheap operator does sooner one by one than as a vector
-    UF_SHORT_REDUCTION = 64,
-};
-
-// The same for any loop with methods but one of float16, by the shortest way.
-INLINE uf_status uf_reduce_run(const uf_loop *loop, char *total, const char *x, ptrdiff_t stride,
-                               size_t count) {
-    if (count < UF_FEW || loop->methods->fold == NULL)
-        return loop->methods->scan(total, x, stride, total, 0, count);
-    if (count > UF_SHORT_REDUCTION || stride != loop->size[1])
-        return uf_reduce(loop, total, x, stride, count);
-    loop->methods->fold(total, x, count, total);
-    return 0;
+// A copy of a constant size is a single move.
+INLINE void uf_copy_item(char *to, const char *from, size_t size) {
+    UNROLLED
+    for (size_t constant = 1; constant <= sizeof(double); constant *= 2) {
+        if (size == constant)
+            memcpy(to, from, constant);
+    }
 }
 
 // Between these two, the hardware's flags are the loop's own. The second puts back the ones from

@@ -1,10 +1,14 @@
 // The inner loops that NumPy calls. NumPy hands them reductions, accumulations and shifted views
 // uncopied, and expects the result of going one element at a time.
-#include "driver.h"
+#include "reduction/reduction.h"
 
 #include <stdlib.h>
 
-enum { NUMPY_BUFFER = 8192 };
+enum {
+    NUMPY_BUFFER = 8192,
+    FEW = 8,          // elements that a cheap operator does sooner one by one than as a vector
+    FEW_STRIDED = 96, // the same where they would have to be gathered
+};
 
 // A piece that NumPy has just copied into its buffer is in this core's cache, and will be read here
 // again. Sharing it costs the way to another core and back, in nanoseconds.
@@ -82,6 +86,10 @@ INLINE uf_status map_piece(const uf_loop *loop, char *const data[], size_t count
                  : map(loop, data, count, strides);
 }
 
+uf_status uf_map(const uf_loop *loop, char *const data[], size_t count, const ptrdiff_t strides[]) {
+    return map_piece(loop, data, count, strides);
+}
+
 INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
                           const ptrdiff_t strides[]) {
     const uf_methods *methods = loop->methods;
@@ -89,16 +97,17 @@ INLINE uf_status dispatch(const uf_loop *loop, char *const data[], size_t count,
         return map_piece(loop, data, count, strides);
     // Each result is the next one's first operand, in a reduction and in an accumulation.
     const bool chained = data[0] + strides[0] == data[2] && strides[0] == strides[2];
-    if (chained && strides[0] == 0) {
-        if (!loop->halves)
-            return uf_reduce_run(loop, data[2], data[1], strides[1], count);
-        // NumPy reduces in float32 for the basic operations, and rounds each step of the rest.
-        if (loop->true_flags || methods->fold)
-            return uf_reduce(loop, data[2], data[1], strides[1], count);
-    }
+    // NumPy reduces float16 in float32 for the basic operations, and rounds each step of the rest.
+    if (chained && strides[0] == 0 &&
+        (loop->halves ? loop->true_flags || methods->fold : methods->fold && count >= FEW))
+        return uf_reduce_run(loop, data[2], data[1], strides[1], count);
     if (chained)
         return methods->scan(data[0], data[1], strides[1], data[2], strides[2], count);
-    if (count <= 2 || (count < UF_FEW && loop->cost < CHEAP))
+    bool strided = false;
+    for (int k = 0; k < 3; k++)
+        strided |= strides[k] != 0 && strides[k] != loop->size[0];
+    if (count <= 2 ||
+        (count < (strided && !loop->halves ? FEW_STRIDED : FEW) && loop->cost < CHEAP))
         return methods->serial(data, strides, count);
     return map_piece(loop, data, count, strides);
 }

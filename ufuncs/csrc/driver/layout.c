@@ -55,6 +55,23 @@ void uf_simplify(const uf_loop *loop, uf_layout *layout) {
     layout->ndim = last + 1;
 }
 
+bool uf_turn_forward(const uf_loop *loop, uf_layout *layout) {
+    bool turned = false;
+    for (int axis = 0; axis < layout->ndim && !layout->in_order; axis++) {
+        if (layout->operand[loop->inputs].strides[axis] >= 0)
+            continue;
+        for (int k = 0; k < loop->operands + layout->masked; k++) {
+            ptrdiff_t *stride = &layout->operand[k].strides[axis];
+            layout->operand[k].data += *stride * (ptrdiff_t)(layout->shape[axis] - 1);
+            *stride = -*stride;
+        }
+        turned = true;
+    }
+    if (turned)
+        uf_simplify(loop, layout);
+    return turned;
+}
+
 typedef struct {
     uintptr_t low, high;
 } extent;

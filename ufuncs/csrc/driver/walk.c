@@ -6,7 +6,6 @@
 enum {
     SHORT_ROW_BYTES = 1024, // shorter rows are joined, since a call of the kernel costs as much
     LONGEST_SLOT = 4096,    // bytes of a staged operand; more only pushes others out of the cache
-    CACHE_LINE = 64,
     TRANSPOSED_BYTES = 64,  // of each column of a tile that is gathered down its columns
     UNBUFFERED_TILE = 8192, // elements
     CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
@@ -117,8 +116,8 @@ static uf_status compute_tiles(void *context, size_t tile, size_t end) {
 static int transposed_axis(const uf_loop *loop, const uf_layout *layout) {
     for (int k = 0; k < loop->inputs; k++) {
         const ptrdiff_t *strides = layout->operand[k].strides;
-        for (int axis = 1; axis < layout->ndim && labs(strides[0]) >= CACHE_LINE; axis++) {
-            if (strides[axis] != 0 && labs(strides[axis]) < CACHE_LINE)
+        for (int axis = 1; axis < layout->ndim && labs(strides[0]) >= UF_CACHE_LINE; axis++) {
+            if (strides[axis] != 0 && labs(strides[axis]) < UF_CACHE_LINE)
                 return axis;
         }
     }
@@ -145,7 +144,7 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
             buffers -= layout->operand[k].strides[0] == loop->size[k];
     }
     // A mover may write one vector past its last element.
-    size_t room = STAGING_BYTES / buffers / CACHE_LINE * CACHE_LINE - UF_MAX_VECTOR_BYTES;
+    size_t room = STAGING_BYTES / buffers / UF_CACHE_LINE * UF_CACHE_LINE - UF_MAX_VECTOR_BYTES;
     room = transposed || loop->halves ? room : MIN(room, LONGEST_SLOT);
     tiling->slot_bytes = room + UF_MAX_VECTOR_BYTES;
     const size_t capacity = room / widest, length = layout->shape[0];
@@ -161,7 +160,7 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
         tiling->columns = MIN(length, capacity / rows);
         tiling->rows = capacity / tiling->columns;
     } else if (short_rows) {
-        if (length * layout->shape[1] < CACHE_LINE)
+        if (length * layout->shape[1] < UF_CACHE_LINE)
             uf_swap_axes(layout, loop->operands, 1, longest_outer_axis(layout));
         tiling->rows = capacity / length;
     }
@@ -228,9 +227,22 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
     return uf_parallel(compute_tiles, &tiling, tiles, layout->in_order ? 0 : cost * count);
 }
 
+static __attribute__((noinline)) uf_status walk_halves(const uf_loop *loop, uf_layout *layout) {
+    uf_loop stored = *loop;
+    stored.kernel = loop->on_halves;
+    stored.on_halves = NULL;
+    stored.methods = NULL;
+    stored.halves = 0;
+    stored.cost /= 2;
+    return uf_walk(&stored, layout);
+}
+
 uf_status uf_walk(const uf_loop *loop, uf_layout *layout) {
+    if (loop->on_halves)
+        return walk_halves(loop, layout);
     contiguous_call call;
-    if (!describe_contiguous(loop, layout, &call))
+    if (!describe_contiguous(loop, layout, &call) &&
+        !(uf_turn_forward(loop, layout) && describe_contiguous(loop, layout, &call)))
         return walk_tiles(loop, layout);
     float nanoseconds = cost_of(loop, call.scalars) * (ptrdiff_t)call.count;
     if (nanoseconds < UF_SHARING_PAYS)

@@ -26,6 +26,12 @@ MIXED(less_equal, <=)
 MIXED(equal, ==)
 MIXED(not_equal, !=)
 
+// Whether float64 cannot hold it: its highest and lowest set bits lie too far apart.
+PREDICATE(rounds_as_float, x) {
+    const bits magnitude = v_magnitude(x);
+    return magnitude >> 53 > (magnitude & -magnitude) - 1;
+}
+
 #endif
 
 #if UF_FLOAT

@@ -58,7 +58,7 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
 #define ALIAS(name, existing) const uf_kernel *const UF_SYMBOL(name) = &existing##_kernel
 
 // Gives a binary kernel its own loops for reduce, accumulate and at, which keep NumPy's order.
-#define ORDERED_METHODS(name) METHODS(name, NULL, false)
+#define ORDERED_METHODS(name) METHODS(name, (.fold = NULL), false)
 
 // The same for an associative and commutative operator, whose reduce may go in any order.
 #define REORDERABLE_METHODS(name) FOLDING_METHODS(name, !UF_FLOAT)
@@ -74,17 +74,21 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
     static void name##_fold(const char *first, const char *x, size_t count, char *out) {           \
         fold_loop(name##_step, name##_fold_vectors, first, x, count, out);                         \
     }                                                                                              \
-    METHODS(name, name##_fold, exact)
+    static void name##_fold_columns(const char *x, ptrdiff_t stride, size_t rows, size_t columns,  \
+                                    char *out) {                                                   \
+        fold_columns_loop(name##_step, x, stride, rows, columns, out);                             \
+    }                                                                                              \
+    METHODS(name, (.fold = name##_fold, .fold_columns = name##_fold_columns), exact)
 
-#define METHODS(name, fold_function, exact)                                                        \
+#define METHODS(name, folds, exact)                                                                \
     static inline vec name##_step(vec a, vec b, uf_status *status) {                               \
         return evaluate_step(name##_shape(), name##_formula, a, b, status);                        \
     }                                                                                              \
-    HALF_METHODS(name, fold_function, exact)                                                       \
-    METHOD_LOOPS(name##_methods, ((uf_stepper){name##_step, exact, false}), fold_function,         \
+    HALF_METHODS(name, folds, exact)                                                               \
+    METHOD_LOOPS(name##_methods, ((uf_stepper){name##_step, exact, false}), folds,                 \
                  HALF_METHODS_OF(name))
 
-#define METHOD_LOOPS(table, how, fold_function, halves)                                            \
+#define METHOD_LOOPS(table, how, folds, half_table)                                                \
     static uf_status table##_serial(char *const operands[3], const ptrdiff_t strides[3],           \
                                     size_t count) {                                                \
         return serial_loop(how, operands, strides, count);                                         \
@@ -97,13 +101,22 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
                                      size_t count) {                                               \
         return indexed_loop(how, operands, strides, count);                                        \
     }                                                                                              \
-    static const uf_methods table = {table##_serial, table##_scan, table##_indexed, fold_function, \
-                                     halves}
+    static uf_status table##_scan_columns(const char *first, const char *x, ptrdiff_t x_stride,    \
+                                          char *out, ptrdiff_t out_stride, size_t rows,            \
+                                          size_t columns) {                                        \
+        return scan_columns_loop(how, table##_scan, first, x, x_stride, out, out_stride, rows,     \
+                                 columns);                                                         \
+    }                                                                                              \
+    static const uf_methods table = {.serial = table##_serial,                                     \
+                                     .scan = table##_scan,                                         \
+                                     .scan_columns = table##_scan_columns,                         \
+                                     .indexed = table##_indexed,                                   \
+                                     .halves = half_table,                                         \
+                                     UNPACK folds}
 
 #if UF_FLOAT32
-#define HALF_METHODS(name, fold_function, exact)                                                   \
-    METHOD_LOOPS(name##_half_methods, ((uf_stepper){name##_step, exact, true}), fold_function,     \
-                 NULL);
+#define HALF_METHODS(name, folds, exact)                                                           \
+    METHOD_LOOPS(name##_half_methods, ((uf_stepper){name##_step, exact, true}), folds, NULL);
 #define HALF_METHODS_OF(name) &name##_half_methods
 #else
 #define HALF_METHODS(...)

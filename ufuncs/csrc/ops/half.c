@@ -1,6 +1,6 @@
 // dtypes: f32
 // The conversions with which the driver takes float16 through float32 (see uf_halves).
-#include "../simd/half.h"
+#include "../simd/totals.h"
 
 enum { HALF = 2, SINGLE = 4 };
 
@@ -21,5 +21,16 @@ static void narrow(char *to, const char *from, size_t count) {
     for (; i < count; i++)
         ((stored_half *)to)[i] = half_of(v_splat(load_lane(from + i * SINGLE)));
 }
+
+static void widen_twice(char *to, const char *from, size_t count) {
+    size_t i = 0;
+    UNROLLED_BY_4
+    for (; i < count / TOTALS * TOTALS; i += TOTALS)
+        *(stored_totals *)(to + i * sizeof(double)) = v_load_totals(from + i * HALF, true);
+    for (; i < count; i++)
+        ((double *)to)[i] = load_total(from + i * HALF, true);
+}
+
+const uf_cast UF_SYMBOL(cast_half_to_f64) = widen_twice;
 
 const uf_halves *const UF_SYMBOL(halves) = &(const uf_halves){widen, narrow};

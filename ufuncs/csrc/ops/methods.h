@@ -68,6 +68,50 @@ INLINE uf_status scan_loop(uf_stepper how, const char *first, const char *x, ptr
     return status;
 }
 
+// The first count <= LANES lanes. The others repeat the first, so they raise no flag of their own.
+INLINE vec load_some(const char *from, size_t count) {
+    return normalized(count == LANES ? v_load(from)
+                                     : v_load_partial(from, count, v_splat(load_lane(from))));
+}
+
+INLINE void store_some(char *to, size_t count, vec v) {
+    if (count == LANES)
+        v_store(to, v);
+    else
+        v_store_partial(to, count, v);
+}
+
+// Fewer columns than this are done sooner one by one than as a part of a vector.
+#if UF_AVX512
+enum { FEWEST_LANES = 2 };
+#else
+enum { FEWEST_LANES = MIN(LANES, 6) };
+#endif
+
+// `scan` is the loop for one column.
+INLINE uf_status scan_columns_loop(uf_stepper how, __typeof__(((uf_methods *)0)->scan) scan,
+                                   const char *first, const char *x, ptrdiff_t x_stride, char *out,
+                                   ptrdiff_t out_stride, size_t rows, size_t columns) {
+    uf_status status = 0;
+    size_t at = 0;
+    for (size_t count; !how.half && columns >= FEWEST_LANES;
+         columns -= count, at += count * sizeof(lane)) {
+        count = MIN(columns, LANES);
+        vec total = load_some(first + at, count);
+        for (ptrdiff_t row = 0; row < (ptrdiff_t)rows; row++) {
+            __builtin_prefetch(x + (row + (ptrdiff_t)rows) * x_stride + at);
+            total = how.step(total, load_some(x + row * x_stride + at, count), &status);
+            if (out_stride != 0)
+                store_some(out + row * out_stride + at, count, total);
+        }
+        if (out_stride == 0)
+            store_some(out + at, count, total);
+    }
+    for (; columns > 0; columns--, at += how.half ? 2 : sizeof(lane))
+        status |= scan(first + at, x + at, x_stride, out + at, out_stride, rows);
+    return status;
+}
+
 enum { LOOKAHEAD = 32, FAR_BYTES = 1 << 20 };
 
 INLINE char *slot_at(char *array, ptrdiff_t stride, ptrdiff_t length, const char *index) {
@@ -116,9 +160,7 @@ INLINE vec fold_four(uf_step step, const char *x, size_t i) {
 
 INLINE vec fold_tree(uf_step step, const char *x, size_t i) {
     // The compiler shuffles the loads of a tree, which leaves the hardware's prefetcher behind.
-    UNROLLED_FULLY
-    for (int at = 0; at < TREE_VECTORS * UF_WIDTH; at += 64)
-        __builtin_prefetch(x + i * UF_WIDTH + PREFETCH_BYTES + at);
+    uf_prefetch(x + i * UF_WIDTH + PREFETCH_BYTES, TREE_VECTORS * UF_WIDTH);
     vec a = fold_four(step, x, i), b = fold_four(step, x, i + 4), c = fold_four(step, x, i + 8);
     return join(step, a, b, c, fold_four(step, x, i + 12));
 }
@@ -161,20 +203,58 @@ INLINE vec fold_vectors(uf_step step, vec (*recurse)(const char *, size_t), cons
 INLINE void fold_loop(uf_step step, vec (*vectors)(const char *, size_t), const char *first,
                       const char *x, size_t count, char *out) {
     uf_status none = 0;
-    const size_t whole = count / LANES;
+    const size_t whole = count / LANES, odd = count % LANES;
     vec total = load_one(x + (count - 1) * sizeof(lane));
-    for (size_t i = whole * LANES; i + 1 < count; i++)
+    for (size_t i = whole * LANES; (UF_FLOAT || whole == 0) && i + 1 < count; i++)
         total = step(total, load_one(x + i * sizeof(lane)), &none);
     if (whole > 0) {
-        vec lanes = whole < TREE_VECTORS ? fold_few(step, x, whole) : vectors(x, whole);
-        // The odd elements join one lane, where they cost a smaller rounding error than at the end.
-        // The other lanes repeat its step, since one of their own might raise a flag.
-        total = count % LANES
-                    ? v_select(v_first_lanes(1), step(v_splat(lanes[0]), total, &none), lanes)
-                    : lanes;
+        const vec lanes = whole < TREE_VECTORS ? fold_few(step, x, whole) : vectors(x, whole);
+        if (odd == 0) {
+            total = lanes;
+        } else if (UF_FLOAT) {
+            // The odd elements join one lane, where they cost a smaller rounding error than at the
+            // end. The other lanes repeat its step, since one of their own might raise a flag.
+            total = v_select(v_first_lanes(1), step(v_splat(lanes[0]), total, &none), lanes);
+        } else {
+            const vec last = load_vector(x + (count - LANES) * sizeof(lane), 0);
+            total = v_select(v_first_lanes(LANES - odd), lanes, step(lanes, last, &none));
+        }
         UNROLLED
         for (int distance = LANES / 2; distance > 0; distance /= 2)
             total = step(total, v_exchange(total, distance), &none);
     }
     store_lane(out, (first ? step(load_one(first), total, &none) : total)[0]);
+}
+
+// Fewer rows than a tree's go in order, which gives the bits that NumPy gets.
+INLINE vec fold_rows(uf_step step, const char *x, ptrdiff_t stride, size_t rows, size_t count) {
+    uf_status none = 0;
+    if (rows == UF_TREE_ROWS) {
+        vec v[UF_TREE_ROWS];
+        UNROLLED
+        for (int row = 0; row < UF_TREE_ROWS; row++) {
+            __builtin_prefetch(x + (row + UF_TREE_ROWS) * stride);
+            v[row] = load_some(x + row * stride, count);
+        }
+        vec low = join(step, v[0], v[1], v[2], v[3]);
+        return step(low, join(step, v[4], v[5], v[6], v[7]), &none);
+    }
+    vec total = load_some(x, count);
+    while (--rows > 0)
+        total = step(total, load_some(x += stride, count), &none);
+    return total;
+}
+
+INLINE void fold_columns_loop(uf_step step, const char *x, ptrdiff_t stride, size_t rows,
+                              size_t columns, char *out) {
+    if (columns < LANES) {
+        v_store_partial(out, columns, fold_rows(step, x, stride, rows, columns));
+        return;
+    }
+    // The last vector may overlap the others, so it is read before they are written.
+    const size_t last = (columns - LANES) * sizeof(lane);
+    const vec end = fold_rows(step, x + last, stride, rows, LANES);
+    for (size_t at = 0; at < last; at += UF_WIDTH)
+        v_store(out + at, fold_rows(step, x + at, stride, rows, LANES));
+    v_store(out + last, end);
 }

@@ -96,7 +96,9 @@ INLINE bool by_columns(size_t rows, ptrdiff_t row_stride, size_t columns, ptrdif
 static void gather(char *to, const char *from, size_t rows, ptrdiff_t row_stride, size_t columns,
                    ptrdiff_t column_stride) {
     const ptrdiff_t row_size = columns * SIZE;
-    if (column_stride == 0 && row_size <= UF_WIDTH) {
+    if (rows == 1 || row_stride == (ptrdiff_t)columns * column_stride) {
+        gather_row(to, from, rows * columns, column_stride);
+    } else if (column_stride == 0 && row_size <= UF_WIDTH) {
         EACH(row, rows)
             v_store(to + row * row_size, v_splat(load_lane(from + row * row_stride)));
     } else if (row_stride == SIZE && column_stride != 0 && rows >= SQUARE && columns >= SQUARE) {

@@ -47,6 +47,15 @@ INLINE vec v_load_partial(const void *from, size_t count, vec padding) {
 #endif
 }
 
+// Stores the first count <= LANES lanes.
+INLINE void v_store_partial(void *to, size_t count, vec v) {
+#if UF_AVX512
+    X86(PASTE(mask_storeu, _epi, UF_BITS))(to, native_mask(v_first_lanes(count)), (native_int)v);
+#else
+    memcpy(to, &v, count * sizeof(lane));
+#endif
+}
+
 // Has every lane of x computed. Clang would put anything into lanes that nobody reads, and the
 // arithmetic on that can raise flags.
 INLINE vec v_in_full(vec x) {
