@@ -153,21 +153,16 @@ INLINE void run_block(frame *f, size_t count, bool wary) {
     }
 }
 
-// The operands are used in turns, a block of each, which the hardware's prefetcher follows badly.
-INLINE void prefetch(const char *block, size_t bytes) {
-    UNROLLED_BY_4
-    for (size_t at = bytes; at < 2 * bytes; at += 64)
-        __builtin_prefetch(block + at);
-}
-
 // The operands in `direct` are used where they lie; the others have their places already.
 INLINE void run_blocks(frame *f, uint64_t direct, size_t first, size_t count, bool wary) {
     for (const size_t end = first + count; first < end; first += f->plan->block) {
         for (uint64_t left = direct; left; left &= left - 1) {
             const int k = __builtin_ctzll(left);
             *f->operand_at[k] = f->data[k] + first * f->size[k];
+            // The operands are used in turns, which the hardware's prefetcher follows badly.
+            const size_t bytes = f->plan->block * f->size[k];
             if (f->far)
-                prefetch(*f->operand_at[k], f->plan->block * f->size[k]);
+                uf_prefetch(*f->operand_at[k] + bytes, bytes);
         }
         run_block(f, MIN(end - first, f->plan->block), wary);
     }

@@ -138,10 +138,8 @@ INLINE bool fetch_rows(row_block *block, const index_list *list, size_t problem,
     // The next block of indices comes in while these are used.
     const char *next =
         list->data + (ptrdiff_t)problem * list->step + (ptrdiff_t)(first + count) * list->stride;
-    if (list->stride == (ptrdiff_t)list->size && first + 2 * count <= list->count) {
-        for (size_t at = 0; at < count * list->size; at += 64)
-            __builtin_prefetch(next + at);
-    }
+    if (list->stride == (ptrdiff_t)list->size && first + 2 * count <= list->count)
+        uf_prefetch(next, count * list->size);
     return found;
 }
 

@@ -112,8 +112,7 @@ INLINE void sum_groups(const grouping *job, size_t problem, size_t row, size_t e
                 for (size_t i = 0; i < count; i++) {
                     const char *soon =
                         g + column * item + members[MIN(j + i + MEMBERS_AHEAD, m - 1)] * stride;
-                    for (size_t at = 0; at < prefetched; at += 64)
-                        __builtin_prefetch(soon + at);
+                    uf_prefetch(soon, prefetched);
                 }
                 batch rows = {members + j, count, stride, j == start, j + count == stop};
                 sum_panel(rows, g + column * item, carried, out + column * item,

@@ -4,7 +4,7 @@
 #include "indices.h"
 
 // In bytes.
-enum { LINE = 64, BEYOND_NEAR_CACHES = 1 << 19, MOST_PREFETCHED = 128 };
+enum { BEYOND_NEAR_CACHES = 1 << 19, MOST_PREFETCHED = 128 };
 enum { ROWS_AHEAD = 8 };
 
 typedef struct {
@@ -75,8 +75,7 @@ static void copy_rows(const gathering *job, size_t problem, size_t problems, siz
             job->indices.rows * size > BEYOND_NEAR_CACHES ? MIN(size, MOST_PREFETCHED) : 0;
     EACH_ROW(, table.row, out.row, {
         const char *soon = start + (ptrdiff_t)rows[MIN(j + ROWS_AHEAD, count - 1)] * table.row;
-        for (size_t at = 0; at < prefetched; at += LINE)
-            __builtin_prefetch(soon + at);
+        uf_prefetch(soon, prefetched);
         copy_vectors(to, from, size);
     });
 }

@@ -132,11 +132,8 @@ INLINE row_sums sweep_line(sweep sweep, row_formula formula, const row *r, char 
     }
     size_t done = skipped;
     for (; done + GROUP * UF_WIDTH <= bytes; done += GROUP * UF_WIDTH) {
-        EACH_STREAM(k, sweep.prefetches) {
-            UNROLLED
-            for (int line = 0; line < GROUP * UF_WIDTH; line += CACHE_LINE)
-                __builtin_prefetch(start[k] + done + ahead[k] + line);
-        }
+        EACH_STREAM(k, sweep.prefetches)
+            uf_prefetch(start[k] + done + ahead[k], GROUP * UF_WIDTH);
         add_subtotals(sweep, &sums, pending);
         pending = visit_group(sweep, formula, r, start, done, NEXT);
     }
