@@ -17,6 +17,10 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
         result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, options)
         if result is not None:
             return result
+    if dispatcher.predicate and keywords != NULL:
+        result = compare_out_of_range(dispatcher.twin, args, given, <tuple>keywords)
+        if result is not None:
+            return result
     if <PyObject *>dispatcher.twin != ufunc:
         result = call_library(ufunc, args, given, keywords)
         if result is not None:
