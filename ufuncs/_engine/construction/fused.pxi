@@ -88,6 +88,25 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
 
 
 cdef object ALL_EXACT = 2 ** 53
+cdef Dispatcher rounding_test = None
+
+
+cdef list first_rounded(cnp.ndarray integers):
+    """The first of these 64-bit integers that float64 cannot hold, if there is one."""
+    global rounding_test
+    cdef Dispatcher test = rounding_test
+    if test is None:
+        test = Dispatcher(2, 1, 1, 0)
+        for code in "qQ":
+            kernel = <const c.uf_kernel *>find_compiled("rounds_as_float", code)
+            c.uf_use_kernel(&test.add_loop(f"{code}->?").driver, kernel, 1)
+        rounding_test = test
+    cdef Loop *loop = &test.loops[<int>cnp.PyTypeNum_ISUNSIGNED(cnp.PyArray_TYPE(integers))]
+    if type_of(<PyObject *>integers) == UNSURE or not 0 < integers.ndim <= c.UF_MAX_DIMS:
+        integers = integers.astype(cnp.PyArray_DescrFromType(loop.types[0])).ravel()
+    cdef PyObject *operand = <PyObject *>integers
+    rounded = run_directly(NULL, &loop.driver, loop.types, &operand, NULL, NULL)
+    return integers[rounded][:1].tolist() if npy.PyArray_CountNonzero(rounded) else []
 
 
 cdef check_integers(operand, const char *name):
@@ -98,13 +117,7 @@ cdef check_integers(operand, const char *name):
         array = cnp.PyArray_FROM_OF(operand, cnp.NPY_ARRAY_ENSUREARRAY)
         if array.dtype.kind not in "iu" or array.itemsize < 8 or array.size == 0:
             return
-        least, greatest = numpy_minimum.reduce(array, None), numpy_maximum.reduce(array, None)
-        if -ALL_EXACT <= int(least) and int(greatest) <= ALL_EXACT:
-            return
-        # What is left of a magnitude without its trailing zero bits has to fit the significand.
-        magnitude = np.abs(array.reshape(-1)).astype(np.uint64)
-        odd_part = magnitude // np.maximum(magnitude & -magnitude, 1)
-        suspects = array.reshape(-1)[odd_part > ALL_EXACT][:1].tolist()
+        suspects = first_rounded(array)
     else:
         return
     for suspect in suspects:
