@@ -7,6 +7,7 @@ enum {
     TILE_BYTES = 16384,    // of each stream, to stay in the nearest caches
     PANEL_BYTES = 131072,  // of a buffer across long rows
     ALIASING_BYTES = 1024, // lines that lie a multiple of this apart evict each other
+    SHARED_CACHE_BYTES = 8 << 20,
     RESIDENT_BYTES = 1 << 20,
     FEW_ELEMENTS = 256, // for a tile, beside what it takes to start one
     FEW_ROWS = 8,
@@ -99,7 +100,10 @@ static size_t choose_height(const plan *p, bool interleaved) {
     } else if (interleaved && !p->across) {
         height = rows; // less than a vector of them, which share their cache lines
     } else if (p->call->length >= LONG_ROW && p->shared && !(p->staged & ~p->shared)) {
-        height = FEW_ROWS; // which read a segment of the weight while it is in the cache
+        // A few rows share each segment of the weight, as long as the next sweep still finds them
+        // in the cache. Column sums gain more from there being only one tile.
+        const size_t cached = SHARED_CACHE_BYTES / SIZE / p->call->length;
+        height = sums_columns(p->call) ? FEW_ROWS : MIN(FEW_ROWS, cached);
     } else if (sums_columns(p->call)) {
         height = MAX(height, GROUP);
     }
