@@ -12,6 +12,7 @@ OPERATORS = (
         ("[1, 2], 10", "array([11, 12])"),
         rule=lambda xp, g, y, x1, x2: (g, g),
         monotone=(RISING, RISING),
+        signless=True,
     ),
     Operator(
         "subtract",
@@ -22,6 +23,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x1, x2: (g, -g),
         inline=BINARY,
         monotone=(RISING, FALLING),
+        signless=True,
     ),
     Operator(
         "multiply",
@@ -31,6 +33,7 @@ OPERATORS = (
         ("[1, 2], 10", "array([10, 20])"),
         rule=lambda xp, g, y, x1, x2: (g * x2, g * x1),
         inline=BINARY,
+        signless=True,
     ),
     Operator(
         "negative",
@@ -41,6 +44,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: -g,
         inline=UNARY,
         monotone=(FALLING,),
+        signless=True,
     ),
     Operator(
         "absolute",
@@ -76,6 +80,7 @@ OPERATORS = (
         ("[2, -3]", "array([4, 9])"),
         rule=lambda xp, g, y, x: g * (2 * x),
         inline=UNARY,
+        signless=True,
     ),
     Operator(
         "fma",

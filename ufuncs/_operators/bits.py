@@ -15,6 +15,7 @@ OPERATORS = (
         "Whether both operands are non-zero.",
         (_TRUTHS, "array([False, False,  True])"),
         predicate=True,
+        signless=True,
     ),
     Operator(
         "logical_or",
@@ -23,6 +24,7 @@ OPERATORS = (
         "Whether either operand is non-zero.",
         (_TRUTHS, "array([False,  True,  True])"),
         predicate=True,
+        signless=True,
     ),
     Operator(
         "logical_xor",
@@ -31,6 +33,7 @@ OPERATORS = (
         "Whether exactly one operand is non-zero.",
         (_TRUTHS, "array([False,  True, False])"),
         predicate=True,
+        signless=True,
     ),
     Operator(
         "logical_not",
@@ -39,6 +42,7 @@ OPERATORS = (
         "Whether `x` is zero.",
         ("[0, 3]", "array([ True, False])"),
         predicate=True,
+        signless=True,
     ),
     Operator(
         "bitwise_and",
@@ -46,6 +50,7 @@ OPERATORS = (
         BOOL + INTEGERS,
         "The bits ``x1 & x2``.",
         ("[5, 6], 3", "array([1, 2])"),
+        signless=True,
     ),
     Operator(
         "bitwise_or",
@@ -53,6 +58,7 @@ OPERATORS = (
         BOOL + INTEGERS,
         "The bits ``x1 | x2``.",
         ("[5, 8], 3", "array([ 7, 11])"),
+        signless=True,
     ),
     Operator(
         "bitwise_xor",
@@ -60,6 +66,7 @@ OPERATORS = (
         BOOL + INTEGERS,
         "The bits ``x1 ^ x2``.",
         ("[5, 6], 3", "array([6, 5])"),
+        signless=True,
     ),
     Operator(
         "invert",
@@ -68,6 +75,7 @@ OPERATORS = (
         "The bits ``~x``.",
         ("[0, 5]", "array([-1, -6])"),
         aliases=("bitwise_not", "bitwise_invert"),
+        signless=True,
     ),
     Operator(
         "left_shift",
@@ -78,6 +86,7 @@ OPERATORS = (
         notes="A shift that is negative or as wide as the dtype gives 0.",
         domain=(_WORDS, _SHIFTS),
         aliases=("bitwise_left_shift",),
+        signless=True,
     ),
     Operator(
         "right_shift",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .dtypes import BOOL, FLOATS
+from .dtypes import BOOL, FLOATS, INTEGERS
 from .printing import Printer, printed
 from .rule import Namespace, Rule
 
@@ -70,6 +70,8 @@ class Operator:
     """The name of its kernel, if that is not its own."""
     half_kernel: str = ""
     """The kernel for float16, if narrowing the float32 result would not do."""
+    signless: bool = False
+    """Whether signed integers take the kernels of unsigned ones, which give the same bits."""
     primal: "tuple[Operator, int] | None" = None
     """Of a gradient: its operator, and the position of the operand."""
     constant_slope: int | None = None
@@ -92,6 +94,8 @@ class Operator:
         """The name of the kernel behind one of the loops, and the dtype that it is compiled for."""
         name = (self.kernel or self.name) + ("_mixed" if loop in self.mixed_loops else "")
         code = loop[0 if self.predicate else -1]
+        if self.signless and code in INTEGERS:
+            return name, code.upper()
         return self.half_kernel if self.half_kernel and code == "e" else name, code
 
     @property

@@ -2,33 +2,40 @@
 // The basic operations of arithmetic, and those on signs.
 #include "define.h"
 
+#if !UF_INTEGER
 // These two also serve every gradient that is just g, or zero.
 QUIET(copy, x) { return x; }
 QUIET(zero, x) { return v_splat(0); }
+#endif
 
 #if UF_BOOL
 
 QUIET(add, x1, x2) { return x1 | x2; }
+REORDERABLE_METHODS(add);
 QUIET(multiply, x1, x2) { return x1 & x2; }
 REORDERABLE_METHODS(multiply);
 ALIAS(absolute, copy);
 
-#else
+#elif !UF_SIGNED // the records of these are `signless`
 
 IEEE(add, x1, x2) { return x1 + x2; }
+REORDERABLE_METHODS(add);
 IEEE(subtract, x1, x2) { return x1 - x2; }
 ORDERED_METHODS(subtract);
 QUIET(negative, x) { return -x; }
 
 #endif
 
-REORDERABLE_METHODS(add);
+#if UF_UNSIGNED
+
+QUIET(multiply, x1, x2) { return v_multiply(x1, x2); }
+REORDERABLE_METHODS(multiply);
+QUIET(square, x) { return op_multiply(pass, x, x); }
+
+#endif
 
 #if UF_INTEGER
 
-QUIET(multiply, x1, x2) { return (vec)v_multiply((bits)x1, (bits)x2); }
-REORDERABLE_METHODS(multiply);
-QUIET(square, x) { return op_multiply(pass, x, x); }
 QUIET(absolute, x) { return (vec)v_magnitude(x); }
 QUIET(sign, x) { return (vec)(v_is_negative(x) - (x > 0)); }
 

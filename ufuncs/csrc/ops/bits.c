@@ -2,6 +2,32 @@
 // Logical and bitwise operators.
 #include "define.h"
 
+#if UF_INTEGER
+
+INLINE mask within_width(vec count) { return (count & (lane)-UF_BITS) == 0; }
+
+INLINE bool has_one_count(const uf_inputs *inputs) {
+    return is_scalar(inputs, 1) && (unsigned_lane)load_lane(inputs->in[1]) < UF_BITS;
+}
+
+// A negative number shifts right as its complement does.
+QUIET(right_shift, x1, x2) {
+    vec sign = (vec)v_is_negative(x1);
+    return sign ^ v_keep(within_width(x2), (vec)v_shift_each((bits)(x1 ^ sign), (bits)x2, false));
+}
+
+VARIANT(right_shift_by_scalar, 4, 0x2, x1, x2) {
+    vec sign = (vec)v_is_negative(x1);
+    return sign ^ (vec)v_shift_right_all((bits)(x1 ^ sign), x2[0]);
+}
+
+SPECIALIZER(right_shift) { return has_one_count(inputs) ? &right_shift_by_scalar_kernel : NULL; }
+ORDERED_METHODS(right_shift);
+
+#endif
+
+#if !UF_SIGNED // the records of the rest are `signless`
+
 PREDICATE(logical_not, x) { return x == 0; }
 
 #if !UF_FLOAT
@@ -36,33 +62,11 @@ PREDICATE(logical_xor, x1, x2) { return (x1 == 0) ^ (x2 == 0); }
 
 QUIET(invert, x) { return ~x; }
 
-INLINE mask within_width(vec count) { return (count & (lane)-UF_BITS) == 0; }
-
-QUIET(left_shift, x1, x2) {
-    return v_keep(within_width(x2), (vec)v_shift_each((bits)x1, (bits)x2, true));
-}
-
-// A negative number shifts right as its complement does.
-QUIET(right_shift, x1, x2) {
-    vec sign = (vec)v_is_negative(x1);
-    return sign ^ v_keep(within_width(x2), (vec)v_shift_each((bits)(x1 ^ sign), (bits)x2, false));
-}
-
-VARIANT(left_shift_by_scalar, 4, 0x2, x1, x2) { return (vec)v_shift_left_all((bits)x1, x2[0]); }
-
-VARIANT(right_shift_by_scalar, 4, 0x2, x1, x2) {
-    vec sign = (vec)v_is_negative(x1);
-    return sign ^ (vec)v_shift_right_all((bits)(x1 ^ sign), x2[0]);
-}
-
-INLINE bool has_one_count(const uf_inputs *inputs) {
-    return is_scalar(inputs, 1) && (unsigned_lane)load_lane(inputs->in[1]) < UF_BITS;
-}
-
+QUIET(left_shift, x1, x2) { return v_keep(within_width(x2), v_shift_each(x1, x2, true)); }
+VARIANT(left_shift_by_scalar, 4, 0x2, x1, x2) { return v_shift_left_all(x1, x2[0]); }
 SPECIALIZER(left_shift) { return has_one_count(inputs) ? &left_shift_by_scalar_kernel : NULL; }
-SPECIALIZER(right_shift) { return has_one_count(inputs) ? &right_shift_by_scalar_kernel : NULL; }
-
 ORDERED_METHODS(left_shift);
-ORDERED_METHODS(right_shift);
+
+#endif
 
 #endif
