@@ -7,9 +7,10 @@ cdef struct Exchange:
     void *their_data
 
 
-def numpy_takeover(ufunc):
-    """The patch by which NumPy's twin of one of our ufuncs runs the same loops."""
-    return Takeover(dispatcher_of(<PyObject *>ufunc))
+def twin_patches(ufuncs):
+    """The patches by which NumPy's twins of our ufuncs run the same loops."""
+    dispatchers = [dispatcher_of(<PyObject *>ufunc) for ufunc in ufuncs]
+    return [Takeover(each) for each in dispatchers if (<Dispatcher>each).twin is not None]
 
 
 @cython.internal
