@@ -80,12 +80,12 @@ cdef extern from "numpy/arrayobject.h":
         NPY_ITER_UPDATEIFCOPY
         NPY_ITER_ALIGNED
 
-    PyTypeObject PyArray_Type
     PyArray_DTypeMeta PyArray_PyLongDType, PyArray_PyFloatDType
 
     PyArray_DTypeMeta *PyArray_PromoteDTypeSequence(
         cnp.npy_intp length, PyArray_DTypeMeta **dtypes
     ) except NULL
+    bint PyArray_CheckExact(PyObject *operand)
     Descr *PyArray_DESCR(cnp.ndarray array)
     PyObject *PyDataType_METADATA(Descr *descr)
     object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, Descr *dtype, bint subok)

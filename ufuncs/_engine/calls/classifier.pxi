@@ -15,7 +15,7 @@ cdef enum:
 
 
 cdef inline int classify(PyObject *operand) except -9:
-    if is_array(operand):
+    if npy.PyArray_CheckExact(operand):
         return classify_array(<cnp.ndarray>operand)
     if type(<object>operand) is float:
         return PYTHON_FLOAT
@@ -53,10 +53,6 @@ cdef int classify_rest(operand, int depth) except -9:
 cdef inline int type_of(PyObject *operand) except -9:
     """As `classify`, for a caller that takes only what needs no conversion."""
     return max(classify(operand), <int>UNSURE)
-
-
-cdef inline bint is_array(PyObject *operand) noexcept:
-    return <void *>operand.ob_type == <void *>&npy.PyArray_Type
 
 
 cdef inline int number_of_dtype(dtype) except? -4:

@@ -43,7 +43,7 @@ cdef inline bint split_axes(cnp.ndarray array, int first, int end, Run *runs) no
 
 cdef inline bint fits_core_call(operand) except -1:
     return (
-        is_array(<PyObject *>operand) and classify(<PyObject *>operand) >= 0
+        cnp.PyArray_CheckExact(operand) and classify(<PyObject *>operand) >= 0
         and cnp.PyArray_NDIM(<cnp.ndarray>operand) <= MOST_AXES // 2
     )
 

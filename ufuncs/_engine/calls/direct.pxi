@@ -48,13 +48,13 @@ cdef object run_directly(
     cdef uint64_t[c.UF_MAX_OPERANDS] scalars
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, out == NULL, mask != NULL
     for k in range(count):
-        if is_array(inputs[k]):
+        if npy.PyArray_CheckExact(inputs[k]):
             if not broadcast(&layout, <cnp.ndarray>inputs[k]):
                 return None
         elif not store_scalar(inputs[k], types[k], loop.size[k], &scalars[k]):
             return None
     if mask != NULL and not (
-        out != NULL and is_array(mask) and type_of(mask) == cnp.NPY_BOOL
+        out != NULL and npy.PyArray_CheckExact(mask) and type_of(mask) == cnp.NPY_BOOL
         and broadcast(&layout, <cnp.ndarray>mask)
     ):
         return None
@@ -100,7 +100,7 @@ cdef inline object compute_scalar(
     cdef int k
     for k in range(loop.operands):
         data[k] = <char *>&scalars[k]
-        if k < loop.inputs and is_array(inputs[k]):
+        if k < loop.inputs and npy.PyArray_CheckExact(inputs[k]):
             data[k] = cnp.PyArray_BYTES(<cnp.ndarray>inputs[k])
     report(name, c.uf_call_once(loop, data))
     return new_scalar(data[loop.inputs], type_num)
@@ -166,7 +166,7 @@ cdef inline bint spans(c.uf_layout *layout, cnp.ndarray out) noexcept:
 cdef inline void place(c.uf_layout *layout, int k, PyObject *operand, uint64_t *scalar) noexcept:
     cdef int axis, source, ndim = 0
     layout.operand[k].data = <char *>scalar
-    if is_array(operand):
+    if npy.PyArray_CheckExact(operand):
         ndim = cnp.PyArray_NDIM(<cnp.ndarray>operand)
         layout.operand[k].data = cnp.PyArray_BYTES(<cnp.ndarray>operand)
     for axis in range(layout.ndim):
@@ -184,7 +184,7 @@ cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, i
     for k in range(layout.ndim):
         shape[k] = layout.shape[layout.ndim - 1 - k]
     for k in range(count if layout.ndim > 1 else 0):
-        if is_array(inputs[k]):
+        if npy.PyArray_CheckExact(inputs[k]):
             c_order &= cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>inputs[k])
             fortran &= cnp.PyArray_IS_F_CONTIGUOUS(<cnp.ndarray>inputs[k])
             fortran &= has_shape(<cnp.ndarray>inputs[k], layout.ndim, shape)
@@ -202,7 +202,7 @@ cdef object allocate_like(PyObject **inputs, int count, int type_num):
     cdef cnp.npy_uint32[c.UF_MAX_OPERANDS] flags
     cdef int k, arrays = 0
     for k in range(count):
-        if is_array(inputs[k]):
+        if npy.PyArray_CheckExact(inputs[k]):
             operands[arrays], dtypes[arrays], flags[arrays] = inputs[k], NULL, npy.NPY_ITER_READONLY
             arrays += 1
     dtype = cnp.PyArray_DescrFromType(type_num)

@@ -3,7 +3,6 @@
 cdef enum:
     ARRAY, AXIS, DTYPE, OUT, KEEPDIMS, INITIAL, WHERE, INDICES, PARAMETER_COUNT
 
-cdef object NO_VALUE = np._NoValue
 cdef tuple DEFAULTS = (None, 0, None, None, False, NO_VALUE, True, None)
 cdef dict PARAMETERS = {
     "axis": AXIS, "dtype": DTYPE, "out": OUT, "keepdims": KEEPDIMS, "initial": INITIAL,
@@ -16,14 +15,14 @@ cdef inline object method_directly(
 ):
     cdef PyObject *arguments[PARAMETER_COUNT]
     cdef int inputs = (<npy.PyUFuncObject *>ufunc).nin
-    if not is_array(args[0]):
+    if not npy.PyArray_CheckExact(args[0]):
         return None
     if method == AT:
         return at_directly(ufunc, args) if given == inputs + 1 and keywords == NULL else None
     if inputs != 2:
         return None
     if method == OUTER:
-        if given != 2 or keywords != NULL or not is_array(args[1]):
+        if given != 2 or keywords != NULL or not npy.PyArray_CheckExact(args[1]):
             return None
         return outer_directly(<object>ufunc, <cnp.ndarray>args[0], <cnp.ndarray>args[1])
     if bind(arguments, method, args, given, keywords):
@@ -49,6 +48,8 @@ cdef bint bind(
             parameter = PARAMETERS.get(<object>PyTuple_GET_ITEM(<object>keywords, k - given), ARRAY)
         if not free >> parameter & 1:
             return False
+        if <object>args[k] is NO_VALUE and not NO_VALUE_IS_ABSENCE.holds():
+            return False
         free &= ~(1 << parameter)
         arguments[parameter] = args[k]
         if parameter == OUT and k >= given and type(<object>args[k]) is tuple:
@@ -65,7 +66,7 @@ cdef cnp.ndarray positions_in(indices, size_t length, bint from_the_end):
             indices = np.array(indices)
         except ValueError:
             return None
-    cdef int given = type_of(<PyObject *>indices) if is_array(<PyObject *>indices) else UNSURE
+    cdef int given = type_of(<PyObject *>indices) if cnp.PyArray_CheckExact(indices) else UNSURE
     if not (
         cnp.PyTypeNum_ISINTEGER(given) and cnp.PyArray_CanCastSafely(given, cnp.NPY_INTP)
         and cnp.PyArray_SIZE(indices) and cnp.PyArray_NDIM(indices)

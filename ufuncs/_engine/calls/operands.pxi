@@ -90,7 +90,10 @@ cdef inline float rounded_to_odd(double value) noexcept:
 
 
 cdef inline bint is_writable(PyObject *out, int type_num) except -1:
-    return is_array(out) and type_of(out) == type_num and takes_writes_in_silence(<cnp.ndarray>out)
+    return (
+        npy.PyArray_CheckExact(out) and type_of(out) == type_num
+        and takes_writes_in_silence(<cnp.ndarray>out)
+    )
 
 
 cdef inline bint read_integer(value, int64_t *to) except -1:
@@ -117,7 +120,7 @@ cdef inline bint has_shape(cnp.ndarray array, int ndim, cnp.npy_intp *shape) noe
 
 cdef inline bint is_apart(cnp.ndarray out, operand) noexcept:
     """Whether the bytes that the two span lie apart."""
-    if not is_array(<PyObject *>operand):
+    if not cnp.PyArray_CheckExact(operand):
         return True
     return bound_of(operand, 1) <= bound_of(out, -1) or bound_of(out, 1) <= bound_of(operand, -1)
 

@@ -169,7 +169,9 @@ cdef bint read_where(Reduction *call, cnp.ndarray x, PyObject *where) except -1:
     call.driver.mask = NULL
     if <object>where is True:
         return True
-    if not is_array(where) or type_of(where) != cnp.NPY_BOOL or call.driver.initial == NULL:
+    if not npy.PyArray_CheckExact(where) or type_of(where) != cnp.NPY_BOOL:
+        return False
+    if call.driver.initial == NULL:
         return False
     # Of the operators that go in order, only a product has a value that changes nothing.
     if not folds(call) and (

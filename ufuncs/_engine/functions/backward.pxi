@@ -19,7 +19,7 @@ def direct_vjp(dict gradients_of, dict rules):
 cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
     """The gradients, if all that are wanted have the shape and dtype of `g`; otherwise None."""
     cdef int k, count = len(operands)
-    if not direct_path_on or not is_array(<PyObject *>g) or cnp.PyArray_NDIM(<cnp.ndarray>g) == 0:
+    if not direct_path_on or not cnp.PyArray_CheckExact(g) or cnp.PyArray_NDIM(<cnp.ndarray>g) == 0:
         return None
     fusion = op.__dict__.get("_fusion") if ufuncs is None else None
     if ufuncs is None and fusion is None or count != (<npy.PyUFuncObject *><PyObject *>op).nin:
@@ -33,7 +33,7 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
         inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
         if ufuncs is not None and ufuncs[k] is None or wrt is None and type(operands[k]) is int:
             wanted &= ~(<uint64_t>1 << k)
-        if not is_array(inputs[k + 1]):
+        if not npy.PyArray_CheckExact(inputs[k + 1]):
             if wanted >> k & 1:
                 return None
         elif not (same_shape(operands[k], g) if wanted >> k & 1 else fits_within(operands[k], g)):

@@ -112,7 +112,7 @@ cdef inline bint start_rows(RowCall *call, Dispatcher dispatcher, PyObject **inp
             call.x, call.x_position = inputs[k], k
     call.rows.half, call.rows.roles = call.loop.driver.halves != 0, 0
     call.rows.column_sums[0] = call.rows.column_sums[1] = NULL
-    return is_array(call.x)
+    return npy.PyArray_CheckExact(call.x)
 
 
 cdef bint read_axes(RowCall *call, keyword, value, int shift) except -1:
@@ -156,7 +156,7 @@ cdef bint place_row_operand(RowCall *call, int k, PyObject *given, bint whole) e
     cdef c.uf_row_operand *operand = &call.rows.operand[call.loop.rows.roles[k]]
     cdef int source, outer = 0, axis = call.axes[k], ndim = 0
     call.rows.roles |= 1 << call.loop.rows.roles[k]
-    if is_array(given):
+    if npy.PyArray_CheckExact(given):
         operand.data, ndim = cnp.PyArray_BYTES(<cnp.ndarray>given), (<cnp.ndarray>given).ndim
     elif store_scalar(given, call.loop.types[k], call.loop.driver.size[k], &call.scalars[k]):
         operand.data = <char *>&call.scalars[k]

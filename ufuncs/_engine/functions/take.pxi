@@ -63,7 +63,7 @@ cdef inline int solve_lookup(
 
 
 cdef inline object listed_indices(indices):
-    if not is_array(<PyObject *>indices) and isinstance(indices, (list, cnp.integer)):
+    if not cnp.PyArray_CheckExact(indices) and isinstance(indices, (list, cnp.integer)):
         return cnp.PyArray_FROM_O(indices)
     return indices
 
@@ -71,7 +71,7 @@ cdef inline object listed_indices(indices):
 cdef object take_directly(gufunc, a, indices, axis, out):
     cdef Lookup lookup
     cdef Run[3] table, taken
-    if not is_array(<PyObject *>a):
+    if not cnp.PyArray_CheckExact(a):
         return None
     indices = listed_indices(indices)
     if not read_lookup(&lookup, a, indices, axis):

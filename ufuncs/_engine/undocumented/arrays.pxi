@@ -46,3 +46,18 @@ cdef Assumption WRITE_WARNINGS = Assumption(
 
 cdef inline bint takes_writes_in_silence(cnp.ndarray array) except -1:
     return WRITE_WARNINGS.holds() and is_freely_writable(array)
+
+
+# What `ndarray.sum` and its like pass on for an `initial` that was not given.
+
+cdef object NO_VALUE = getattr(np, "_NoValue", object())
+
+
+cdef no_value_means_none_given():
+    return np.frompyfunc(max, 2, 1).reduce([1, 2], initial=NO_VALUE) == 2
+
+
+cdef Assumption NO_VALUE_IS_ABSENCE = Assumption(
+    "numpy._NoValue", no_value_means_none_given,
+    "the direct path and the drift-free sums of ndarray.sum and its like under accelerate()",
+)

@@ -24,7 +24,7 @@ cdef own_entry_comes_first():
 
 cdef Assumption OWN_ENTRIES = Assumption(
     "ufunc.__dict__", own_entry_comes_first,
-    "the direct path of the methods of this package's ufuncs, and their loops for strings",
+    "the direct path, the drift-free sums and the strings of the methods of this package's ufuncs",
 )
 
 
@@ -117,7 +117,7 @@ cdef lookalikes_pass_for_numpys():
 
 cdef Assumption LOOKALIKES = Assumption(
     "built-in methods", lookalikes_pass_for_numpys,
-    "the direct path of np.add.reduce and its like under accelerate()",
+    "the direct path and the drift-free sums of np.add.reduce and its like under accelerate()",
 )
 
 
@@ -139,7 +139,7 @@ cdef sum_was_bound_early():
 
 cdef Assumption EARLY_REDUCTIONS = Assumption(
     "numpy._core._methods", sum_was_bound_early,
-    "the direct path of ndarray.sum and its like under accelerate()",
+    "the direct path and the drift-free sums of ndarray.sum and its like under accelerate()",
 )
 
 
