@@ -104,6 +104,8 @@ def test_an_out_whose_rows_only_interleave_is_filled():
         ("uf.layer_norm(x, w, w, 1e-5, 1)", "pass axes=[1, 0, 0, (), 1]"),
         ("uf.layer_norm(x, (3,), w, w, 1e-5)", "operands of layer_norm(x, weight, bias, eps)"),
         ("gradients.rms_norm_grad_x(x, x, w, 1e-5, dim=1)", "pass axes=[1, 1, 0, (), 1]"),
+        ("gradients.vjp(uf.softmax, x, x, 0)", "`axis` or `axes` by name"),
+        ("gradients.vjp(uf.rms_norm, x, x, w, eps=1e-5)", "pass x, weight, eps by position"),
         ("uf.take_wrap(x, [0], 1)", "use ufuncs.take"),
         ("uf.take_raise(x, [0], axis=1)", "use ufuncs.take"),
         ("uf.trace_offset(x, offset=1)", "pass offset by position"),

@@ -16,7 +16,9 @@ def with_selection(
     """Checks a call, and makes an operand of its `where`, so that it is aligned and cut as one."""
     if len(operands) != len(primitive.operands):
         raise TypeError(
-            f"{primitive.name} takes {len(primitive.operands)} operands, not {len(operands)}"
+            f"{primitive.name} takes {len(primitive.operands)} operands, not {len(operands)}: "
+            f"pass {', '.join(primitive.operands)} by position"
+            + (", and `axis` or `axes` by name" if primitive.signature else "")
         )
     if not keywords or primitive.signature:
         return primitive, operands
