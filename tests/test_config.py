@@ -54,7 +54,7 @@ def test_bad_variable_is_named(name, value):
 
 @pytest.mark.once
 def test_import_needs_only_numpy():
-    heavy = {"scipy", "mpmath", "Cython", "numpy.ma"}
+    heavy = {"scipy", "mpmath", "Cython", "numpy.ma", "ufuncs._autodiff"}
     assert output_of(f"import sys; print({heavy} & sys.modules.keys())") == "set()"
 
 
@@ -67,9 +67,11 @@ def test_import_needs_only_numpy():
         ("_threads", "set_num_threads"),
         ("_accelerate", "accelerate"),
         ("_accelerate", "restore"),
+        ("_vjp", "gradients.vjp"),
+        ("_unbroadcast", "gradients.unbroadcast"),
     ],
 )
 def test_pickles_of_the_first_release_load_before_the_package_is_imported(module, name):
-    stored = f"cufuncs.{module}\n{name}\np0\n.".encode()
+    stored = f"cufuncs.{module}\n{name.rpartition('.')[2]}\np0\n.".encode()
     script = f"import pickle; f = pickle.loads({stored}); import ufuncs; print(f is ufuncs.{name})"
     assert printed_by(script) == "True"
