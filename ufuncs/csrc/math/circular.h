@@ -25,8 +25,8 @@ INLINE vec with_quadrants_sign(vec value, uf_angle angle) {
 // sin(x + advance pi/2), as lead (1 + z tail). In an odd quadrant a lane takes the cosine's
 // coefficients and a lead of 1, so a peak is exactly 1.
 //
-// Below 2 ULP in float32 and 1.5 in float64. The rounding of r is up to 1 of those, where r is just
-// above a power of two and its sine just below.
+// Below 2.1 ULP in float32 and 1.5 in float64. The rounding of r is up to 1 of those, where r is
+// just above a power of two and its sine just below.
 INLINE vec sine(uf_pass *pass, vec x, int advance) {
     uf_angle angle = reduce_angle(pass, x, advance, false);
     vec z = angle.r * angle.r, tail = sine_series(angle.n, z, 0, 1, 1);

@@ -10,7 +10,7 @@
 #include "exp.h"
 #include "log.h"
 
-// start + a * b, exactly but for the rounding of `lo`, where that is near `start` or that is 0.
+// start + a * b in twice the precision, if start is 0 or within a factor of two of that sum.
 INLINE extended product_added(vec a, vec b, vec start) {
     vec hi = v_fma(a, b, start);
     return (extended){hi, v_fma(a, b, start - hi)};
