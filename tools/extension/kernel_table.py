@@ -21,11 +21,10 @@ HELPERS = {
         for name in ("add", "subtract", "multiply", "divide", "negative", "absolute", "copysign")
     },
     "rounds_as_float": "i64 u64",
-    "copy": "bool",
     "chains": "floats",
-    "where_less": "floats",
-    "where_less_equal": "floats",
-    "where_equal": "floats",
+    "copy": "bool u8 u16 u32 u64 floats",
+    **{f"round_to_{kind}{bits}": "floats" for kind in "iu" for bits in (8, 16, 32, 64)},
+    "round_to_f16": "floats",
     "whole_power": "floats",
 }
 

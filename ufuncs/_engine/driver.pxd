@@ -9,6 +9,8 @@ cdef extern from "driver/driver.h" nogil:
     enum:
         UF_FLOATING_POINT
         UF_NEGATIVE_POWER
+        UF_WARNING
+        UF_RAISING
         UF_MAX_INPUTS
         UF_MAX_OPERANDS
         UF_MAX_DIMS
@@ -36,6 +38,7 @@ cdef extern from "driver/driver.h" nogil:
         int inputs, operands
         uint64_t halves, unread
         float cost
+        bint warns
         bint true_flags, boolean
         uint8_t size[UF_MAX_OPERANDS]
 

@@ -45,7 +45,7 @@ class Fusion:
         return cls(name, "", record.operands, builder.finish([result]))
 
     def make_ufunc(self) -> np.ufunc:
-        ufunc = _kernels.make_fused(self.name, self.doc, lower(self.graph))
+        ufunc = _kernels.make_fused(self.name, self.doc, [lower(self.graph, x) for x in "efd"])
         vars(ufunc).update(
             _fusion=self, __qualname__=self.name, __doc__=self.doc, __signature__=self._signature()
         )

@@ -2,20 +2,12 @@
 
 from typing import NamedTuple, TypeGuard
 
+import numpy as np
+
 from .._operators.dtypes import BOOL
 from .graph import LOGICAL, RECORDS, Call, Graph, operand_dtypes
 
 _COST_OF_WHOLE_POWER = 3.0
-
-# Per comparison, the kernel for `where` on it, and the order in which that takes x1, x2, yes, no.
-_WHERE_KERNELS = {
-    "less": ("where_less", (0, 1, 2, 3)),
-    "greater": ("where_less", (1, 0, 2, 3)),
-    "less_equal": ("where_less_equal", (0, 1, 2, 3)),
-    "greater_equal": ("where_less_equal", (1, 0, 2, 3)),
-    "equal": ("where_equal", (0, 1, 2, 3)),
-    "not_equal": ("where_equal", (0, 1, 3, 2)),
-}
 
 
 class _Choice(NamedTuple):
@@ -27,20 +19,22 @@ class _Choice(NamedTuple):
 
 class Operation(NamedTuple):
     kernel: str
-    on_bools: bool
+    dtype: str
     operands: tuple[int, ...]
     cost: float
     output: int = 0
     """Its position among the ufunc's operands, or zero if it has none."""
+    errors: int = 0
+    """Two bits each for divide, overflow, underflow, invalid: inherit, ignore, warn, raise."""
 
 
 class Code(NamedTuple):
-    """Its values are numbered: the inputs, the constants, then the operations."""
+    """Its values are numbered: the inputs, the parameters, the constants, then the operations."""
 
-    inputs: int
-    constants: list[float | int]
+    signature: str
+    parameters: str
+    constants: list[np.generic]
     operations: list[Operation]
-    boolean_outputs: list[bool]
 
 
 def is_small_whole(exponent: float | None) -> TypeGuard[float]:
@@ -48,16 +42,16 @@ def is_small_whole(exponent: float | None) -> TypeGuard[float]:
     return exponent is not None and exponent.is_integer() and 3 <= abs(exponent - 0.5) <= 32.5
 
 
-def lower(graph: Graph) -> Code:
+def lower(graph: Graph, dtype: str) -> Code:
+    real = "d" if dtype == "d" else "f"
     steps = list(enumerate(graph.steps, graph.inputs))
     floats = {value: step for value, step in steps if isinstance(step, float)}
     choices = {value: _choose(graph, step) for value, step in steps if isinstance(step, Call)}
-    # A comparison that has become part of a `where` may be needed no more.
-    needed = {*graph.results, *(x for choice in choices.values() for x, _ in choice.operands)}
-    choices = {value: choice for value, choice in choices.items() if value in needed}
 
     integers = {x for c in choices.values() for x, is_integer in c.operands if is_integer}
-    constants = [*floats.values(), *(int(floats[value]) for value in integers)]
+    with np.errstate(all="ignore"):
+        constants: list[np.generic] = [*np.array([*floats.values()]).astype(real)]
+    constants += [np.int64(floats[value]) for value in integers]
     places = [
         *((value, False) for value in (*range(graph.inputs), *floats)),
         *((value, True) for value in integers),
@@ -65,7 +59,9 @@ def lower(graph: Graph) -> Code:
     ]
     number = {place: n for n, place in enumerate(places)}
     operations = {
-        value: Operation(kernel, kernel in LOGICAL, tuple(number[x] for x in operands), cost)
+        value: Operation(
+            kernel, BOOL if kernel in LOGICAL else real, tuple(number[x] for x in operands), cost
+        )
         for value, (kernel, operands, cost) in choices.items()
     }
     copies = []
@@ -74,9 +70,12 @@ def lower(graph: Graph) -> Code:
             operations[value] = operations[value]._replace(output=position)
         else:
             source = (number[value, False],)
-            copies.append(Operation("copy", graph.is_boolean(value), source, 1.0, position))
-    booleans = [graph.is_boolean(value) for value in graph.results]
-    return Code(graph.inputs, constants, [*operations.values(), *copies], booleans)
+            copies.append(
+                Operation("copy", BOOL if graph.is_boolean(value) else real, source, 1.0, position)
+            )
+    outputs = "".join(BOOL if graph.is_boolean(value) else dtype for value in graph.results)
+    signature = f"{dtype * graph.inputs}->{outputs}"
+    return Code(signature, "", constants, [*operations.values(), *copies])
 
 
 def _choose(graph: Graph, call: Call) -> _Choice:
@@ -84,11 +83,7 @@ def _choose(graph: Graph, call: Call) -> _Choice:
     operands = [
         (x, dtype not in ("T", BOOL)) for x, dtype in zip(call.operands, dtypes, strict=True)
     ]
-    first, last = graph.step(call.operands[0]), graph.step(call.operands[-1])
+    last = graph.step(call.operands[-1])
     if call.name == "power" and isinstance(last, float) and is_small_whole(last):
         return _Choice("whole_power", operands, _COST_OF_WHOLE_POWER)
-    if call.name == "where" and isinstance(first, Call) and first.name in _WHERE_KERNELS:
-        kernel, order = _WHERE_KERNELS[first.name]
-        values = (*first.operands, *call.operands[1:])
-        return _Choice(kernel, [(values[k], False) for k in order], record.cost)
     return _Choice(record.kernel or record.name, operands, record.cost)

@@ -39,6 +39,9 @@ enum {
     UF_NEGATIVE_POWER = 16,
     UF_STRAY_INDEX = 256,
     UF_NO_MEMORY = 512,
+    // Shifts of a floating-point error that warns, or raises, whatever the caller has set.
+    UF_WARNING = 16,
+    UF_RAISING = 20,
 };
 
 // Contiguous operands. Element i of input k is in[k][i & moving[k]], so one loop serves every

@@ -129,6 +129,8 @@ cdef inline int report(const char *name, c.uf_status status) except -1:
     """A ufunc without a name here is one that reports no floating-point errors."""
     if status:
         raise_error(status)
+    if status >> c.UF_WARNING:
+        report_overruled(name, status)
     if status and name != NULL:
         npy.PyUFunc_GiveFloatingpointErrors(name, status & c.UF_FLOATING_POINT)
     return 0

@@ -1,79 +1,24 @@
 # Makes a ufunc out of a fused program.
 
 
-cdef extern from "fused/program.h" nogil:
-    ctypedef enum uf_link_kind:
-        pass
-
-    ctypedef struct uf_operation:
-        const c.uf_kernel *kernel
-        uf_link_kind link
-        cnp.uint32_t operand "in"[c.UF_MAX_INPUTS]
-        int output
-        float cost
-
-    ctypedef struct uf_program:
-        uint64_t *constant
-        uf_operation *operation
-
-    uf_program *uf_new_program(size_t lane, unsigned inputs, unsigned constants, unsigned count)
-    void uf_free_program(uf_program *program)
-    uf_link_kind uf_link_for(const char *name)
-    void uf_use_program(c.uf_loop *loop, uf_program *program)
+@cython.final
+@cython.internal
+cdef class Binding:
+    cdef uf_binding binding
 
 
-def make_fused(str name, str doc, code):
-    """The ufunc of a `_fusion.lowering.Code`, which is trusted to be well-formed."""
-    cdef Dispatcher dispatcher = Dispatcher(3, code.inputs, len(code.boolean_outputs), 0)
-    cdef Program single = Program(code, "f"), double = Program(code, "d")
-    dispatcher.kept += [single, double]
-    for char in "efd":
-        outputs = "".join(["?" if boolean else char for boolean in code.boolean_outputs])
-        loop = dispatcher.add_loop(f"{char * code.inputs}->{outputs}")
-        uf_use_program(&loop.driver, (double if char == "d" else single).program)
+def make_fused(str name, str doc, codes):
+    """The ufunc with a loop for each `_fusion.lowering.Code`."""
+    inputs, outputs = codes[0].signature.split("->")
+    cdef Dispatcher dispatcher = Dispatcher(len(codes), len(inputs), len(outputs), 0)
+    for code in codes:
+        program, binding = Program(code), Binding()
+        dispatcher.kept += [program, binding]
+        program.use(&dispatcher.add_loop(code.signature).driver, &binding.binding)
     ufunc = publish(dispatcher, name, doc)
     intercept(<npy.PyUFuncObject *><PyObject *>ufunc, <void *>call_fused)
     make_collectable(ufunc)
     return ufunc
-
-
-@cython.final
-@cython.internal
-cdef class Program:
-    """Owns the program of one dtype."""
-
-    cdef uf_program *program
-
-    def __cinit__(self, code, str char):
-        cdef size_t lane = DTYPES[char].itemsize
-        self.program = uf_new_program(lane, code.inputs, len(code.constants), len(code.operations))
-        if self.program == NULL:
-            raise MemoryError
-        cdef uf_operation *operation
-        cdef Py_ssize_t i, k
-        for i, constant in enumerate(code.constants):
-            store_constant(constant, lane, &self.program.constant[i])
-        for i, (name, on_bools, operands, cost, output) in enumerate(code.operations):
-            operation = &self.program.operation[i]
-            operation.kernel = <const c.uf_kernel *>find_compiled(name, "?" if on_bools else char)
-            operation.link = uf_link_for(name.encode())
-            operation.cost, operation.output = cost, output
-            for k, operand in enumerate(operands):
-                operation.operand[k] = operand
-
-    def __dealloc__(self):
-        uf_free_program(self.program)
-
-
-cdef store_constant(constant, size_t lane, uint64_t *to):
-    cdef double value = constant
-    cdef float single = <float>value
-    if type(constant) is int:
-        to[0] = <uint64_t><int64_t>constant
-    elif lane == sizeof(single):
-        memcpy(to, &single, lane)
-    else:
-        memcpy(to, &value, lane)
 
 
 cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):

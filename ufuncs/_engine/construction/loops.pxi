@@ -1,7 +1,7 @@
 # An operator's loops, and the functions through which NumPy runs them.
 
 from cpython.exc cimport PyErr_Occurred
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_RawFree, PyMem_RawMalloc
 
 
 cdef struct Loop:
@@ -15,6 +15,7 @@ cdef struct Loop:
     const c.uf_row_operator *rows  # a row gufunc's way to take a whole call, or NULL
     int dimensions  # how many core dimensions the signature names
     unsigned output_dimensions  # bit k: the output has the k-th of them
+    c.uf_status warned  # in one call's own copy: the warnings that it has given
 
 
 cdef void keep_loop(npy.NpyAuxData *loop) noexcept nogil:
@@ -23,6 +24,18 @@ cdef void keep_loop(npy.NpyAuxData *loop) noexcept nogil:
 
 cdef npy.NpyAuxData *share_loop(npy.NpyAuxData *loop) noexcept nogil:
     return loop
+
+
+cdef void free_loop(npy.NpyAuxData *loop) noexcept nogil:
+    PyMem_RawFree(loop)
+
+
+cdef npy.NpyAuxData *copy_loop(npy.NpyAuxData *loop) noexcept nogil:
+    cdef Loop *copy = <Loop *>PyMem_RawMalloc(sizeof(Loop))
+    if copy != NULL:
+        copy[0] = (<Loop *>loop)[0]
+        copy.header.free, copy.header.clone = free_loop, copy_loop
+    return <npy.NpyAuxData *>copy
 
 
 @cython.final
@@ -98,12 +111,25 @@ cdef int raise_error(c.uf_status status) except -1 with gil:
     return 0
 
 
+cdef int report_from_loop(
+    npy.PyArrayMethod_Context *context, Loop *loop, c.uf_status status
+) except -1 with gil:
+    """NumPy runs a loop many times in a call, which is to warn only once."""
+    raise_error(status)
+    status &= ~loop.warned
+    if loop.header.free == free_loop:
+        loop.warned |= status & c.UF_FLOATING_POINT << c.UF_WARNING
+    if context == NULL or context.caller == NULL:
+        return report_overruled("ufunc", status)
+    return report_overruled((<npy.PyUFuncObject *>context.caller).name, status)
+
+
 cdef int strided_loop(
     npy.PyArrayMethod_Context *context, char **data, const ptrdiff_t *count,
     const ptrdiff_t *strides, npy.NpyAuxData *loop
 ) except -1 nogil:
     cdef c.uf_status error = c.uf_inner_loop(&(<Loop *>loop).driver, data, count[0], strides)
-    return raise_error(error) if error else 0
+    return report_from_loop(context, <Loop *>loop, error) if error else 0
 
 
 cdef int indexed_loop(
@@ -134,8 +160,12 @@ cdef int get_loop(
     npy.PyArrayMethod_Context *context, int aligned, int move_references,
     const ptrdiff_t *strides, void **function, npy.NpyAuxData **loop,
     npy.NPY_ARRAYMETHOD_FLAGS *flags
-) noexcept:
+) except -1:
     loop[0] = &loop_of(context).header
+    if (<Loop *>loop[0]).driver.warns:
+        loop[0] = copy_loop(loop[0])
+        if loop[0] == NULL:
+            raise MemoryError
     function[0] = function_of(<Loop *>loop[0])
     flags[0] = <npy.NPY_ARRAYMETHOD_FLAGS>0
     return 0

@@ -31,6 +31,7 @@ struct uf_loop {
     uint64_t unread; // bit k: `compute` ignores input k
     float cost;      // nanoseconds per element on one thread
     bool true_flags; // see uf_kernel
+    bool warns;      // it may report errors shifted by UF_WARNING
     bool boolean;    // every operand is a bool
     int8_t deciding; // the bool that ends a reduction, as a true one ends `any`; or -1
     uint8_t size[UF_MAX_OPERANDS];

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     const uf_loop *loop;
     const uf_program *program;
+    const uint64_t *parameters;
     const uf_plan *plan;
     char *const *data;
     uint64_t moving;     // the inputs that are arrays
@@ -38,7 +39,7 @@ typedef struct {
     bool wary; // false flags have been raised lately
 } frame;
 
-INLINE size_t spare_bytes(const frame *f) { return f->plan->block * f->program->lane; }
+INLINE size_t spare_bytes(const frame *f) { return f->plan->block * f->plan->widest; }
 
 INLINE void *carve(uintptr_t *next, size_t bytes) {
     void *start = (void *)*next;
@@ -59,18 +60,31 @@ INLINE size_t lay_out_frame(frame *f, char *memory) {
     return next - (uintptr_t)memory;
 }
 
-// Keeps or discards the flags of the last instruction. Returns whether there were any to discard.
-INLINE bool settle_flags(frame *f, bool true_flags) {
-    if (!true_flags)
-        return uf_swap_flags(f->status) & ~f->status;
-    f->status |= uf_get_flags();
-    return false;
+// The status as the operation's `errors` would have it reported.
+static uf_status treated(const uf_operation *operation, uf_status status) {
+    uf_status result = status & ~UF_FLOATING_POINT;
+    for (int k = 0; k < 4; k++) {
+        const uf_treatment treatment = operation->errors >> 2 * k & 3;
+        const int shift = treatment == UF_WARN    ? UF_WARNING
+                          : treatment == UF_RAISE ? UF_RAISING
+                                                  : 0;
+        result |= treatment == UF_IGNORE ? 0 : (status & 1u << k) << shift;
+    }
+    return result;
+}
+
+// Takes the flags of the last operation. Returns whether there were any.
+INLINE bool settle_flags(frame *f, const uf_operation *operation) {
+    const uf_status raised = uf_swap_flags(0);
+    if (raised)
+        f->status |= treated(operation, raised & operation->function->raises);
+    return raised;
 }
 
 // An input that is no scalar gets the address of its entry in `at`, which a specializer passes on.
 static void describe_inputs(const frame *f, const uf_operation *operation, uf_inputs *inputs) {
     inputs->scalars = 0;
-    for (int k = 0; k < operation->kernel->inputs; k++) {
+    for (int k = 0; k < operation->function->inputs; k++) {
         const uint32_t v = operation->in[k];
         const bool uniform = f->plan->place[v].uniform;
         inputs->in[k] = uniform ? f->at[v] : (const char *)&f->at[v];
@@ -87,10 +101,12 @@ static void place_values(frame *f) {
         f->operand_at[k] = &f->at[k];
         f->at[k] = (char *)&f->cells[k];
         if (!HAS_BIT(f->moving, k)) // copied, since an output may overwrite it
-            memcpy(f->at[k], f->data[k], program->lane == sizeof(float) ? 4 : 8);
+            memcpy(f->at[k], f->data[k], f->size[k]);
     }
+    for (uint32_t k = 0; k < program->parameters; k++)
+        f->at[program->inputs + k] = (char *)&f->parameters[k];
     for (uint32_t k = 0; k < program->constants; k++)
-        f->at[program->inputs + k] = (char *)&program->constant[k];
+        f->at[program->inputs + program->parameters + k] = (char *)&program->constant[k];
     for (uint32_t i = 0, v = first_result(program); i < program->operations; i++, v++) {
         const uf_operation *operation = &program->operation[i];
         const uf_place place = f->plan->place[v];
@@ -100,8 +116,12 @@ static void place_values(frame *f) {
         if (place.uniform) {
             uf_inputs inputs;
             describe_inputs(f, operation, &inputs);
-            f->status |= uf_run(operation->kernel, &inputs, f->at[v], 1, false);
-            settle_flags(f, operation->kernel->true_flags);
+            if (operation->function->cast)
+                operation->function->cast(f->at[v], inputs.in[0], 1);
+            else
+                f->status |= treated(
+                    operation, uf_run(operation->function->kernel, &inputs, f->at[v], 1, false));
+            settle_flags(f, operation);
         }
     }
 }
@@ -110,12 +130,12 @@ static void bind_kernels(frame *f) {
     char *repeated = f->repeated;
     for (uint32_t i = 0; i < f->plan->instructions; i++) {
         const uf_operation *operation = f->plan->instruction[i].operation;
-        if (f->plan->instruction[i].links)
+        if (f->plan->instruction[i].links || operation->function->cast)
             continue;
         uf_inputs inputs;
         describe_inputs(f, operation, &inputs);
         bound_kernel *bound = &f->bound[i];
-        const uf_kernel *kernel = bound->kernel = specialized(operation->kernel, &inputs);
+        const uf_kernel *kernel = bound->kernel = specialized(operation->function->kernel, &inputs);
         bound->target = &f->at[result_of(f->program, operation)];
         bound->block.stream = false;
         for (int k = 0; k < kernel->inputs; k++) {
@@ -131,7 +151,7 @@ static void bind_kernels(frame *f) {
             }
         }
     }
-    settle_flags(f, false);
+    uf_swap_flags(0);
 }
 
 // `count` is a whole number of granules.
@@ -140,16 +160,26 @@ INLINE void run_block(frame *f, size_t count, bool wary) {
     for (uint32_t i = 0; i < plan->instructions; i++) {
         const uf_link *links = plan->instruction[i].links;
         bound_kernel *bound = &f->bound[i];
+        const uf_operation *operation = plan->instruction[i].operation;
         if (links) {
-            f->program->chains->run(links, f->at, count);
+            operation->function->chains->run(links, f->at, count);
+        } else if (operation->function->cast) {
+            char *to = f->at[result_of(f->program, operation)];
+            const size_t size = operation->function->out_size;
+            const bool uniform = plan->place[operation->in[0]].uniform;
+            operation->function->cast(to, f->at[operation->in[0]], uniform ? 1 : count);
+            for (size_t k = 1; uniform && k < count; k++)
+                memcpy(to + k * size, to, size);
         } else {
             for (int k = 0; k < bound->kernel->inputs; k++)
                 bound->block.in[k] = *bound->source[k];
             bound->block.out = *bound->target;
-            f->status |= run_groups(bound->kernel, &bound->block, 0, count);
+            const uf_status status = run_groups(bound->kernel, &bound->block, 0, count);
+            if (status)
+                f->status |= treated(operation, status);
         }
         if (wary)
-            f->wary |= settle_flags(f, links || bound->kernel->true_flags);
+            f->wary |= settle_flags(f, operation);
     }
 }
 
@@ -174,7 +204,7 @@ INLINE void run_blocks(frame *f, uint64_t direct, size_t first, size_t count, bo
 static void run_span(frame *f, uint64_t direct, size_t first, size_t count) {
     if (!f->wary) {
         run_blocks(f, direct, first, count, false);
-        if (!settle_flags(f, false))
+        if (!uf_swap_flags(0))
             return;
     }
     f->wary = false;
@@ -221,7 +251,8 @@ static void compute_all(frame *f, size_t count) {
     // Arrays from one allocator tend to be misaligned alike, so one speaks for all.
     if (count >= WORTH_ALIGNING * granule && f->moving) {
         const uintptr_t start = (uintptr_t)f->data[__builtin_ctzll(f->moving)];
-        done = (-start & (uf_cpu.vector_bytes - 1)) / f->program->lane;
+        done = (-start & (uf_cpu.vector_bytes - 1)) / f->size[__builtin_ctzll(f->moving)];
+        done %= f->plan->block;
         if (done > 0)
             compute_buffered(f, 0, done);
     }
@@ -237,17 +268,19 @@ static void compute_all(frame *f, size_t count) {
 
 static uf_status compute_with_program(const uf_loop *loop, char *const data[], uint64_t scalars,
                                       size_t count, __attribute__((unused)) bool stream) {
+    const uf_binding *binding = loop->context;
     bool kept;
-    uf_plan *plan = uf_plan_for(loop->context, scalars, &kept);
+    uf_plan *plan = uf_plan_for(binding->program, scalars, &kept);
     if (!plan)
         return UF_NO_MEMORY;
     frame f;
     f.loop = loop;
-    f.program = loop->context;
+    f.program = binding->program;
+    f.parameters = binding->parameters;
     f.plan = plan;
     f.data = data;
     f.moving = (((uint64_t)1 << loop->inputs) - 1) & ~scalars;
-    f.far = count * f.program->lane >= FAR_BYTES;
+    f.far = count * plan->widest >= FAR_BYTES;
     f.wary = false;
 
     const size_t bytes = lay_out_frame(&f, NULL);
@@ -267,23 +300,26 @@ static uf_status compute_with_program(const uf_loop *loop, char *const data[], u
 }
 
 static float cost_with_scalars(const uf_loop *loop, uint64_t scalars) {
+    const uf_binding *binding = loop->context;
     bool kept;
-    uf_plan *plan = uf_plan_for(loop->context, scalars, &kept);
+    uf_plan *plan = uf_plan_for(binding->program, scalars, &kept);
     const float cost = plan ? plan->cost : loop->cost;
     if (!kept)
         uf_free_plan(plan);
     return cost;
 }
 
-void uf_use_program(uf_loop *loop, uf_program *program) {
+void uf_use_program(uf_loop *loop, uf_binding *binding) {
+    const uf_program *program = binding->program;
     loop->compute = compute_with_program;
-    loop->context = program;
+    loop->context = binding;
     loop->cost = uf_estimate_cost(program, NULL);
     loop->cost_with_scalars = cost_with_scalars;
     loop->unread = ((uint64_t)1 << loop->inputs) - 1;
     for (uint32_t i = 0; i < program->operations; i++) {
         const uf_operation *operation = &program->operation[i];
-        for (int k = 0; k < operation->kernel->inputs; k++) {
+        loop->warns |= treated(operation, UF_FLOATING_POINT) >> UF_WARNING & UF_FLOATING_POINT;
+        for (int k = 0; k < operation->function->inputs; k++) {
             if (operation->in[k] < program->inputs)
                 loop->unread &= ~((uint64_t)1 << operation->in[k]);
         }

@@ -22,7 +22,7 @@ typedef struct {
     uint32_t next_free;
 } value_facts;
 
-// Floats and bools have separate registers, so that a result may always overwrite an operand.
+// Each size has its own registers, so that a kernel's result may always overwrite an operand.
 typedef struct {
     uint32_t count;
     uint32_t free; // the value that last gave one up
@@ -33,8 +33,8 @@ typedef struct {
     uf_plan *plan;
     value_facts *value;
     uint32_t links;
-    uint32_t held; // the value that the open chain has in the CPU's registers
-    register_file floats, bools;
+    uint32_t held;          // the value that the open chain has in the CPU's registers
+    register_file files[9]; // by size
 } planner;
 
 INLINE bool is_uniform(const planner *p, uint32_t value) { return p->plan->place[value].uniform; }
@@ -51,7 +51,7 @@ static void find_uniform_values(planner *p) {
         const uf_operation *operation = operation_of(p, v);
         bool uniform =
             v < program->inputs ? HAS_BIT(p->plan->scalars, v) : !operation || !operation->output;
-        for (int k = 0; operation && k < operation->kernel->inputs; k++) {
+        for (int k = 0; operation && k < operation->function->inputs; k++) {
             uniform &= is_uniform(p, operation->in[k]);
             p->value[operation->in[k]].uses++;
         }
@@ -71,7 +71,7 @@ INLINE uf_link_kind reversed(uf_link_kind kind) {
 
 // The link for an operation, if there is one. It prefers to go on from the held value.
 static bool choose_link(const planner *p, const uf_operation *operation, uf_link *link) {
-    uf_link_kind kind = operation->link;
+    uf_link_kind kind = operation->function->link;
     if (kind == LINK_none)
         return false;
     uint32_t a = operation->in[0], b = operation->in[is_binary(kind)];
@@ -90,14 +90,14 @@ static bool absorb_sum(const planner *p, const uf_operation *sum, uf_link *produ
     if ((product->kind != LINK_multiply && product->kind != LINK_square) ||
         !(product->form & LINK_LOADS) || p->value[product->out].uses != 1 ||
         operation_of(p, product->out)->output ||
-        (sum->link != LINK_add && sum->link != LINK_subtract))
+        (sum->function->link != LINK_add && sum->function->link != LINK_subtract))
         return false;
     const bool held_first = sum->in[0] == p->held;
     if (sum->in[held_first] != product->out || sum->in[!held_first] != p->held)
         return false;
-    product->kind = sum->link == LINK_add ? LINK_add_product
-                    : held_first          ? LINK_subtract_product
-                                          : LINK_subtract_from_product;
+    product->kind = sum->function->link == LINK_add ? LINK_add_product
+                    : held_first                    ? LINK_subtract_product
+                                                    : LINK_subtract_from_product;
     product->out = result_of(p->program, sum);
     return true;
 }
@@ -116,18 +116,18 @@ static uint32_t next_varying(const planner *p, uint32_t i) {
 
 static void add_kernel(planner *p, const uf_operation *operation) {
     uf_plan *plan = p->plan;
-    const uf_kernel *kernel = operation->kernel;
+    const uf_kernel *kernel = operation->function->kernel;
     end_chain(p);
     plan->instruction[plan->instructions++] = (uf_instruction){.operation = operation};
-    plan->granule = MAX(plan->granule, kernel->group);
+    plan->granule = MAX(plan->granule, kernel ? kernel->group : 1);
     size_t scalars = 0;
-    for (int k = 0; k < kernel->inputs; k++) {
+    for (int k = 0; k < operation->function->inputs; k++) {
         p->value[operation->in[k]].loads++;
         scalars += is_uniform(p, operation->in[k]);
     }
     // A specializer may add scalars of its own.
     plan->repeated_bytes +=
-        (scalars && *kernel->specializer ? UF_MAX_INPUTS : scalars) * UF_MAX_GROUP_BYTES;
+        (scalars && kernel && *kernel->specializer ? UF_MAX_INPUTS : scalars) * UF_MAX_GROUP_BYTES;
 }
 
 static void form_instructions(planner *p) {
@@ -136,22 +136,27 @@ static void form_instructions(planner *p) {
     for (uint32_t i = next_varying(p, 0); i < program->operations;) {
         const uf_operation *operation = &program->operation[i];
         i = next_varying(p, i + 1);
+        const uf_instruction *open = &plan->instruction[plan->instructions - (p->held != NOTHING)];
         if (p->held != NOTHING &&
-            &plan->links[p->links] - plan->instruction[plan->instructions - 1].links ==
-                LONGEST_CHAIN)
+            (&plan->links[p->links] - open->links == LONGEST_CHAIN ||
+             open->operation->errors != operation->errors ||
+             open->operation->function->chains != operation->function->chains))
             end_chain(p);
         uf_link link;
         if (!choose_link(p, operation, &link)) {
             add_kernel(p, operation);
             continue;
         }
-        if (i < program->operations && absorb_sum(p, &program->operation[i], &link))
+        if (i < program->operations && program->operation[i].errors == operation->errors &&
+            absorb_sum(p, &program->operation[i], &link))
             i = next_varying(p, i + 1);
         if (p->held == NOTHING)
             plan->instruction[plan->instructions++] =
                 (uf_instruction){.operation = operation, .links = &plan->links[p->links]};
         p->value[link.a].loads += link.form & LINK_LOADS;
         p->value[link.b].loads += is_binary(link.kind);
+        plan->granule =
+            MAX(plan->granule, UF_STRIP_VECTORS * uf_cpu.vector_bytes / program->size[link.out]);
         plan->links[p->links++] = link;
         p->held = link.out;
     }
@@ -165,7 +170,7 @@ static register_file *file_of(planner *p, uint32_t value) {
     const uf_operation *operation = operation_of(p, value);
     if (!operation || operation->output || is_uniform(p, value))
         return NULL;
-    return operation->kernel->out_size == 1 ? &p->bools : &p->floats;
+    return &p->files[p->program->size[value]];
 }
 
 static void release(planner *p, uint32_t value) {
@@ -214,9 +219,12 @@ static void allot_registers(planner *p) {
             allot_to_chain(p, plan->instruction[i].links);
             continue;
         }
-        for (int k = 0; k < operation->kernel->inputs; k++)
+        if (!operation->function->kernel) // a cast cannot work in place
+            allot(p, result_of(p->program, operation));
+        for (int k = 0; k < operation->function->inputs; k++)
             note_load(p, operation->in[k]);
-        allot(p, result_of(p->program, operation));
+        if (operation->function->kernel)
+            allot(p, result_of(p->program, operation));
     }
 }
 
@@ -224,32 +232,37 @@ static void size_registers(planner *p) {
     const uf_program *program = p->program;
     uf_plan *plan = p->plan;
     const uint32_t values = first_result(program) + program->operations;
-    size_t buffers = p->floats.count + program->inputs - __builtin_popcountll(plan->scalars);
+    size_t buffers = p->files[4].count + p->files[8].count + 1 + program->inputs -
+                     __builtin_popcountll(plan->scalars);
     for (uint32_t i = 0; i < program->operations; i++)
         buffers += program->operation[i].output != 0;
     const size_t bytes = MAX(SHORTEST_REGISTER, MIN(WORKING_SET_BYTES / buffers, LONGEST_REGISTER));
-    plan->block = MAX(plan->granule, bytes / program->lane & -plan->granule);
+    plan->block = MAX(plan->granule, bytes / plan->widest & -plan->granule);
 
-    const size_t float_bytes = p->floats.count * plan->block * program->lane;
-    plan->register_bytes = float_bytes + p->bools.count * plan->block;
-    for (uint32_t v = first_result(program); v < values; v++) {
-        size_t element = p->value[v].slot * plan->block;
-        plan->place[v].offset = (uint32_t)(file_of(p, v) == &p->bools ? float_bytes + element
-                                                                      : element * program->lane);
+    size_t start[9];
+    for (size_t size = 1; size <= 8; size *= 2) {
+        start[size] = plan->register_bytes;
+        plan->register_bytes += p->files[size].count * plan->block * size;
     }
+    for (uint32_t v = first_result(program); v < values; v++)
+        plan->place[v].offset =
+            start[program->size[v]] + p->value[v].slot * plan->block * program->size[v];
 }
 
 // An operator's cost is in additions whose three operands come from the second-level cache. Here
 // only the program's own operands come that far.
 float uf_estimate_cost(const uf_program *program, const uf_plan *plan) {
     const float operand = 1.0f / 3, saved = 0.7f;
-    float cost = operand * (program->inputs - (plan ? __builtin_popcountll(plan->scalars) : 0));
+    float cost = 0;
+    for (uint32_t k = 0; k < program->inputs; k++)
+        cost += plan && HAS_BIT(plan->scalars, k) ? 0 : operand * program->size[k];
     for (uint32_t i = 0; i < program->operations; i++) {
         const uf_operation *operation = &program->operation[i];
         if (!plan || !plan->place[first_result(program) + i].uniform)
-            cost += MAX(operation->cost - saved, 0) + (operation->output ? operand : 0);
+            cost += (MAX(operation->cost - saved, 0) + (operation->output ? operand : 0)) *
+                    MAX(operation->function->in_size[0], operation->function->out_size);
     }
-    return cost * 3 * BYTE_COST * program->lane;
+    return cost * 3 * BYTE_COST;
 }
 
 void uf_free_plan(uf_plan *plan) {
@@ -264,23 +277,29 @@ static uf_plan *make_plan(const uf_program *program, uint64_t scalars) {
     if (!plan)
         return NULL;
     plan->scalars = scalars;
-    plan->granule = UF_STRIP_VECTORS * uf_cpu.vector_bytes / program->lane;
+    plan->granule = 1;
+    for (size_t v = 0; v < values; v++)
+        plan->widest = MAX(plan->widest, program->size[v]);
     plan->instruction = calloc(program->operations, sizeof *plan->instruction);
     plan->links = calloc(2 * program->operations, sizeof *plan->links);
     planner p = {.program = program,
                  .plan = plan,
                  .value = calloc(values, sizeof *p.value),
-                 .held = NOTHING,
-                 .floats.free = NOTHING,
-                 .bools.free = NOTHING};
+                 .held = NOTHING};
+    for (size_t size = 1; size <= 8; size *= 2)
+        p.files[size].free = NOTHING;
     if (plan->instruction && plan->links && p.value) {
         find_uniform_values(&p);
         form_instructions(&p);
         allot_registers(&p);
         size_registers(&p);
         plan->cost = uf_estimate_cost(program, plan);
-        for (uf_link *link = plan->links; link < plan->links + p.links; link++)
-            link->code = program->chains->code[link->kind][link->form];
+        for (const uf_instruction *chain = plan->instruction;
+             chain < plan->instruction + plan->instructions; chain++) {
+            for (uf_link *link = chain->links; link;
+                 link = link->kind == LINK_end ? NULL : link + 1)
+                link->code = chain->operation->function->chains->code[link->kind][link->form];
+        }
     } else {
         uf_free_plan(plan);
         plan = NULL;

@@ -20,6 +20,7 @@ struct uf_plan {
     uint64_t scalars;
     size_t granule; // the fewest elements that every instruction can take, a power of two
     size_t block;   // elements at a time, a multiple of the granule
+    size_t widest;  // of the values' sizes
     float cost;     // nanoseconds per element
     size_t register_bytes;
     size_t repeated_bytes; // enough for the kernels' scalar operands, each repeated over a group
@@ -39,7 +40,7 @@ float uf_estimate_cost(const uf_program *program, const uf_plan *plan);
 void uf_free_plan(uf_plan *plan);
 
 INLINE uint32_t first_result(const uf_program *program) {
-    return program->inputs + program->constants;
+    return program->inputs + program->parameters + program->constants;
 }
 
 INLINE uint32_t result_of(const uf_program *program, const uf_operation *operation) {

@@ -2,20 +2,21 @@
 #include "plan.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-uf_program *uf_new_program(size_t lane, uint32_t inputs, uint32_t constants, uint32_t operations) {
+uf_program *uf_new_program(uint32_t inputs, uint32_t parameters, uint32_t constants,
+                           uint32_t operations) {
+    const size_t values = (size_t)inputs + parameters + constants + operations;
     uf_program *program = calloc(1, sizeof *program + constants * sizeof *program->constant +
-                                        operations * sizeof *program->operation);
+                                        operations * sizeof *program->operation + values);
     if (!program)
         return NULL;
     program->inputs = inputs;
+    program->parameters = parameters;
     program->constants = constants;
     program->operations = operations;
-    program->lane = lane;
-    program->chains = uf_find("chains", lane == sizeof(float) ? "f32" : "f64");
     program->constant = (uint64_t *)(program + 1);
     program->operation = (uf_operation *)(program->constant + constants);
+    program->size = (uint8_t *)(program->operation + operations);
     return program;
 }
 
@@ -25,9 +26,4 @@ void uf_free_program(uf_program *program) {
         uf_free_plan(plan);
     }
     free(program);
-}
-
-uf_link_kind uf_link_for(const char *name) {
-#define MATCH(operator, formula) strcmp(name, #operator) == 0 ? LINK_##operator:
-    return EACH_LINK(MATCH) LINK_none;
 }

@@ -2,9 +2,11 @@
 // The basic operations of arithmetic, and those on signs.
 #include "define.h"
 
-#if !UF_INTEGER
 // These two also serve every gradient that is just g, or zero.
+#if !UF_SIGNED
 QUIET(copy, x) { return x; }
+#endif
+#if !UF_INTEGER
 QUIET(zero, x) { return v_splat(0); }
 #endif
 
