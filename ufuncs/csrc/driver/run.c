@@ -1,10 +1,10 @@
 // Runs a kernel, which takes whole groups, on any number of contiguous elements.
-#include "driver.h"
 #include "groups.h"
+#include "tile.h"
 
 #include <string.h>
 
-enum { WORTH_ALIGNING = 12 }; // in groups
+enum { WORTH_ALIGNING = 12, LONGEST_PLAIN_ROW = 64 }; // in groups
 
 typedef struct {
     _Alignas(UF_MAX_VECTOR_BYTES) char bytes[UF_MAX_GROUP_BYTES];
@@ -90,6 +90,39 @@ static uf_status compute_with_kernel(const uf_loop *loop, char *const data[], ui
         inputs.in[k] = data[k];
     inputs.scalars = (unsigned)scalars;
     return uf_run(loop->kernel, &inputs, data[loop->inputs], count, stream);
+}
+
+bool uf_runs_rows(const uf_loop *loop, size_t columns) {
+    return loop->compute == compute_with_kernel && !loop->halves && !*loop->kernel->specializer &&
+           columns >= loop->kernel->group && columns <= LONGEST_PLAIN_ROW * loop->kernel->group;
+}
+
+uf_status uf_run_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
+                      uint64_t scalars, size_t rows, size_t columns) {
+    const uf_kernel *kernel = loop->kernel;
+    const size_t group = kernel->group, whole = columns & -group;
+    group_buffer repeated[UF_MAX_INPUTS];
+    uf_block block = {.stream = false};
+    for (int k = 0; k < kernel->inputs; k++) {
+        block.in[k] = repeated[k].bytes;
+        block.moving[k] = HAS_BIT(scalars, k) ? 0 : SIZE_MAX;
+    }
+    uf_status status = 0;
+    for (ptrdiff_t row = 0; row < (ptrdiff_t)rows; row++) {
+        for (int k = 0; k < kernel->inputs; k++) {
+            const char *from = data[k] + row * steps[k];
+            const size_t size = kernel->in_size[k];
+            if (HAS_BIT(scalars, k))
+                uf_cpu.movers[size]->fill(repeated[k].bytes, from, group * size);
+            else
+                block.in[k] = from;
+        }
+        block.out = data[loop->inputs] + row * steps[loop->inputs];
+        status |= run_groups(kernel, &block, 0, whole);
+        if (whole < columns)
+            status |= run_groups(kernel, &block, columns - group, columns);
+    }
+    return status;
 }
 
 static int deciding_value(const uf_methods *methods) {

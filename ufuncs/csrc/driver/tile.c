@@ -39,6 +39,8 @@ static uf_status compute_by_rows(const uf_tiling *tiling, char *const data[], ui
         steps[k] = HAS_BIT(buffered, k) ? (ptrdiff_t)tile.columns * loop->size[k]
                                         : tiling->layout->operand[k].strides[1];
     }
+    if (!tiling->stream && !tiling->in_place && uf_runs_rows(loop, tile.columns))
+        return uf_run_rows(loop, in_row, steps, tiling->scalars, tile.rows, tile.columns);
     uf_status status = 0;
     for (size_t row = 0; row < tile.rows; row++) {
         status |= loop->compute(loop, in_row, tiling->scalars, tile.columns, tiling->stream);

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t strided;     // operands that have to be gathered or scattered
     bool flat;            // a tile takes one call of the kernel, not one for each row
     bool one_by_one;      // a row is computed where it lies, by the loop's serial method
+    bool in_place;        // an input is the output
     bool stream;
 } uf_tiling;
 
@@ -24,6 +25,14 @@ typedef struct {
     const char *source[UF_MAX_OPERANDS];
     size_t rows, columns; // of the tile that `source` speaks of
 } uf_staging;
+
+// Whether the next function takes rows of this length.
+bool uf_runs_rows(const uf_loop *loop, size_t columns);
+
+// Runs a loop's kernel on rows that lie `steps` bytes apart, with less ado for each than `compute`.
+// No input may be the output.
+uf_status uf_run_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
+                      uint64_t scalars, size_t rows, size_t columns);
 
 // `at` points to each operand's first element in the tile.
 uf_status uf_compute_tile(const uf_tiling *tiling, uf_staging *staging, char *const at[],

@@ -8,6 +8,8 @@ enum {
     LONGEST_SLOT = 4096,    // bytes of a staged operand; more only pushes others out of the cache
     TRANSPOSED_BYTES = 64,  // of each column of a tile that is gathered down its columns
     UNBUFFERED_TILE = 8192, // elements
+    MANY_ELEMENTS = 8 * UNBUFFERED_TILE,
+    COLUMN_ROW_BYTES = 640, // a row of this length is worth a call of its own beside a column
     CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
     STREAMING_BYTES = 24
         << 20, // an output this large will have left the caches before its next use
@@ -131,6 +133,24 @@ static int longest_outer_axis(const uf_layout *layout) {
     return longest;
 }
 
+// Whether it is quicker to go row by row than to spread a broadcast column over joined rows.
+static bool spares_a_column(const uf_tiling *tiling, size_t widest) {
+    const uf_loop *loop = tiling->loop;
+    const uf_layout *layout = tiling->layout;
+    const size_t length = layout->shape[0];
+    if (length * widest < COLUMN_ROW_BYTES || length * layout->shape[1] < MANY_ELEMENTS ||
+        tiling->in_place || layout->in_order || !uf_runs_rows(loop, length))
+        return false;
+    bool column = false;
+    for (int k = 0; k < loop->operands; k++) {
+        const ptrdiff_t *strides = layout->operand[k].strides;
+        if (strides[0] != 0 && strides[0] != loop->size[k])
+            return false;
+        column |= strides[0] == 0 && strides[1] != 0;
+    }
+    return column;
+}
+
 // Chooses the shape of a tile, and the axis that runs down it.
 static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tiling) {
     size_t widest = loop->halves ? sizeof(float) : 1;
@@ -148,7 +168,8 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
     room = transposed || loop->halves ? room : MIN(room, LONGEST_SLOT);
     tiling->slot_bytes = room + UF_MAX_VECTOR_BYTES;
     const size_t capacity = room / widest, length = layout->shape[0];
-    const bool short_rows = length * widest <= MIN(SHORT_ROW_BYTES, room / 2);
+    const bool short_rows =
+        length * widest <= MIN(SHORT_ROW_BYTES, room / 2) && !spares_a_column(tiling, widest);
 
     tiling->rows = 1;
     tiling->columns = MIN(length, capacity);
@@ -202,12 +223,14 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
             layout->operand[k].strides[1] = 0;
     }
     uf_tiling tiling = {.loop = loop, .layout = layout};
+    for (int k = 0; k < loop->inputs; k++)
+        tiling.in_place |= layout->operand[k].data == layout->operand[loop->inputs].data;
     shape_tiles(loop, layout, &tiling);
     classify_operands(loop, layout, &tiling);
     tiling.one_by_one = goes_one_by_one(&tiling);
     if (tiling.rows == 1 && !(tiling.strided | loop->halves | layout->masked)) {
         tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
-        tiling.rows = layout->shape[0] * layout->shape[1] < 8 * UNBUFFERED_TILE
+        tiling.rows = layout->shape[0] * layout->shape[1] < MANY_ELEMENTS
                           ? 1
                           : UNBUFFERED_TILE / tiling.columns;
         tiling.flat = tiling.rows == 1;

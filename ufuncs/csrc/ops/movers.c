@@ -85,6 +85,25 @@ static void gather_row(char *to, const char *from, size_t count, ptrdiff_t strid
     }
 }
 
+// Fills each row with one value.
+INLINE void spread(char *to, const char *from, size_t rows, ptrdiff_t row_stride,
+                   ptrdiff_t row_size) {
+    if (row_size <= UF_WIDTH) {
+        EACH(row, rows)
+            v_store(to + row * row_size, v_splat(load_lane(from + row * row_stride)));
+        return;
+    }
+    for (; rows > 0; rows--, to += row_size, from += row_stride) {
+        const vec value = v_splat(load_lane(from));
+        v_store(to, value);
+        // The rest goes in aligned pairs, and a last vector that may overlap them.
+        char *at = to + UF_WIDTH - (uintptr_t)to % UF_WIDTH, *const last = to + row_size - UF_WIDTH;
+        for (; at < last; at += 2 * UF_WIDTH)
+            v_store(at, value), v_store(at + UF_WIDTH, value);
+        v_store(last, value);
+    }
+}
+
 // Whether to go down the columns: they are the longer way, or the nearer one in memory.
 INLINE bool by_columns(size_t rows, ptrdiff_t row_stride, size_t columns, ptrdiff_t column_stride) {
     if (rows < 8)
@@ -98,9 +117,8 @@ static void gather(char *to, const char *from, size_t rows, ptrdiff_t row_stride
     const ptrdiff_t row_size = columns * SIZE;
     if (rows == 1 || row_stride == (ptrdiff_t)columns * column_stride) {
         gather_row(to, from, rows * columns, column_stride);
-    } else if (column_stride == 0 && row_size <= UF_WIDTH) {
-        EACH(row, rows)
-            v_store(to + row * row_size, v_splat(load_lane(from + row * row_stride)));
+    } else if (column_stride == 0) {
+        spread(to, from, rows, row_stride, row_size);
     } else if (row_stride == SIZE && column_stride != 0 && rows >= SQUARE && columns >= SQUARE) {
         gather_transposed(to, from, rows, columns, column_stride);
     } else if (by_columns(rows, row_stride, columns, column_stride)) {
