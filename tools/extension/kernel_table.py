@@ -6,6 +6,9 @@ from typing import Any
 from .operators import TABLE, dtypes_in, kernel_dtype
 from .toolchain import Tier
 
+_ON_HALVES = ["add", "subtract", "multiply", "divide", "maximum", "minimum"]
+_ON_HALVES += ["negative", "absolute", "copysign"]
+
 # What the driver, the engine and fused programs look up, beside the operators' kernels.
 HELPERS = {
     "movers": "u8 u16 u32 u64",
@@ -18,7 +21,7 @@ HELPERS = {
     "cast_half_to_f64": "f32",
     **{
         f"{name}_on_halves": "f32"
-        for name in ("add", "subtract", "multiply", "divide", "negative", "absolute", "copysign")
+        for name in _ON_HALVES
     },
     "rounds_as_float": "i64 u64",
     "chains": "floats",

@@ -42,6 +42,12 @@ ARITHMETIC(subtract, -);
 ARITHMETIC(multiply, *);
 ARITHMETIC(divide, /);
 
+#define SELECTION(name)                                                                            \
+    ON_HALVES(name, 2, LANES, v_store_half(out, v_##name(v_load_half(x1), v_load_half(x2))))
+
+SELECTION(maximum);
+SELECTION(minimum);
+
 #define BITS(x) (*(const half_bits *)(x))
 #define SIGNS(name, arity, value)                                                                  \
     ON_HALVES(name, arity, UF_WIDTH / HALF, *(half_bits *)out = (value))
