@@ -124,7 +124,7 @@ def _call_method(method: str, ufunc: np.ufunc, x: Any, options: dict[str, Any]) 
 
 def _exact_sum(x: Any, options: dict[str, Any]) -> Any:
     """NumPy's own drifts down columns."""
-    return np.add.reduce(x, **(options | {"dtype": np.longdouble, "out": None}))
+    return np.add.reduce(x, options["axis"], np.longdouble, where=options.get("where", True))
 
 
 def _elementwise_rows(shape: Shape, view: str) -> Iterator[Row]:
