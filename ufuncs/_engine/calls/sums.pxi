@@ -72,4 +72,7 @@ cdef object ARRAY_UFUNC = np.ndarray.__array_ufunc__
 
 
 cdef inline bint overrides(operand) except -1:
-    return getattr(type(operand), "__array_ufunc__", ARRAY_UFUNC) is not ARRAY_UFUNC
+    return (
+        classify(<PyObject *>operand) <= OTHER_CLASS
+        and getattr(type(operand), "__array_ufunc__", ARRAY_UFUNC) is not ARRAY_UFUNC
+    )
