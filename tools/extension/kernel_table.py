@@ -19,10 +19,7 @@ HELPERS = {
     "cast_to_f32": "bool integers f64",
     "cast_to_f64": "bool integers f32",
     "cast_half_to_f64": "f32",
-    **{
-        f"{name}_on_halves": "f32"
-        for name in _ON_HALVES
-    },
+    **{f"{name}_on_halves": "f32" for name in _ON_HALVES},
     "rounds_as_float": "i64 u64",
     "chains": "floats",
     "copy": "bool u8 u16 u32 u64 floats",
