@@ -18,8 +18,8 @@ CSRC = Path("ufuncs/csrc")
 PER_DTYPE = "// dtypes:"
 
 
-def _quoted(words: Sequence[str]) -> str:
-    return str(ninja_syntax.escape(shlex.join(words)))
+def _escaped(text: str | Path) -> str:
+    return ninja_syntax.escape(str(text))
 
 
 def _write_if_changed(file: Path, text: str) -> Path:
@@ -38,19 +38,19 @@ class Plan:
         self.objects: list[str] = []
         self.text = StringIO()
         self.ninja = ninja_syntax.Writer(self.text)  # type: ignore[arg-type]
-        self.ninja.variable("builddir", ninja_syntax.escape(str(folder)))
+        self.ninja.variable("builddir", _escaped(folder))
         # Both list the files that they have read.
         rule = partial(self.ninja.rule, depfile="$out.dep", deps="gcc")
         rule("cython", "$cython --depfile $in -o $out", "Translating $in")
         rule("compile", "$compiler -c $in -o $out -MMD -MF $out.dep", "Compiling $out")
         # The list of objects is too long for some systems' command lines.
-        link = "$linker @$out.rsp -o $out $libraries"
+        link = "$linker @$out.rsp -o $out -lm -ldl -pthread"
         self.ninja.rule("link", link, "Linking $out", rspfile="$out.rsp", rspfile_content="$in")
 
     def add_engine(self, source: str, include_folders: list[str]) -> None:
         translated = self.folder / Path(source).with_suffix(".c").name
-        cython = _quoted([sys.executable, "-m", "cython"])
-        self.ninja.build([str(translated)], "cython", [source], variables={"cython": cython})
+        cython = [sys.executable, "-m", "cython"]
+        self._add_step("cython", translated, [source], cython=cython)
         flags = [f"-I{folder}" for folder in (CSRC, *include_folders)]
         flags += ["-isystem", np.get_include(), "-DNPY_TARGET_VERSION=NPY_2_3_API_VERSION"]
         # Cython leaves the newest members of Python's structs to their default of zero.
@@ -78,8 +78,7 @@ class Plan:
         self._add_object(source, source, [*self.toolchain.compiler(), f"-I{CSRC}"])
 
     def link(self, module: str, linker: list[str]) -> None:
-        variables = {"linker": _quoted(linker), "libraries": "-lm -ldl -pthread"}
-        self.ninja.build([module], "link", self.objects, variables=variables)
+        self._add_step("link", module, self.objects, linker=linker)
 
     def save(self) -> Path:
         return _write_if_changed(self.folder / "build.ninja", self.text.getvalue())
@@ -89,7 +88,8 @@ class Plan:
         if not (tier.instructions and self.toolchain.is_gcc):
             return None
         header = _write_if_changed(self.folder / f"{tier.name}.h", "#include <immintrin.h>\n")
-        self._compile(header, f"{header}.gch", [*self.toolchain.compiler(tier), "-xc-header"])
+        compiler = [*self.toolchain.compiler(tier), "-xc-header"]
+        self._add_step("compile", f"{header}.gch", [header], compiler=compiler)
         return header
 
     def _add_kernels(self, source: Path, dtype: str, tier: Tier, header: Path | None) -> None:
@@ -111,10 +111,16 @@ class Plan:
         self, source: Path, place: Path, compiler: list[str], needs: Sequence[str] = ()
     ) -> None:
         self.objects.append(str(place.with_suffix(".o")))
-        self._compile(source, self.objects[-1], compiler, needs)
+        self._add_step("compile", self.objects[-1], [source], needs, compiler=compiler)
 
-    def _compile(
-        self, source: Path, output: str, compiler: list[str], needs: Sequence[str] = ()
+    def _add_step(
+        self,
+        rule: str,
+        output: str | Path,
+        inputs: Sequence[str | Path],
+        needs: Sequence[str] = (),
+        **commands: list[str],
     ) -> None:
-        variables = {"compiler": _quoted(compiler)}
-        self.ninja.build([output], "compile", [str(source)], list(needs), variables=variables)
+        variables = {name: _escaped(shlex.join(words)) for name, words in commands.items()}
+        read, needed = (list(map(_escaped, files)) for files in (inputs, needs))
+        self.ninja.build([_escaped(output)], rule, read, needed, variables=variables)
