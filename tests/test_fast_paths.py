@@ -140,7 +140,6 @@ def test_every_loop(op):
         "clip with out": lambda: uf.clip(X, ROW, 1.0, out=OUT),
         "round": lambda: uf.round(X, 2),
         "round with out": lambda: uf.round(X, -1, OUT),
-        "vjp of a broadcast": lambda: vjp(uf.multiply, G, X, ROW),
     }
 )
 def test_calls_that_bypass_numpy(call):
@@ -176,6 +175,14 @@ def test_numpys_own_ufuncs_under_accelerate(call):
         "vjp of trace": lambda: vjp(uf.trace, 1.0, X),
         "vjp in one operand": lambda: vjp(uf.multiply, G, X, ROW, wrt=(0,)),
         "vjp beside a number": lambda: vjp(uf.power, G, X, 2),
+        "vjp in a row": lambda: vjp(uf.multiply, G, X, ROW),
+        "vjp in a column of float32": lambda: vjp(uf.divide, X32, X32, X32[:, :1], wrt=(1,)),
+        "vjp in a Python float": lambda: vjp(uf.power, X32, X32, 2.5),
+        "vjp in a NumPy scalar": lambda: vjp(uf.subtract, G, np.float64(2), X),
+        "vjp in numbers alone": lambda: vjp(uf.hypot, 1.0, 3.0, 4.0),
+        "vjp of a number": lambda: vjp(uf.tanh, 1.0, X32),
+        "vjp of a broadcast g": lambda: vjp(uf.multiply, ROW, X, X),
+        "vjp of clip": lambda: vjp(uf.clip, G, X, 0, ROW),
     }
 )
 def test_calls_that_bypass_python_too(call):
@@ -186,6 +193,22 @@ def test_calls_that_bypass_python_too(call):
 def test_vjp_of_every_operator_is_one_step(op):
     operands = everyday(op, next(loop for loop in op.loops if loop[-1] == "d"), 40)
     assert_one_step(lambda: vjp(ufunc_of(op), ROW, *operands))
+
+
+@each_call(
+    {
+        "float16": lambda: vjp(uf.multiply, X16, X16, X16[0], wrt=(1,)),
+        "integer g": lambda: vjp(uf.multiply, WHOLE, X, ROW),
+        "mixed operands": lambda: vjp(uf.multiply, G, X32, ROW),
+        "byte-swapped": lambda: vjp(uf.multiply, G, SWAPPED, ROW),
+    }
+)
+def test_gradients_that_need_a_cast_are_summed_as_they_are_computed(call):
+    assert "terms" not in python_functions_in(call)
+
+
+def test_float32_rows_with_float64_weights_get_the_one_pass():
+    assert "pull_back" not in python_functions_in(lambda: vjp(uf.rms_norm, X32, X32, ROW, 1e-5))
 
 
 def test_vjp_of_a_row_gufunc_is_one_pass():

@@ -9,6 +9,7 @@ from ._fusion.lowering import Code
 from ._operators import Gufunc, Operator
 
 _F = TypeVar("_F", bound=Callable[..., Any])
+_Shapes: TypeAlias = tuple[tuple[int, ...] | None, ...]
 _Rule: TypeAlias = Callable[..., tuple[Any, ...]]
 
 MAX_THREADS: int
@@ -41,8 +42,14 @@ def row_gradients(
     keywords: dict[str, object],
 ) -> tuple[np.ndarray | None, ...] | None: ...
 def direct_vjp(
-    gradients_of: dict[object, tuple[np.ufunc | None, ...]], rules: dict[Any, _Rule]
+    gradients_of: dict[object, tuple[np.ufunc | None, ...]], rules: dict[Any, _Rule], add: np.ufunc
 ) -> Callable[[_F], _F]: ...
+def call_reduced(
+    ufunc: np.ufunc, operands: tuple[object, ...], shapes: _Shapes, reducer: np.ufunc
+) -> tuple[np.ndarray, ...] | None: ...
+def sum_kernels(
+    ufuncs: tuple[np.ufunc, ...], operands: tuple[object, ...], shapes: _Shapes, dtype: np.dtype
+) -> tuple[np.ndarray, ...] | None: ...
 def direct_take(gufuncs: dict[str, np.ufunc]) -> Callable[[_F], _F]: ...
 def direct_take_rule(
     forward: Callable[..., Any], gufuncs: dict[str, Any]

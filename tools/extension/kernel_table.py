@@ -13,6 +13,7 @@ _ON_HALVES += ["negative", "absolute", "copysign"]
 HELPERS = {
     "movers": "u8 u16 u32 u64",
     "halves": "f32",
+    "summation": "floats",
     "swap_bytes": "u16 u32 u64",
     "cast_to_b8": "integers floats",
     **{f"cast_to_i{bits}": "bool integers" for bits in (8, 16, 32, 64)},

@@ -24,6 +24,11 @@ _KERNELS: dict[object, tuple[np.ufunc | None, ...]] = {
     for ufunc in (UFUNCS[name], record.numpy_twin)
     if record.rule and ufunc is not None
 }
+_KERNELS |= {
+    op: _KERNELS[UFUNCS[function.operator]]
+    for op, function in FUNCTIONS.items()
+    if function.operator == "clamp"
+}
 _RULES = {op: function.vjp for op, function in FUNCTIONS.items()} | ROW_RULES
 
 
@@ -54,7 +59,7 @@ def of(op: Callable[..., Any]) -> tuple[Any, ...]:
     )
 
 
-@direct_vjp(_KERNELS, _RULES)
+@direct_vjp(_KERNELS, _RULES, UFUNCS["add"])
 def vjp(
     op: Callable[..., Any],
     g: Any,

@@ -8,11 +8,14 @@ import numpy as np
 
 from .._functions.operands import plain
 from .._fusion import fusion_of, fusion_of_kernel
+from .._kernels import sum_kernels
 from .._operators.dtypes import BOOL
 from .._registry import GRADIENT_RECORDS, RECORDS, UFUNCS
 
 if TYPE_CHECKING:
     from .._fusion.fusion import Fusion
+
+Shapes = tuple[tuple[int, ...] | None, ...]
 
 _add, _where = UFUNCS["add"], UFUNCS["where"]
 
@@ -48,6 +51,15 @@ class Primitive:
     def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
         """These operands' gradients before any sum, from `g` and the operands, each in order."""
         return [_call(self.gradient(k).function, inputs, where) for k in positions]
+
+    def sums(
+        self, positions: Sequence[int], inputs: tuple[Any, ...], shapes: Shapes
+    ) -> Sequence[Any] | None:
+        """The same in one pass, each summed in float64 to its shape unless that is None.
+
+        The terms have the dtype that the inputs share with float32. None if that cannot be done.
+        """
+        return None
 
     def tangent(
         self, tangents: Mapping[int, Any], operands: Sequence[Any], where: Any = None
@@ -92,6 +104,13 @@ class Kernel(Primitive):
 
     def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
         return [_call(UFUNCS[self._kernels[k].name], inputs, where) for k in positions]
+
+    def sums(
+        self, positions: Sequence[int], inputs: tuple[Any, ...], shapes: Shapes
+    ) -> Sequence[Any] | None:
+        kernels = tuple([UFUNCS[self._kernels[k].name] for k in positions])
+        promoted = [x for k, x in enumerate(inputs, -1) if k not in self.fixed]
+        return sum_kernels(kernels, inputs, shapes, np.result_type(np.float32, *promoted))
 
     def constant_slope(self, position: int) -> int | None:
         slope: int | None = self._kernels[position].constant_slope

@@ -12,8 +12,10 @@ from .._kernels import row_gradients
 from .._operators import rows
 from .._operators.dtypes import FLOATS
 from .._registry import UFUNCS
+from .cores import Placement
 from .gufuncs import named
 from .reverse import Gradients, pull_back
+from .slabs import SLAB, slabs
 from .totals import in_working_dtype
 
 # For a weight that serves fewer elements, a call of its own costs more than a copy.
@@ -29,7 +31,56 @@ def _vjp(
     is_norm = len(operands) == in_x.nin - 1 > 1
     if is_norm and _is_led_by_rows(*operands[:-1]):
         return _of_norm(name, in_x, g, wanted, operands, keywords)
-    return pull_back(named(name), g, wanted, *operands, **keywords)
+    if is_norm and _is_widened(g, *operands):
+        found = _by_widened_slabs(name, in_x, g, wanted, operands, keywords)
+    return found or pull_back(named(name), g, wanted, *operands, **keywords)
+
+
+def _is_widened(g: Any, x: Any, *others: Any) -> bool:
+    """Whether all are plain floats, and a weight or bias of one row makes the result float64."""
+    *parameters, eps = others
+    return (
+        all(type(a) is np.ndarray and a.dtype.char in FLOATS for a in (x, *parameters))
+        and max(p.itemsize for p in parameters) == 8
+        and all(p.ndim == 1 for p in parameters)
+        and type(eps) is float
+        and (type(g) is float or (type(g) is np.ndarray and g.dtype.char in FLOATS))
+        and getattr(g, "shape", x.shape) == x.shape
+        and x.size > 0
+    )
+
+
+def _by_widened_slabs(
+    name: str,
+    in_x: np.ufunc,
+    g: Any,
+    wanted: Sequence[int],
+    operands: Sequence[Any],
+    keywords: dict[str, Any],
+) -> Gradients | None:
+    """One pass in float64, with no copy of `g` or `x` larger than a slab. None if declined."""
+    x, *parameters, eps = operands
+    places = Placement.of(named(name), keywords) if keywords else None
+    (axis,) = places.operands[0] if places else (-1,)
+    if not -x.ndim <= axis < x.ndim or (places and places.result != (axis,)):
+        return None
+    outer = sorted(set(range(x.ndim)) - {axis % x.ndim}, key=lambda k: -abs(x.strides[k]))
+    g = np.broadcast_to(g, x.shape) if type(g) is float else g
+    wide = [p.astype(float) for p in parameters]
+    in_rows = np.empty_like(x, x.dtype.char) if 0 in wanted else None
+    sums = [np.zeros(p.shape) if k in wanted else None for k, p in enumerate(parameters, 1)]
+    for slab in slabs(x.shape, SLAB // x.shape[axis], outer):
+        own = (x[slab].astype(float), *wide, eps)
+        found = row_gradients(in_x, g[slab].astype(float), own, wanted, keywords)
+        if found is None:
+            return None
+        if in_rows is not None:
+            in_rows[slab] = found[0]
+        for total, share in zip(sums, found[1:], strict=False):
+            if total is not None:
+                total += share
+    pairs = zip(sums, parameters, strict=True)
+    return in_rows, *(d if d is None else d.astype(p.dtype.char) for d, p in pairs), None
 
 
 def _is_led_by_rows(x: Any, *parameters: Any) -> bool:

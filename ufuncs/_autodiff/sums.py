@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._kernels import handler
+from .._functions.operands import has_loops
+from .._kernels import handler, sum_kernels
 from .._registry import UFUNCS
 
 Shape = tuple[int, ...]
 
 _add = UFUNCS["add"]
-
-_SLABS = 8
-_WORTH_SHORTENING = 8192  # elements
+_JUST_G = (UFUNCS["add_grad_x1"],)
 
 
 def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
@@ -60,31 +59,25 @@ def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
     if type(g) is not np.ndarray:
         # What is masked adds nothing, and a matrix would insist on two axes.
         g = np.asarray(np.ma.filled(g, 0))
-    axes = grown_axes(g.shape, shape)
-    # Only a sum along contiguous memory is pairwise; the others add one row after another.
-    pairwise = g.flags.c_contiguous and axes == tuple(range(g.ndim - len(axes), g.ndim))
-    if not pairwise and g.dtype == np.float64 and g.size > _WORTH_SHORTENING:
-        for axis in axes:
-            g = _shortened(g, axis)
-    total = _add.reduce(g, axes, np.float64 if g.dtype.char in "ef" else None, keepdims=True)
+    is_float = g.dtype.kind == "f" and has_loops(g.dtype)
+    if is_float:
+        # Unlike `add.reduce`, this groups the terms alike on and off the direct path.
+        dtype = np.promote_types(g.dtype, np.float32)
+        if found := sum_kernels(_JUST_G, (readable(g), 0.0, 0.0), (shape,), dtype):
+            return found[0]
+    total = _add.reduce(g, grown_axes(g.shape, shape), float if is_float else None, keepdims=True)
     return np.asanyarray(total).reshape(shape)
 
 
-def _shortened(g: Any, axis: int) -> Any:
-    """An array with the same sum along the axis, by adding its slabs as a tree.
+def without_repeats(x: Any) -> Any:
+    """A view that has length one along each axis along which an array is broadcast."""
+    if 0 not in x.strides:
+        return x
+    return x[tuple([slice(None if stride else 1) for stride in x.strides])]
 
-    Slabs are long even where rows are short, and the rounding errors grow only with the depth.
-    """
-    before = (slice(None),) * axis
-    while g.shape[axis] >= _SLABS and g.size > _WORTH_SHORTENING:
-        length, extra = divmod(g.shape[axis], _SLABS)
-        slabs = g[(*before, slice(extra, None))].reshape(
-            *g.shape[:axis], _SLABS, length, *g.shape[axis + 1 :]
-        )
-        total = _add.reduce(slabs, axis)
-        if extra:
-            total[(*before, slice(1))] += _add.reduce(
-                g[(*before, slice(extra))], axis, keepdims=True
-            )
-        g = total
-    return g
+
+def readable(x: Any) -> Any:
+    """The operand, but an array that is unaligned or byte-swapped as a copy that is not."""
+    if type(x) is not np.ndarray or (x.dtype.isnative and x.flags.aligned):
+        return x
+    return np.broadcast_to(without_repeats(x).astype(x.dtype.char), x.shape)

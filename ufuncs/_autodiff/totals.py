@@ -11,12 +11,14 @@ from .._kernels import handler
 from .cores import outer_shape
 from .primitives import Primitive
 from .slabs import SLAB, largest_core, part, slabs
-from .sums import Shape, grown_axes, sum_to_shape
+from .sums import Shape, grown_axes, readable, sum_to_shape, without_repeats
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 # Sums of so few terms are each finished within one slab, and so need no float64 array.
 _FEW_TERMS = 128
+
+_GLANCE = 4  # elements, which show of most arrays that a narrower dtype does not hold them
 
 
 class Request(NamedTuple):
@@ -50,8 +52,13 @@ def array_totals(request: Request) -> dict[int, Any]:
         g = np.asanyarray(g, dtype if type(g) in NUMBER_TYPES else None)
         inputs = (np.broadcast_to(g, shape, subok=True), *operands)
         request = request._replace(inputs=inputs)
-    found, whole, broadcast = {}, [], []
+    found: dict[int, Any] = {}
+    if not summed.isdisjoint(wanted) and not primitive.signature:
+        found = _in_one_pass(request)
+    whole, broadcast = [], []
     for k in wanted:
+        if k in found:
+            continue
         if primitive.constant_slope(k) == 0:
             found[k] = np.zeros(operands[k].shape, wanted[k])
         elif k not in summed:
@@ -71,35 +78,61 @@ def array_totals(request: Request) -> dict[int, Any]:
     return {k: np.asanyarray(found[k]).astype(wanted[k], copy=False) for k in wanted}
 
 
+def _in_one_pass(request: Request) -> dict[int, Any]:
+    """The gradients that the primitive computes and sums without Python, if any."""
+    primitive, (g, *operands), _, dtype, wanted, summed = request
+    if any(map(_is_subclass, request.inputs)):
+        return {}
+    if type(g) in NUMBER_TYPES:
+        g = in_working_dtype(g, dtype)
+    elif g.dtype != dtype and not np.can_cast(g.dtype, _working(dtype)):
+        g = without_repeats(g)
+        if g.size <= SLAB:
+            g = in_working_dtype(g, dtype)
+        elif _narrowed(g.flat[:_GLANCE], _working(dtype)) is not None:
+            return {}  # each slab is narrowed by itself
+    # Terms that are not summed would be held in float32.
+    apart = dtype.itemsize == 2 and not primitive.in_one_pass
+    positions = [k for k in wanted if k in summed or not apart]
+    shapes = tuple([operands[k].shape if k in summed else None for k in positions])
+    found = primitive.sums(positions, tuple(map(readable, (g, *operands))), shapes)
+    return {} if found is None else dict(zip(positions, found, strict=True))
+
+
 def _is_subclass(x: Any) -> bool:
     return type(x) is not np.ndarray and isinstance(x, np.ndarray)
 
 
+def _working(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype.itemsize > 2 else _FLOAT32
+
+
 def in_working_dtype(g: Any, dtype: np.dtype[Any]) -> Any:
     """`g` in the result's dtype or float32, if that holds it, so that only its values count."""
-    working = dtype if dtype.itemsize > 2 else _FLOAT32
+    working = _working(dtype)
     if type(g) in NUMBER_TYPES:
         return working.type(g)
     if np.can_cast(g.dtype, working):
         return g.astype(working, copy=False)
+    fails = g.size > _GLANCE and _narrowed(g.flat[:_GLANCE], working) is None
+    narrow = None if fails else _narrowed(g, working)
+    return g.astype(_FLOAT64, copy=False) if narrow is None else narrow
+
+
+def _narrowed(values: Any, dtype: np.dtype[Any]) -> Any:
+    """None if that would change one of them."""
     with np.errstate(all="ignore"):
-        for values in (g.flat[:4] if g.size > 4 else g, g):  # most fail at a glance
-            narrow = values.astype(working)
-            if not np.array_equal(narrow, values, equal_nan=True):
-                return g.astype(_FLOAT64, copy=False)
-    return narrow
+        narrow = values.astype(dtype)
+        same = (narrow == values).all() or np.array_equal(narrow, values, equal_nan=True)
+    return narrow if same else None
 
 
 def _sums(request: Request, positions: Sequence[int]) -> list[Any]:
     """These gradients, with no temporary larger than a slab. Some may need no sum."""
     primitive, inputs, outer = request.primitive, request.inputs, request.outer
     cores = (primitive.cores[-1], *primitive.cores[:-1])
-    is_whole = getattr(inputs[0], "shape", None) == request.shape and inputs[0].dtype.kind == "f"
-    is_just_g = is_whole and primitive.constant_slope(positions[0]) == 1
 
     def of_parts(g: Any, *operands: Any) -> list[Any]:
-        if is_just_g:
-            return [sum_to_shape(g, operands[positions[0]].shape)]
         terms = primitive.terms(positions, (in_working_dtype(g, request.dtype), *operands))
         return [
             sum_to_shape(term, operands[k].shape) if k in request.summed else term

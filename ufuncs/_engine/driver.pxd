@@ -112,6 +112,20 @@ cdef extern from "driver/reduction/reduction.h" nogil:
     uf_status uf_reduce(uf_reduction *reduction)
 
 
+cdef extern from "driver/totals/totals.h" nogil:
+    ctypedef struct uf_summation:
+        pass
+
+    ctypedef struct uf_reducer:
+        const uf_loop *loop
+        uf_cast cast
+        const uf_summation *floats
+
+    uf_status uf_call_reduced(
+        const uf_loop *loop, uf_layout *layout, const uf_reducer *reducers, bint sums
+    )
+
+
 cdef extern from "driver/casting.h" nogil:
     ctypedef struct uf_casting:
         uf_loop loop

@@ -60,6 +60,10 @@ typedef struct {
     uint64_t derived[UF_MAX_INPUTS];
 } uf_inputs;
 
+typedef void (*uf_fold)(const char *first, const char *x, size_t count, char *out);
+typedef void (*uf_fold_columns)(const char *x, ptrdiff_t stride, size_t rows, size_t columns,
+                                char *out);
+
 // The ufunc methods of a binary operator whose operands and result share a dtype. Strides are in
 // bytes.
 typedef struct uf_methods {
@@ -75,12 +79,21 @@ typedef struct uf_methods {
     uf_status (*indexed)(char *const operands[3], const ptrdiff_t strides[4], size_t count);
     // *out = count >= 1 contiguous elements, combined pairwise, and then with *first unless that is
     // NULL. There are no folds where the order matters.
-    void (*fold)(const char *first, const char *x, size_t count, char *out);
+    uf_fold fold;
     // Combines 1 to UF_TREE_ROWS rows of contiguous columns into one, which may be the first.
-    void (*fold_columns)(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *out);
+    uf_fold_columns fold_columns;
     // Of a float32 kernel: the same on elements that are stored as float16, but for the folds.
     const struct uf_methods *halves;
 } uf_methods;
+
+// For sums in float64. Each dtype of terms has only the members that it needs.
+typedef struct {
+    // As the methods of `add`, but for float32 in `x`, which is never `out`.
+    uf_fold fold;
+    uf_fold_columns fold_columns;
+    // sums[i] += x[i], and errors[i] += what that rounded off.
+    void (*add_exactly)(char *sums, char *errors, const char *x, size_t count);
+} uf_summation;
 
 typedef struct uf_kernel uf_kernel;
 typedef const uf_kernel *(*uf_specializer)(uf_inputs *inputs);

@@ -47,12 +47,8 @@ cdef object run_directly(
     cdef c.uf_layout layout
     cdef uint64_t[c.UF_MAX_OPERANDS] scalars
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, out == NULL, mask != NULL
-    for k in range(count):
-        if npy.PyArray_CheckExact(inputs[k]):
-            if not broadcast(&layout, <cnp.ndarray>inputs[k]):
-                return None
-        elif not store_scalar(inputs[k], types[k], loop.size[k], &scalars[k]):
-            return None
+    if not read_inputs(&layout, loop, types, inputs, scalars):
+        return None
     if mask != NULL and not (
         out != NULL and npy.PyArray_CheckExact(mask) and type_of(mask) == cnp.NPY_BOOL
         and broadcast(&layout, <cnp.ndarray>mask)
@@ -93,6 +89,20 @@ cdef object run_directly(
     return as_scalar(result)
 
 
+cdef inline bint read_inputs(
+    c.uf_layout *layout, c.uf_loop *loop, const char *types, PyObject **inputs, uint64_t *scalars
+) except -1:
+    """Widens the layout to take in the arrays, and converts the others into `scalars`."""
+    cdef int k
+    for k in range(loop.inputs):
+        if npy.PyArray_CheckExact(inputs[k]):
+            if not broadcast(layout, <cnp.ndarray>inputs[k]):
+                return False
+        elif not store_scalar(inputs[k], types[k], loop.size[k], &scalars[k]):
+            return False
+    return True
+
+
 cdef inline object compute_scalar(
     const char *name, c.uf_loop *loop, int type_num, PyObject **inputs, uint64_t *scalars
 ):
@@ -111,13 +121,17 @@ cdef inline object as_scalar(cnp.ndarray array):
     return npy.PyArray_Return(array)
 
 
-cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) except -1:
+cdef inline bint is_brief(c.uf_loop *loop, c.uf_layout *layout) noexcept:
     cdef double nanoseconds = loop.cost
-    cdef c.uf_status status
     cdef int axis
     for axis in range(layout.ndim):
         nanoseconds *= <Py_ssize_t>layout.shape[axis]
-    if nanoseconds < WORTH_RELEASING:
+    return nanoseconds < WORTH_RELEASING
+
+
+cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) except -1:
+    cdef c.uf_status status
+    if is_brief(loop, layout):
         status = c.uf_call(loop, layout)
     else:
         with nogil:
@@ -156,11 +170,15 @@ cdef inline bint broadcast(c.uf_layout *layout, cnp.ndarray array) noexcept:
 
 cdef inline bint spans(c.uf_layout *layout, cnp.ndarray out) noexcept:
     """Whether the inputs broadcast to `out`, whose shape the layout then has."""
-    cdef int axis, ndim = cnp.PyArray_NDIM(out)
-    if not broadcast(layout, out) or layout.ndim != ndim:
+    return broadcast(layout, out) and has_shape_of(layout, out)
+
+
+cdef inline bint has_shape_of(c.uf_layout *layout, cnp.ndarray array) noexcept:
+    cdef int axis, ndim = cnp.PyArray_NDIM(array)
+    if layout.ndim != ndim:
         return False
     for axis in range(ndim):
-        if layout.shape[axis] != <size_t>cnp.PyArray_DIM(out, ndim - 1 - axis):
+        if layout.shape[axis] != <size_t>cnp.PyArray_DIM(array, ndim - 1 - axis):
             return False
     return True
 

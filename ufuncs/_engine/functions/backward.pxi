@@ -1,12 +1,18 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
-def direct_vjp(dict gradients_of, dict rules):
+cdef object ADD  # our ufunc
+
+
+def direct_vjp(dict gradients_of, dict rules, add):
     """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call."""
+    global ADD
+    ADD = add
+
     def decorate(general):
         @wraps(general)
         def vjp(op, g, *operands, wrt=None, **keywords):
             result = None
-            if type(op) is type(any_ufunc) and not keywords:
+            if not keywords and (type(op) is type(any_ufunc) or callable(op) and op in rules):
                 result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
             if result is None and wrt is None and callable(op) and op in rules:
                 wanted = tuple(range(len(operands)))
@@ -17,60 +23,152 @@ def direct_vjp(dict gradients_of, dict rules):
 
 
 cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
-    """The gradients, if all that are wanted have the shape and dtype of `g`; otherwise None."""
+    """The gradients, if no input needs a cast; otherwise None."""
     cdef int k, count = len(operands)
-    if not direct_path_on or not cnp.PyArray_CheckExact(g) or cnp.PyArray_NDIM(<cnp.ndarray>g) == 0:
+    if not direct_path_on or count >= c.UF_MAX_OPERANDS // 2:
         return None
-    fusion = op.__dict__.get("_fusion") if ufuncs is None else None
-    if ufuncs is None and fusion is None or count != (<npy.PyUFuncObject *><PyObject *>op).nin:
+    fusion = None
+    if ufuncs is None:
+        fusion = op.__dict__.get("_fusion") if type(op) is type(any_ufunc) else None
+        if fusion is None or count != (<npy.PyUFuncObject *><PyObject *>op).nin:
+            return None
+    elif count != len(ufuncs):
         return None
-    if count >= c.UF_MAX_OPERANDS // 2:
-        return None
+    elif type(op) is not type(any_ufunc) and not npy.PyArray_CheckExact(<PyObject *>operands[0]):
+        return None  # a function makes an array of its first operand
     cdef uint64_t wanted = wanted_positions(wrt, count)
     cdef PyObject *inputs[c.UF_MAX_OPERANDS]
-    inputs[0] = <PyObject *>g
+    cdef c.uf_layout whole
+    inputs[0], whole.ndim = <PyObject *>g, 0
     for k in range(count):
         inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
-        if ufuncs is not None and ufuncs[k] is None or wrt is None and type(operands[k]) is int:
-            wanted &= ~(<uint64_t>1 << k)
-        if not npy.PyArray_CheckExact(inputs[k + 1]):
-            if wanted >> k & 1:
+        if npy.PyArray_CheckExact(inputs[k + 1]):
+            if not broadcast(&whole, <cnp.ndarray>inputs[k + 1]):
                 return None
-        elif not (same_shape(operands[k], g) if wanted >> k & 1 else fits_within(operands[k], g)):
-            return None
-    if wanted == 0:
+        elif type(operands[k]) is bool or wrt is None and type(operands[k]) is int:
+            wanted &= ~(<uint64_t>1 << k)
+        if ufuncs is not None and ufuncs[k] is None:
+            wanted &= ~(<uint64_t>1 << k)
+    if wanted == 0 or npy.PyArray_CheckExact(inputs[0]) and not fits_within(g, &whole):
         return None
+    shapes = shapes_of_sums(&whole, wanted, inputs + 1, count)
     if fusion is None:
-        results = run_kernels(ufuncs, wanted, inputs, count)
+        results = run_kernels(ufuncs, wanted, inputs, count, shapes)
     else:
-        results = run_derived(fusion, wanted, inputs, count)
+        results = None if shapes is not None else run_derived(fusion, wanted, inputs, count)
     return None if results is None else per_operand(results, wanted, count)
 
 
-cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int count):
+cdef inline tuple shapes_of_sums(
+    c.uf_layout *whole, uint64_t wanted, PyObject **operands, int count
+):
+    """The wanted gradients as `run_reduced` takes them, or None if `run_directly` will do."""
+    cdef int k
+    cdef uint64_t summed = 0
+    for k in range(count):
+        if wanted >> k & 1 and not has_whole_shape(operands[k], whole):
+            summed |= <uint64_t>1 << k
+    if summed == 0 and whole.ndim > 0:
+        return None
+    return tuple([
+        None if not summed >> k & 1
+        else (<object>operands[k]).shape if npy.PyArray_CheckExact(operands[k])
+        else ()
+        for k in range(count) if wanted >> k & 1
+    ])
+
+
+cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int count, tuple shapes):
+    cdef int k = 0
+    while not wanted >> k & 1:
+        k += 1
+    cdef Dispatcher first = dispatcher_of(PyTuple_GET_ITEM(ufuncs, k))
+    cdef Loop *loop = choose_loop(first, inputs)
+    if loop == NULL:
+        return None
+    cdef int dtype = loop.types[count + 1]
+    # The dtype must be the result's, in which g has no say.
+    for k in range(1, count + 1):
+        if not first.fixed >> k & 1 and type_of(inputs[k]) >= 0:
+            break
+    else:
+        if dtype != cnp.NPY_DOUBLE:
+            return None
+    if dtype == npy.NPY_HALF and (shapes is not None or type_of(inputs[0]) < 0):
+        return None  # these are computed in float32
+    cdef Gradients gradients
+    bundle_kernels(&gradients, ufuncs, wanted, dtype)
+    if shapes is None:
+        return run_directly(gradients.name, gradients.loop, gradients.types, inputs, NULL, NULL)
+    return in_dtype(
+        run_reduced(gradients.name, gradients.loop, gradients.types, inputs, shapes, ADD),
+        dtype,
+    )
+
+
+cdef tuple in_dtype(tuple arrays, int dtype):
+    if arrays is None or dtype == cnp.NPY_DOUBLE:
+        return arrays
+    return tuple([
+        x if cnp.PyArray_TYPE(x) == dtype else cnp.PyArray_Cast(x, dtype) for x in arrays
+    ])
+
+
+def sum_kernels(tuple ufuncs, tuple operands, tuple shapes, cnp.dtype dtype):
+    """`run_reduced` for some of an operator's gradient ufuncs, on their operands cast to `dtype`.
+
+    None if it declines, or if there is no such cast.
+    """
+    cdef Gradients gradients
+    cdef c.uf_casting casting
+    cdef c.uf_cast cast
+    cdef PyObject *inputs[c.UF_MAX_INPUTS]
+    cdef int k, given
+    bundle_kernels(&gradients, ufuncs, (<uint64_t>1 << len(ufuncs)) - 1, dtype.type_num)
+    c.uf_start_casting(&casting, gradients.loop)
+    for k in range(gradients.loop.inputs):
+        inputs[k] = PyTuple_GET_ITEM(operands, k)
+        given = type_of(inputs[k])
+        if given == UNSURE:
+            return None
+        if given >= 0 and given != gradients.types[k]:
+            safe = cnp.PyArray_CanCastSafely(given, gradients.types[k])
+            cast = cast_between(given, gradients.types[k]) if safe else NULL
+            if cast == NULL:
+                return None
+            c.uf_cast_input(&casting, k, cast, operands[k].itemsize)
+            gradients.loop = &casting.loop
+    return run_reduced(gradients.name, gradients.loop, gradients.types, inputs, shapes, ADD)
+
+
+cdef struct Gradients:
+    const char *name
+    c.uf_loop *loop
+    char types[2 * c.UF_MAX_INPUTS]
+    c.uf_bundle bundle
+
+
+cdef inline int bundle_kernels(
+    Gradients *gradients, tuple ufuncs, uint64_t wanted, int dtype
+) except -1:
     cdef int k, members = 0
     cdef const c.uf_loop *loops[c.UF_MAX_INPUTS]
-    cdef char[2 * c.UF_MAX_INPUTS] types
+    cdef Dispatcher dispatcher
     cdef Loop *loop = NULL
-    cdef PyObject *ufunc = NULL
-    for k in range(count):
+    for k in range(len(ufuncs)):
         if wanted >> k & 1:
-            ufunc = PyTuple_GET_ITEM(ufuncs, k)
-            loop = choose_loop(dispatcher_of(ufunc), inputs)
-            if loop == NULL:
-                return None
+            dispatcher = dispatcher_of(PyTuple_GET_ITEM(ufuncs, k))
+            loop = dispatcher.by_dtype[dtype]
+            gradients.name = (<npy.PyUFuncObject *>PyTuple_GET_ITEM(ufuncs, k)).name
+            gradients.types[loop.driver.inputs + members] = dtype
             loops[members] = &loop.driver
-            types[count + 1 + members] = loop.types[count + 1]
             members += 1
-
-    cdef c.uf_bundle bundle
-    cdef c.uf_loop *driver = &loop.driver
+    memcpy(gradients.types, loop.types, loop.driver.inputs)
+    gradients.loop = &loop.driver
     if members > 1:
-        c.uf_bundle_loops(&bundle, loops, members)
-        driver = &bundle.loop
-    memcpy(types, loop.types, count + 1)
-    name = <const char *>"vjp" if members > 1 else (<npy.PyUFuncObject *>ufunc).name
-    return run_directly(name, driver, types, inputs, NULL, NULL)
+        c.uf_bundle_loops(&gradients.bundle, loops, members)
+        gradients.name, gradients.loop = "vjp", &gradients.bundle.loop
+    return 0
 
 
 cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count):
@@ -107,16 +205,18 @@ cdef inline uint64_t wanted_positions(wrt, int count) except? 0:
     return wanted
 
 
-cdef inline bint fits_within(cnp.ndarray operand, cnp.ndarray whole) noexcept:
-    """Whether the operand broadcasts to the shape of the other."""
-    cdef int axis, extra = cnp.PyArray_NDIM(whole) - cnp.PyArray_NDIM(operand)
-    if extra < 0:
+cdef inline bint fits_within(cnp.ndarray array, c.uf_layout *whole) noexcept:
+    """Whether the array broadcasts to the layout's shape."""
+    cdef int axis, ndim = cnp.PyArray_NDIM(array)
+    if ndim > whole.ndim:
         return False
-    for axis in range(cnp.PyArray_NDIM(operand)):
-        if cnp.PyArray_DIM(operand, axis) not in (1, cnp.PyArray_DIM(whole, extra + axis)):
+    for axis in range(ndim):
+        if <size_t>cnp.PyArray_DIM(array, ndim - 1 - axis) not in (1, whole.shape[axis]):
             return False
     return True
 
 
-cdef inline bint same_shape(cnp.ndarray a, cnp.ndarray b) noexcept:
-    return cnp.PyArray_SAMESHAPE(a, b)
+cdef inline bint has_whole_shape(PyObject *operand, c.uf_layout *whole) noexcept:
+    if not npy.PyArray_CheckExact(operand):
+        return whole.ndim == 0
+    return has_shape_of(whole, <cnp.ndarray>operand)

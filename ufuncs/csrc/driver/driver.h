@@ -63,6 +63,10 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
 // One axis always remains.
 void uf_simplify(const uf_loop *loop, uf_layout *layout);
 
+// Its first and its last step. The first sees that there is an axis, and stills the unread inputs.
+void uf_prepare_axes(const uf_loop *loop, uf_layout *layout);
+void uf_merge_axes(uf_layout *layout, int operands);
+
 // Reverses the axes along which the first output runs backwards, unless the order matters, and
 // simplifies again. Returns whether there was one.
 bool uf_turn_forward(const uf_loop *loop, uf_layout *layout);

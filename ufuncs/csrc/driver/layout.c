@@ -29,7 +29,7 @@ static bool continues(const uf_layout *layout, int operands, int inner, int oute
     return true;
 }
 
-void uf_simplify(const uf_loop *loop, uf_layout *layout) {
+void uf_prepare_axes(const uf_loop *loop, uf_layout *layout) {
     const int operands = loop->operands + layout->masked;
     if (layout->ndim == 0) {
         layout->shape[layout->ndim++] = 1;
@@ -40,11 +40,9 @@ void uf_simplify(const uf_loop *loop, uf_layout *layout) {
         for (int axis = 0; axis < layout->ndim; axis++)
             layout->operand[__builtin_ctzll(unread)].strides[axis] = 0;
     }
-    const ptrdiff_t *out_strides = layout->operand[loop->inputs].strides;
-    for (int axis = 1; axis < layout->ndim; axis++) {
-        for (int at = axis; at > 0 && labs(out_strides[at]) < labs(out_strides[at - 1]); at--)
-            uf_swap_axes(layout, operands, at, at - 1);
-    }
+}
+
+void uf_merge_axes(uf_layout *layout, int operands) {
     int last = 0;
     for (int axis = 1; axis < layout->ndim; axis++) {
         if (layout->shape[axis] == 1 || continues(layout, operands, last, axis))
@@ -53,6 +51,17 @@ void uf_simplify(const uf_loop *loop, uf_layout *layout) {
             copy_axis(layout, operands, layout->shape[last] == 1 ? last : ++last, axis);
     }
     layout->ndim = last + 1;
+}
+
+void uf_simplify(const uf_loop *loop, uf_layout *layout) {
+    const int operands = loop->operands + layout->masked;
+    uf_prepare_axes(loop, layout);
+    const ptrdiff_t *out_strides = layout->operand[loop->inputs].strides;
+    for (int axis = 1; axis < layout->ndim; axis++) {
+        for (int at = axis; at > 0 && labs(out_strides[at]) < labs(out_strides[at - 1]); at--)
+            uf_swap_axes(layout, operands, at, at - 1);
+    }
+    uf_merge_axes(layout, operands);
 }
 
 bool uf_turn_forward(const uf_loop *loop, uf_layout *layout) {

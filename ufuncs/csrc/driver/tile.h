@@ -34,6 +34,31 @@ bool uf_runs_rows(const uf_loop *loop, size_t columns);
 uf_status uf_run_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
                       uint64_t scalars, size_t rows, size_t columns);
 
+// Tiles have two axes, so a layout with one gets a second.
+INLINE void uf_ensure_rows(uf_layout *layout, int operands) {
+    if (layout->ndim == 1) {
+        layout->shape[layout->ndim++] = 1;
+        for (int k = 0; k < operands; k++)
+            layout->operand[k].strides[1] = 0;
+    }
+}
+
+int uf_longest_outer_axis(const uf_layout *layout);
+
+// In bytes, as it is staged.
+INLINE size_t uf_widest_item(const uf_loop *loop) {
+    size_t widest = loop->halves ? sizeof(float) : 1;
+    for (int k = 0; k < loop->operands; k++)
+        widest = MAX(widest, loop->size[k]);
+    return widest;
+}
+
+// Finds `scalars` and `strided`, given the shape of a tile and whether it is flat.
+void uf_classify_operands(uf_tiling *tiling);
+
+// In nanoseconds per element on one thread.
+double uf_tiling_cost(const uf_tiling *tiling);
+
 // `at` points to each operand's first element in the tile.
 uf_status uf_compute_tile(const uf_tiling *tiling, uf_staging *staging, char *const at[],
                           size_t rows, size_t columns);

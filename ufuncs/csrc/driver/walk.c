@@ -126,7 +126,7 @@ static int transposed_axis(const uf_loop *loop, const uf_layout *layout) {
     return 0;
 }
 
-static int longest_outer_axis(const uf_layout *layout) {
+int uf_longest_outer_axis(const uf_layout *layout) {
     int longest = 1;
     for (int axis = 2; axis < layout->ndim; axis++)
         longest = layout->shape[axis] > layout->shape[longest] ? axis : longest;
@@ -153,9 +153,7 @@ static bool spares_a_column(const uf_tiling *tiling, size_t widest) {
 
 // Chooses the shape of a tile, and the axis that runs down it.
 static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tiling) {
-    size_t widest = loop->halves ? sizeof(float) : 1;
-    for (int k = 0; k < loop->operands; k++)
-        widest = MAX(widest, loop->size[k]);
+    const size_t widest = uf_widest_item(loop);
     const int transposed = layout->masked ? 0 : transposed_axis(loop, layout);
     int buffers = loop->operands + !!loop->halves;
     if (transposed && !loop->halves && layout->shape[0] * widest > SHORT_ROW_BYTES) {
@@ -182,14 +180,16 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
         tiling->rows = capacity / tiling->columns;
     } else if (short_rows) {
         if (length * layout->shape[1] < UF_CACHE_LINE)
-            uf_swap_axes(layout, loop->operands, 1, longest_outer_axis(layout));
+            uf_swap_axes(layout, loop->operands, 1, uf_longest_outer_axis(layout));
         tiling->rows = capacity / length;
     }
     tiling->rows = MIN(tiling->rows, layout->shape[1]);
     tiling->flat = tiling->rows == 1 || loop->halves || (short_rows && tiling->columns == length);
 }
 
-static void classify_operands(const uf_loop *loop, const uf_layout *layout, uf_tiling *tiling) {
+void uf_classify_operands(uf_tiling *tiling) {
+    const uf_loop *loop = tiling->loop;
+    const uf_layout *layout = tiling->layout;
     const bool across_rows = tiling->flat && tiling->rows > 1;
     for (int k = 0; k < loop->operands; k++) {
         const ptrdiff_t *strides = layout->operand[k].strides;
@@ -201,6 +201,11 @@ static void classify_operands(const uf_loop *loop, const uf_layout *layout, uf_t
         else if (strides[0] != loop->size[k] || !even || !whole_rows || (input && layout->in_order))
             tiling->strided |= (uint64_t)1 << k;
     }
+}
+
+double uf_tiling_cost(const uf_tiling *tiling) {
+    return cost_of(tiling->loop, tiling->scalars) +
+           STAGING_COST * (__builtin_popcountll(tiling->strided) + tiling->layout->masked);
 }
 
 // Gathering wide elements one by one costs more than a cheap operator takes to use them in place.
@@ -217,16 +222,12 @@ static bool goes_one_by_one(const uf_tiling *tiling) {
 }
 
 static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_layout *layout) {
-    if (layout->ndim == 1) {
-        layout->shape[layout->ndim++] = 1;
-        for (int k = 0; k < loop->operands + layout->masked; k++)
-            layout->operand[k].strides[1] = 0;
-    }
+    uf_ensure_rows(layout, loop->operands + layout->masked);
     uf_tiling tiling = {.loop = loop, .layout = layout};
     for (int k = 0; k < loop->inputs; k++)
         tiling.in_place |= layout->operand[k].data == layout->operand[loop->inputs].data;
     shape_tiles(loop, layout, &tiling);
-    classify_operands(loop, layout, &tiling);
+    uf_classify_operands(&tiling);
     tiling.one_by_one = goes_one_by_one(&tiling);
     if (tiling.rows == 1 && !(tiling.strided | loop->halves | layout->masked)) {
         tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
@@ -245,8 +246,7 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
     }
     tiling.stream = streams(loop, layout, count) && !layout->masked &&
                     !((tiling.strided | loop->halves) >> loop->inputs);
-    double cost = cost_of(loop, tiling.scalars) +
-                  STAGING_COST * (__builtin_popcountll(tiling.strided) + layout->masked);
+    const double cost = uf_tiling_cost(&tiling);
     return uf_parallel(compute_tiles, &tiling, tiles, layout->in_order ? 0 : cost * count);
 }
 

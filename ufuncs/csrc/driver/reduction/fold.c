@@ -1,5 +1,6 @@
 // Reduces a strip as a tree: first each tile, then the tiles' totals in pairs.
 #include "strip.h"
+#include "tree.h"
 
 // In elements.
 enum { FIRST_LOOK = 64, WORTH_GATHERING = 16 };
@@ -60,28 +61,11 @@ static void fold_by_lines(const uf_plan *plan, const uf_room *room, uf_part tile
     }
 }
 
-// Each round folds the eighths of the rows onto each other. Where there are no gaps, an eighth is
-// one long row, which fills the vectors however narrow the tile is.
 static void fold_by_rows(const uf_plan *plan, const uf_room *room, uf_part tile, char *totals) {
-    const __auto_type fold = plan->methods->fold_columns;
-    const size_t columns = tile.columns;
-    const ptrdiff_t row_bytes = (ptrdiff_t)(columns * plan->size);
-    char *folded = room->totals[MOST_PENDING];
-    uf_staged x = uf_stage_tile(plan, room, tile);
-    ptrdiff_t rows = (ptrdiff_t)tile.rows;
-    while (rows > UF_TREE_ROWS) {
-        const ptrdiff_t eighth = rows / UF_TREE_ROWS, rest = rows % UF_TREE_ROWS;
-        const ptrdiff_t together = x.stride == row_bytes ? eighth : 1;
-        for (ptrdiff_t row = 0; row < eighth; row += together)
-            fold(x.data + row * x.stride, eighth * x.stride, UF_TREE_ROWS, together * columns,
-                 folded + row * row_bytes);
-        if (rest)
-            fold(x.data + (rows - rest) * x.stride, x.stride, rest, columns,
-                 folded + eighth * row_bytes);
-        x = (uf_staged){folded, row_bytes};
-        rows = eighth + (rest > 0);
-    }
-    fold(x.data, x.stride, rows, columns, totals);
+    const uf_fold_columns fold = plan->methods->fold_columns;
+    const uf_staged x = uf_stage_tile(plan, room, tile);
+    uf_fold_rows(fold, fold, x.data, x.stride, plan->size, tile.rows, tile.columns, plan->size,
+                 room->totals[MOST_PENDING], totals);
 }
 
 void uf_fold_strip(const uf_plan *plan, const uf_room *room, const uf_part *strip, size_t tile,

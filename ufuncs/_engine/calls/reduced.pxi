@@ -1,0 +1,103 @@
+# A whole call on plain arrays whose outputs are reduced as they are computed.
+
+cdef object run_reduced(
+    const char *name, c.uf_loop *loop, const char *types, PyObject **inputs, tuple shapes, reducer
+):
+    """A tuple of new arrays, or None if the call is empty or has too many axes.
+
+    `shapes` has, per output, None to store it in full, or the shape to reduce it to by `reducer`:
+    our add, maximum or minimum. Sums are in 64 bits.
+    """
+    cdef int k, count = loop.inputs
+    cdef bint sums = strcmp((<npy.PyUFuncObject *><PyObject *>reducer).name, "add") == 0
+    cdef c.uf_layout layout
+    cdef c.uf_reducer[c.UF_MAX_OPERANDS] reducers
+    cdef uint64_t[c.UF_MAX_OPERANDS] scalars
+    layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, True, False
+    if not read_inputs(&layout, loop, types, inputs, scalars):
+        return None
+    cdef list results = []
+    for k in range(count, loop.operands):
+        shape = shapes[k - count]
+        if shape is None:
+            reducers[k - count].loop = NULL
+            array = allocate(&layout, inputs, count, types[k])
+        else:
+            array = allocate_totals(
+                &layout, shape, choose_reducer(&reducers[k - count], reducer, sums, types[k])
+            )
+            if array is None:
+                return None
+        place(&layout, k, <PyObject *>array, NULL)
+        results.append(array)
+    for k in range(count):
+        place(&layout, k, inputs[k], &scalars[k])
+
+    cdef c.uf_status status
+    if is_brief(loop, &layout):
+        status = c.uf_call_reduced(loop, &layout, reducers, sums)
+    else:
+        with nogil:
+            status = c.uf_call_reduced(loop, &layout, reducers, sums)
+    report(name, status)
+    for k in range(count, count if sums else loop.operands):
+        if types[k] == npy.NPY_HALF and shapes[k - count] is not None:
+            results[k - count] = cnp.PyArray_Cast(results[k - count], npy.NPY_HALF)
+    return tuple(results)
+
+
+cdef int choose_reducer(c.uf_reducer *chosen, reducer, bint sums, int terms) except -1:
+    """Returns the totals' dtype. The extremes of float16 are found as float32."""
+    cdef int totals = cnp.NPY_FLOAT if terms == npy.NPY_HALF else terms
+    if sums:
+        totals = (
+            cnp.NPY_DOUBLE if cnp.PyTypeNum_ISFLOAT(terms)
+            else terms if terms in (cnp.NPY_LONGLONG, cnp.NPY_ULONGLONG)
+            else cnp.NPY_UINT64 if cnp.PyTypeNum_ISUNSIGNED(terms)
+            else cnp.NPY_INT64
+        )
+    cdef Dispatcher dispatcher = dispatcher_of(<PyObject *>reducer)
+    chosen.loop = &dispatcher.by_dtype[totals].driver
+    chosen.cast = NULL if terms == totals else cast_between(terms, totals)
+    chosen.floats = NULL
+    if sums and terms in (cnp.NPY_FLOAT, cnp.NPY_DOUBLE):
+        chosen.floats = summation_of(terms == cnp.NPY_DOUBLE)
+    return totals
+
+
+cdef const c.uf_summation *known_summations[2]
+
+
+cdef inline const c.uf_summation *summation_of(bint double) noexcept:
+    if known_summations[double] == NULL:
+        known_summations[double] = <const c.uf_summation *>c.uf_find(
+            "summation", <const char *>"f64" if double else <const char *>"f32"
+        )
+    return known_summations[double]
+
+
+cdef object allocate_totals(c.uf_layout *layout, tuple shape, int type_num):
+    """None unless the shape broadcasts to the layout's."""
+    cdef cnp.npy_intp[c.UF_MAX_DIMS] lengths
+    cdef int axis, ndim = len(shape)
+    if ndim > layout.ndim:
+        return None
+    for axis in range(ndim):
+        lengths[axis] = shape[axis]
+        if lengths[axis] != 1 and <size_t>lengths[axis] != layout.shape[ndim - 1 - axis]:
+            return None
+    return cnp.PyArray_SimpleNew(ndim, lengths, type_num)
+
+
+def call_reduced(ufunc, tuple operands, tuple shapes, reducer):
+    """`run_reduced` for one of our elementwise ufuncs; None too if an operand needs a cast."""
+    cdef Dispatcher dispatcher = dispatcher_of(<PyObject *>ufunc)
+    cdef PyObject *inputs[c.UF_MAX_OPERANDS]
+    cdef int k
+    for k in range(dispatcher.inputs):
+        inputs[k] = PyTuple_GET_ITEM(operands, k)
+    cdef Loop *loop = choose_loop(dispatcher, inputs)
+    if loop == NULL:
+        return None
+    name = (<npy.PyUFuncObject *><PyObject *>ufunc).name
+    return run_reduced(name, &loop.driver, loop.types, inputs, shapes, reducer)

@@ -1,0 +1,53 @@
+// How a call with reduced outputs is cut up. A tile has columns along axis 0 and rows along axis 1.
+// A piece is a box of tiles that one thread goes through in order. Pieces that have terms of the
+// same totals each keep a copy of them, and the copies are combined at the end.
+#pragma once
+
+#include "../tile.h"
+#include "totals.h"
+
+enum {
+    TILE_TERMS = 2048,
+    // A mover may write one vector past its last element.
+    WORK_BYTES = TILE_TERMS * sizeof(double) + UF_MAX_VECTOR_BYTES,
+};
+
+// A reduced output.
+typedef struct {
+    const uf_reducer *reducer;
+    char *copies;     // the output itself if one is enough
+    size_t bytes;     // of a copy
+    uint8_t operand;  // its place in the layout
+    uint8_t axes;     // bit a: it is reduced along axis a
+    uint8_t sharers;  // how many pieces have terms of each total
+    bool compensated; // each copy is followed by the sums of its rounding errors
+} uf_total;
+
+typedef struct {
+    const uf_layout *layout;
+    uf_tiling tiling;     // computes a tile, or as much of one as its buffers hold
+    size_t rows, columns; // of a whole tile
+    size_t tiles[UF_MAX_DIMS], cuts[UF_MAX_DIMS]; // how many tiles and pieces lie along each axis
+    size_t elements, pieces;
+    size_t terms_bytes; // of the buffer for one output's terms
+    bool sums;
+    int count;
+    uf_total total[UF_MAX_OPERANDS];
+    uf_layout terms; // the layout, but with those buffers for the reduced outputs
+} uf_totals_plan;
+
+// It rewrites the layout.
+void uf_plan_totals(uf_totals_plan *plan, const uf_loop *loop, uf_layout *layout,
+                    const uf_reducer reducers[]);
+
+// A tile's terms of one output, and the totals that they belong to.
+typedef struct {
+    const char *terms;
+    size_t rows, columns;
+    char *totals;
+    bool fresh; // the totals have had no term yet
+} uf_terms;
+
+// `work` is two buffers.
+void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, uf_terms tile,
+                  char (*work)[WORK_BYTES]);

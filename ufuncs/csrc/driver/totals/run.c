@@ -1,0 +1,182 @@
+// Shares the pieces out over the pool, and combines their copies of the totals.
+#include "../reduction/reduction.h"
+#include "plan.h"
+
+#include <stdlib.h>
+
+// What folding costs, in nanoseconds for each term.
+#define TERM_COST 0.08
+
+// One thread's buffers.
+typedef struct {
+    uf_staging *staging;
+    char (*work)[WORK_BYTES];
+    char *terms;
+} room;
+
+// A piece, in elements along each axis.
+typedef struct {
+    size_t begin[UF_MAX_DIMS], end[UF_MAX_DIMS];
+    uint8_t copy[UF_MAX_OPERANDS]; // which one it has of each output's totals
+} box;
+
+INLINE size_t step_along(const uf_totals_plan *plan, int axis) {
+    return axis == 0 ? plan->columns : axis == 1 ? plan->rows : 1;
+}
+
+static void find_piece(const uf_totals_plan *plan, unsigned piece, box *found) {
+    for (int i = 0; i < plan->count; i++)
+        found->copy[i] = 0;
+    for (int axis = 0; axis < plan->layout->ndim; axis++) {
+        found->begin[axis] = 0;
+        found->end[axis] = plan->layout->shape[axis];
+        const unsigned cuts = (unsigned)plan->cuts[axis];
+        if (cuts == 1)
+            continue;
+        const size_t cut = piece % cuts, tiles = plan->tiles[axis], step = step_along(plan, axis);
+        piece /= cuts;
+        found->begin[axis] = tiles * cut / cuts * step;
+        found->end[axis] = MIN(tiles * (cut + 1) / cuts * step, found->end[axis]);
+        for (int i = 0; i < plan->count; i++) {
+            if (HAS_BIT(plan->total[i].axes, axis))
+                found->copy[i] = (uint8_t)(found->copy[i] * cuts + cut);
+        }
+    }
+}
+
+static uf_status compute_terms(const uf_tiling *tiling, uf_staging *staging, char *const at[],
+                               size_t rows, size_t columns) {
+    if (rows <= tiling->rows && columns <= tiling->columns)
+        return uf_compute_tile(tiling, staging, at, rows, columns);
+    uf_status status = 0;
+    for (size_t row = 0; row < rows; row += tiling->rows) {
+        for (size_t column = 0; column < columns; column += tiling->columns) {
+            char *part[UF_MAX_OPERANDS];
+            for (int k = 0; k < tiling->loop->operands; k++) {
+                const ptrdiff_t *strides = tiling->layout->operand[k].strides;
+                part[k] = at[k] + (ptrdiff_t)column * strides[0] + (ptrdiff_t)row * strides[1];
+            }
+            status |= uf_compute_tile(tiling, staging, part, MIN(tiling->rows, rows - row),
+                                      MIN(tiling->columns, columns - column));
+        }
+    }
+    return status;
+}
+
+INLINE size_t copy_bytes(const uf_total *total) { return total->bytes << total->compensated; }
+
+// It finds the hardware's flags clear, and leaves them so.
+static uf_status run_tile(const uf_totals_plan *plan, const room *own, const box *piece,
+                          const size_t index[]) {
+    const uf_loop *loop = plan->tiling.loop;
+    const uf_layout *layout = plan->layout;
+    char *at[UF_MAX_OPERANDS];
+    ptrdiff_t offset[UF_MAX_OPERANDS];
+    for (int k = 0; k < loop->operands; k++) {
+        offset[k] = 0;
+        for (int axis = 0; axis < layout->ndim; axis++)
+            offset[k] += (ptrdiff_t)index[axis] * layout->operand[k].strides[axis];
+        at[k] = layout->operand[k].data + offset[k];
+    }
+    for (int i = 0; i < plan->count; i++)
+        at[plan->total[i].operand] = own->terms + i * plan->terms_bytes;
+    const size_t rows = MIN(plan->rows, piece->end[1] - index[1]),
+                 columns = MIN(plan->columns, piece->end[0] - index[0]);
+    const uf_status status =
+        uf_return_flags(loop, 0, compute_terms(&plan->tiling, own->staging, at, rows, columns));
+
+    unsigned moved = 0;
+    for (int axis = 0; axis < layout->ndim; axis++)
+        moved |= (unsigned)(index[axis] != piece->begin[axis]) << axis;
+    for (int i = 0; i < plan->count; i++) {
+        const uf_total *total = &plan->total[i];
+        char *totals = total->copies + piece->copy[i] * copy_bytes(total) + offset[total->operand];
+        const uf_terms tile = {at[total->operand], rows, columns, totals, !(moved & total->axes)};
+        uf_add_terms(plan, total, tile, own->work);
+    }
+    const uf_status raised = uf_swap_flags(0);
+    return plan->sums ? status | raised : status;
+}
+
+static uf_status run_piece(const uf_totals_plan *plan, const room *own, unsigned number) {
+    box piece;
+    find_piece(plan, number, &piece);
+    size_t index[UF_MAX_DIMS];
+    memcpy(index, piece.begin, sizeof index);
+    uf_status status = 0;
+    for (int axis = 0; axis < plan->layout->ndim;) {
+        status |= run_tile(plan, own, &piece, index);
+        for (axis = 0; axis < plan->layout->ndim; axis++) {
+            if ((index[axis] += step_along(plan, axis)) < piece.end[axis])
+                break;
+            index[axis] = piece.begin[axis];
+        }
+    }
+    return status;
+}
+
+static uf_status run_pieces(void *context, size_t piece, size_t end) {
+    const uf_totals_plan *plan = context;
+    const size_t terms_bytes = plan->count * plan->terms_bytes;
+    const room own = {uf_scratch(UF_FOR_TASK), uf_scratch(UF_FOR_FOLDS),
+                      uf_borrow(UF_FOR_TERMS, terms_bytes)};
+    _Static_assert(2 * sizeof *own.work <= UF_SCRATCH_BYTES, "the buffers fit");
+    uf_status status = UF_NO_MEMORY;
+    if (own.staging && own.work && own.terms) {
+        own.staging->rows = 0;
+        for (status = 0; piece < end; piece++)
+            status |= run_piece(plan, &own, (unsigned)piece);
+    }
+    uf_give_back(own.terms, terms_bytes);
+    return status;
+}
+
+INLINE size_t count_copies(const uf_total *total) {
+    return (size_t)total->sharers << total->compensated;
+}
+
+static uf_status join_copies(const uf_totals_plan *plan, const uf_total *total) {
+    const uf_loop *loop = total->reducer->loop;
+    const ptrdiff_t size = loop->size[0];
+    uf_reduction call = {
+        .loop = loop,
+        .x = total->copies,
+        .x_size = size,
+        .out = plan->layout->operand[total->operand].data,
+        .kept = {1, {{.length = total->bytes / size, .x = size, .out = size}}},
+        .reduced = {1, {{.length = count_copies(total), .x = (ptrdiff_t)total->bytes}}},
+    };
+    return uf_reduce(&call);
+}
+
+static uf_status run_plan(uf_totals_plan *plan) {
+    const uf_status before = uf_swap_flags(0);
+    const double nanoseconds =
+        plan->pieces > 1 ? uf_tiling_cost(&plan->tiling) + TERM_COST * plan->count : 0;
+    const uf_status status =
+        uf_parallel(run_pieces, plan, plan->pieces, nanoseconds * plan->elements);
+    uf_swap_flags(before);
+    return status;
+}
+
+uf_status uf_call_reduced(const uf_loop *loop, uf_layout *layout, const uf_reducer reducers[],
+                          bool sums) {
+    uf_totals_plan plan;
+    uf_plan_totals(&plan, loop, layout, reducers);
+    plan.sums = sums;
+    uf_total *const end = plan.total + plan.count;
+    uf_status status = 0;
+    for (uf_total *total = plan.total; total < end; total++) {
+        if (count_copies(total) > 1 &&
+            !(total->copies = malloc(count_copies(total) * total->bytes)))
+            status = UF_NO_MEMORY;
+    }
+    status = status ? status : run_plan(&plan);
+    for (uf_total *total = plan.total; total < end; total++) {
+        if (count_copies(total) > 1) {
+            status |= status & UF_NO_MEMORY ? 0 : join_copies(&plan, total);
+            free(total->copies);
+        }
+    }
+    return status;
+}
