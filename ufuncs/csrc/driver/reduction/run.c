@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_VECTOR = 256 }; // elements
+enum { SHORT_VECTOR = 256, GLANCE = 32 }; // elements
+
+#define GLANCE_COST 30.0 // nanoseconds for a column that is decided at once
 
 typedef struct {
     uf_plan plan;
@@ -131,12 +133,24 @@ static uf_status run_in_pieces(job *work) {
     return status;
 }
 
+// If `any` or `all` knows the first column's answer at once, the others are likely as quick.
+static double expected_nanoseconds(const uf_plan *plan) {
+    const uf_reduction *call = plan->call;
+    if (call->loop->deciding < 0 || !plan->folds || !plan->by_lines || plan->converts)
+        return plan->nanoseconds;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)MIN(plan->down.length, GLANCE); i++) {
+        if ((call->x[i * plan->down.x] != 0) == call->loop->deciding)
+            return MIN(plan->nanoseconds, GLANCE_COST * plan->strips * plan->columns);
+    }
+    return plan->nanoseconds;
+}
+
 static __attribute__((noinline)) uf_status run_planned(uf_reduction *call) {
     job work;
     uf_plan_reduction(&work.plan, call);
     return work.plan.pieces > 1
                ? run_in_pieces(&work)
-               : uf_parallel(run_strips, &work, work.plan.strips, work.plan.nanoseconds);
+               : uf_parallel(run_strips, &work, work.plan.strips, expected_nanoseconds(&work.plan));
 }
 
 // A plan would take longer than such a call, and come to the same.
