@@ -22,8 +22,6 @@ cdef inline object call_directly(
 ):
     cdef PyObject *out = options.out
     cdef PyObject *mask = options.mask
-    if out != NULL and dispatcher.outputs > 1:
-        return None
     cdef const char *name = NULL
     if not dispatcher.silent:
         name = ufunc.name
@@ -42,7 +40,7 @@ cdef object run_directly(
     const char *name, c.uf_loop *loop, const char *types, PyObject **inputs, PyObject *out,
     PyObject *mask
 ):
-    """The result, or a tuple of them if the loop has several outputs and so no `out`."""
+    """The result. If the loop has several outputs, that is a tuple, and so is `out`."""
     cdef int k, count = loop.inputs
     cdef c.uf_layout layout
     cdef uint64_t[c.UF_MAX_OPERANDS] scalars
@@ -54,7 +52,7 @@ cdef object run_directly(
         and broadcast(&layout, <cnp.ndarray>mask)
     ):
         return None
-    if out != NULL and not (is_writable(out, types[count]) and spans(&layout, <cnp.ndarray>out)):
+    if out != NULL and not takes_outputs(&layout, out, types + count, loop.operands - count):
         return None
 
     if layout.ndim == 0 and out == NULL and loop.operands == count + 1 and not loop.halves:
@@ -62,6 +60,10 @@ cdef object run_directly(
     if loop.operands == count + 1:
         result = <object>out if out != NULL else allocate(&layout, inputs, count, types[count])
         place(&layout, count, <PyObject *>result, NULL)
+    elif out != NULL:
+        result = <object>out
+        for k in range(count, loop.operands):
+            place(&layout, k, PyTuple_GET_ITEM(result, k - count), NULL)
     else:
         result = PyTuple_New(loop.operands - count)
         for k in range(count, loop.operands):
@@ -72,7 +74,7 @@ cdef object run_directly(
     for k in range(count):
         place(&layout, k, inputs[k], &scalars[k])
     if mask != NULL:
-        place(&layout, count + 1, mask, NULL)
+        place(&layout, loop.operands, mask, NULL)
 
     cdef bint scalar_result = layout.ndim == 0 and out == NULL
     if layout.ndim != 1 or loop.unread:
@@ -101,6 +103,26 @@ cdef inline bint read_inputs(
         elif not store_scalar(inputs[k], types[k], loop.size[k], &scalars[k]):
             return False
     return True
+
+
+cdef inline bint takes_outputs(
+    c.uf_layout *layout, PyObject *out, const char *types, int count
+) except -1:
+    if count == 1:
+        return is_writable(out, types[0]) and spans(layout, <cnp.ndarray>out)
+    if type(<object>out) is not tuple or len(<tuple>out) != count:
+        return False
+    cdef PyObject *first = PyTuple_GET_ITEM(<object>out, 0)
+    cdef PyObject *array
+    cdef int k
+    for k in range(count):
+        array = PyTuple_GET_ITEM(<object>out, k)
+        if not (
+            is_writable(array, types[k])
+            and cnp.PyArray_SAMESHAPE(<cnp.ndarray>array, <cnp.ndarray>first)
+        ):
+            return False
+    return spans(layout, <cnp.ndarray>first)
 
 
 cdef inline object compute_scalar(

@@ -60,7 +60,8 @@ cdef inline bint read_options(
 ) except -1:
     """Whether the call has nothing but inputs, `out`, `where` and `dtype`."""
     cdef Py_ssize_t k, inputs = (<npy.PyUFuncObject *>ufunc).nin
-    if given == inputs + 1:
+    cdef bint one_output = (<npy.PyUFuncObject *>ufunc).nout == 1
+    if given == inputs + 1 and one_output:
         if <object>ufunc is numpy_maximum or <object>ufunc is numpy_minimum:
             return False  # these warn of a positional `out`
         options.out = args[inputs]
@@ -70,7 +71,7 @@ cdef inline bint read_options(
         keyword = <str>PyTuple_GET_ITEM(<object>keywords, k)
         if keyword == "out" and given == inputs:
             options.out = args[given + k]
-            if type(<object>options.out) is tuple and len(<tuple>options.out) == 1:
+            if one_output and type(<object>options.out) is tuple and len(<tuple>options.out) == 1:
                 options.out = PyTuple_GET_ITEM(<object>options.out, 0)
         elif keyword == "where":
             options.mask = args[given + k]

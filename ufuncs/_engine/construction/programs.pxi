@@ -108,6 +108,27 @@ cdef class Program:
         uf_use_program(loop, binding)
 
 
+@cython.final
+@cython.internal
+cdef class FixedBinding:
+    cdef uf_binding binding
+
+
+def make_program_ufunc(str name, code, parameters=()):
+    """A ufunc whose one loop runs the code as it stands, with these NumPy scalars as parameters."""
+    if [x.dtype.char for x in parameters] != [*code.parameters]:
+        raise TypeError(f"the code takes parameters of the types {code.parameters!r}")
+    inputs, outputs = code.signature.split("->")
+    cdef Dispatcher dispatcher = Dispatcher(1, len(inputs), len(outputs), 0)
+    cdef FixedBinding fixed = FixedBinding()
+    cdef Program program = Program(code)
+    cdef bytes cells = b"".join([x.tobytes().ljust(sizeof(uint64_t)) for x in parameters])
+    dispatcher.kept += [program, fixed, cells]
+    fixed.binding.parameters = <const uint64_t *><const char *>cells
+    program.use(&dispatcher.add_loop(code.signature).driver, &fixed.binding)
+    return publish(dispatcher, name, "")
+
+
 cdef tuple ERROR_NAMES = ("divide by zero", "overflow", "underflow", "invalid value")
 
 
