@@ -22,7 +22,7 @@ HELPERS = {
     "cast_half_to_f64": "f32",
     **{f"{name}_on_halves": "f32" for name in _ON_HALVES},
     "rounds_as_float": "i64 u64",
-    "chains": "floats",
+    "steps": "floats i32 u32 i64 u64",
     "copy": "bool u8 u16 u32 u64 floats",
     **{f"round_to_{kind}{bits}": "floats" for kind in "iu" for bits in (8, 16, 32, 64)},
     "round_to_f16": "floats",

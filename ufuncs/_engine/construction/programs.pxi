@@ -27,6 +27,7 @@ cdef extern from "fused/program.h" nogil:
     uf_program *uf_new_program(
         unsigned inputs, unsigned parameters, unsigned constants, unsigned operations
     )
+    void uf_finish_program(uf_program *program)
     void uf_free_program(uf_program *program)
     void uf_use_program(c.uf_loop *loop, uf_binding *binding)
 
@@ -86,6 +87,7 @@ cdef class Program:
             value += 1
         if unwritten:
             raise ValueError(f"no operation gives the outputs {list(unwritten)}")
+        uf_finish_program(self.program)
 
     def __dealloc__(self):
         uf_free_program(self.program)

@@ -38,6 +38,7 @@ void uf_start_casting(uf_casting *casting, const uf_loop *inner) {
 void uf_cast_input(uf_casting *casting, int k, uf_cast cast, size_t size) {
     casting->cast[k] = cast;
     casting->loop.compute = compute;
+    casting->loop.compute_rows = NULL;
     casting->loop.methods = NULL;
     casting->loop.size[k] = size;
     casting->loop.cost += CAST_COST;

@@ -20,6 +20,10 @@ struct uf_loop {
     // too. Bit k of `scalars`: input k is one value.
     uf_status (*compute)(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
                          bool stream);
+    // The same for rows that are `steps` bytes apart and share their scalars, with one set-up for
+    // all. NULL where that would save little.
+    uf_status (*compute_rows)(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
+                              uint64_t scalars, size_t rows, size_t count, bool stream);
     // What `cost` comes down to with these scalars. NULL if they make no difference.
     float (*cost_with_scalars)(const uf_loop *loop, uint64_t scalars);
     const uf_kernel *kernel;

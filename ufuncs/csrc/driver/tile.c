@@ -34,11 +34,16 @@ static uf_status compute_by_rows(const uf_tiling *tiling, char *const data[], ui
     const uf_loop *loop = tiling->loop;
     char *in_row[UF_MAX_OPERANDS];
     ptrdiff_t steps[UF_MAX_OPERANDS];
+    bool same_scalars = true;
     for (int k = 0; k < loop->operands; k++) {
         in_row[k] = data[k];
         steps[k] = HAS_BIT(buffered, k) ? (ptrdiff_t)tile.columns * loop->size[k]
                                         : tiling->layout->operand[k].strides[1];
+        same_scalars &= !HAS_BIT(tiling->scalars, k) || steps[k] == 0;
     }
+    if (loop->compute_rows && same_scalars)
+        return loop->compute_rows(loop, data, steps, tiling->scalars, tile.rows, tile.columns,
+                                  tiling->stream);
     if (!tiling->stream && !tiling->in_place && uf_runs_rows(loop, tile.columns))
         return uf_run_rows(loop, in_row, steps, tiling->scalars, tile.rows, tile.columns);
     uf_status status = 0;

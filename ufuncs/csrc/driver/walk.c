@@ -10,6 +10,7 @@ enum {
     UNBUFFERED_TILE = 8192, // elements
     MANY_ELEMENTS = 8 * UNBUFFERED_TILE,
     COLUMN_ROW_BYTES = 640, // a row of this length is worth a call of its own beside a column
+    ROWS_IN_PLACE = 4096,   // elements of a tile that `compute_rows` takes
     CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
     STREAMING_BYTES = 24
         << 20, // an output this large will have left the caches before its next use
@@ -151,6 +152,24 @@ static bool spares_a_column(const uf_tiling *tiling, size_t widest) {
     return column;
 }
 
+// Whether the loop should take many rows at a time where they lie. Short ones are still joined if
+// that takes no more than keeping a broadcast row in a buffer.
+static bool takes_rows_in_place(const uf_loop *loop, const uf_layout *layout) {
+    if (!loop->compute_rows || loop->halves || layout->masked || layout->in_order)
+        return false;
+    size_t row_bytes = 0;
+    bool gaps = false;
+    for (int k = 0; k < loop->operands; k++) {
+        const ptrdiff_t *strides = layout->operand[k].strides;
+        const ptrdiff_t length = strides[0] * (ptrdiff_t)layout->shape[0];
+        if (strides[0] != loop->size[k] && (k >= loop->inputs || strides[0] || strides[1]))
+            return false;
+        row_bytes = MAX(row_bytes, (size_t)length);
+        gaps |= strides[1] != 0 && strides[1] != length;
+    }
+    return row_bytes > SHORT_ROW_BYTES || (gaps && row_bytes >= 2 * uf_cpu.vector_bytes);
+}
+
 // Chooses the shape of a tile, and the axis that runs down it.
 static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tiling) {
     const size_t widest = uf_widest_item(loop);
@@ -226,10 +245,16 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
     uf_tiling tiling = {.loop = loop, .layout = layout};
     for (int k = 0; k < loop->inputs; k++)
         tiling.in_place |= layout->operand[k].data == layout->operand[loop->inputs].data;
-    shape_tiles(loop, layout, &tiling);
+    const bool as_they_lie = takes_rows_in_place(loop, layout);
+    if (as_they_lie) {
+        tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
+        tiling.rows = MIN(layout->shape[1], MAX(ROWS_IN_PLACE / tiling.columns, 1));
+    } else {
+        shape_tiles(loop, layout, &tiling);
+    }
     uf_classify_operands(&tiling);
     tiling.one_by_one = goes_one_by_one(&tiling);
-    if (tiling.rows == 1 && !(tiling.strided | loop->halves | layout->masked)) {
+    if (!as_they_lie && tiling.rows == 1 && !(tiling.strided | loop->halves | layout->masked)) {
         tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
         tiling.rows = layout->shape[0] * layout->shape[1] < MANY_ELEMENTS
                           ? 1

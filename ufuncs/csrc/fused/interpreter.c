@@ -1,327 +1,372 @@
-// Runs a program on contiguous operands, one block at a time.
+// Runs a program on rows of contiguous operands, one block at a time.
+//
+// The hardware's flags are errors after some operations and mean nothing after others, and reading
+// them stalls the CPU. So they are read once for a span of blocks. Only if one is raised that may
+// be news is the span done again, by a wary plan, which reads them after each instruction.
 #include "../driver/groups.h"
 #include "plan.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
-    WORTH_ALIGNING = 32, // granules
-    SPAN = 16,           // blocks
+    MOST_PLANS = 64,
+    SPAN = 16,                // blocks
+    WORTH_ALIGNING = 4 << 10, // bytes of a row, like the next two
+    WORTH_STREAMING = 8 << 10,
     FAR_BYTES = 96 << 10,
 };
 
-// A kernel instruction, made ready for one call.
-typedef struct {
-    const uf_kernel *kernel;
-    uf_block block;
-    const char *const *source[UF_MAX_INPUTS]; // where to find each of block.in
-    char *const *target;
-} bound_kernel;
+#define EACH_BIT(k, set)                                                                           \
+    for (uint64_t left_ = (set), k; left_ && (k = __builtin_ctzll(left_), true); left_ &= left_ - 1)
 
 // One call on one thread.
 typedef struct {
-    const uf_loop *loop;
     const uf_program *program;
     const uint64_t *parameters;
-    const uf_plan *plan;
     char *const *data;
-    uint64_t moving;     // the inputs that are arrays
-    char **at;           // per value, where it lies
-    uint64_t *cells;     // per value, room for one element
-    bound_kernel *bound; // per instruction
-    char *repeated, *registers;
-    char *spare; // per operand, room for one block
-    char **operand_at[UF_MAX_OPERANDS];
-    uint8_t size[UF_MAX_OPERANDS];
+    const ptrdiff_t *steps; // from row to row
+    size_t rows, count;
+    size_t row, first; // what comes next
+    uint64_t scalars;  // these two of the inputs that are read
+    uint64_t arrays;
+    bool in_place; // an input is also an output
+    bool stream;
+    bool far;        // the operands are too long to be in this core's cache
+    bool unsettling; // a wary plan has seen flags that would stop a quick one
     uf_status status;
-    bool far;  // the operands are too long to be in this core's cache
-    bool wary; // false flags have been raised lately
+    const uf_plan *plan;
+    uf_slot *slots; // and the rest of the plan's memory
 } frame;
 
-INLINE size_t spare_bytes(const frame *f) { return f->plan->block * f->plan->widest; }
+INLINE char *memory_at(const frame *f, size_t offset) { return (char *)f->slots + offset; }
 
-INLINE void *carve(uintptr_t *next, size_t bytes) {
-    void *start = (void *)*next;
-    *next += (bytes + UF_MAX_VECTOR_BYTES - 1) & -UF_MAX_VECTOR_BYTES;
-    return start;
+INLINE char *element(const frame *f, int k, size_t row, size_t i) {
+    return f->data[k] + (row ? (ptrdiff_t)row * f->steps[k] : 0) + i * f->program->operand_size[k];
 }
 
-// Returns the size of the frame's memory.
-INLINE size_t lay_out_frame(frame *f, char *memory) {
-    const size_t values = first_result(f->program) + f->program->operations;
-    uintptr_t next = (uintptr_t)memory;
-    f->registers = carve(&next, f->plan->register_bytes);
-    f->at = carve(&next, values * sizeof *f->at);
-    f->cells = carve(&next, values * sizeof *f->cells);
-    f->bound = carve(&next, f->plan->instructions * sizeof *f->bound);
-    f->repeated = carve(&next, f->plan->repeated_bytes);
-    f->spare = carve(&next, f->loop->operands * spare_bytes(f));
-    return next - (uintptr_t)memory;
+// Errors
+
+// The hardware's flags that could add to the status.
+INLINE uf_status watched(const frame *f) {
+    const uf_status news = f->program->possible & ~f->status;
+    return (news | news >> UF_WARNING | news >> UF_RAISING) & UF_FLOATING_POINT;
 }
 
-// The status as the operation's `errors` would have it reported.
-static uf_status treated(const uf_operation *operation, uf_status status) {
-    uf_status result = status & ~UF_FLOATING_POINT;
-    for (int k = 0; k < 4; k++) {
-        const uf_treatment treatment = operation->errors >> 2 * k & 3;
-        const int shift = treatment == UF_WARN    ? UF_WARNING
-                          : treatment == UF_RAISE ? UF_RAISING
-                                                  : 0;
-        result |= treatment == UF_IGNORE ? 0 : (status & 1u << k) << shift;
-    }
-    return result;
+INLINE void report(frame *f, const uf_instruction *instruction, uf_status status) {
+    if (UNLIKELY(status))
+        f->status |= uf_treated(instruction->errors, status);
 }
 
-// Takes the flags of the last operation. Returns whether there were any.
-INLINE bool settle_flags(frame *f, const uf_operation *operation) {
+static void settle_flags(frame *f, const uf_instruction *instruction) {
     const uf_status raised = uf_swap_flags(0);
-    if (raised)
-        f->status |= treated(operation, raised & operation->function->raises);
-    return raised;
+    report(f, instruction, raised & instruction->raises);
+    f->unsettling |= (raised & watched(f)) != 0;
 }
 
-// An input that is no scalar gets the address of its entry in `at`, which a specializer passes on.
-static void describe_inputs(const frame *f, const uf_operation *operation, uf_inputs *inputs) {
-    inputs->scalars = 0;
-    for (int k = 0; k < operation->function->inputs; k++) {
-        const uint32_t v = operation->in[k];
-        const bool uniform = f->plan->place[v].uniform;
-        inputs->in[k] = uniform ? f->at[v] : (const char *)&f->at[v];
-        inputs->scalars |= (unsigned)uniform << k;
-    }
+// Binding
+
+// An input that is no scalar gets the address of its slot too, which a specializer passes on.
+INLINE void describe_inputs(const frame *f, const uf_instruction *instruction, uf_inputs *inputs) {
+    inputs->scalars = instruction->uniform;
+    for (int k = 0; k < instruction->function->inputs; k++)
+        inputs->in[k] = (const char *)&f->slots[instruction->in[k]];
 }
 
-// Finds every value its place, and computes those that are uniform.
-static void place_values(frame *f) {
-    const uf_program *program = f->program;
-    for (int k = 0; k < f->loop->operands; k++)
-        f->size[k] = HAS_BIT(f->loop->halves, k) ? sizeof(float) : f->loop->size[k];
-    for (uint32_t k = 0; k < program->inputs; k++) {
-        f->operand_at[k] = &f->at[k];
-        f->at[k] = (char *)&f->cells[k];
-        if (!HAS_BIT(f->moving, k)) // copied, since an output may overwrite it
-            memcpy(f->at[k], f->data[k], f->size[k]);
-    }
-    for (uint32_t k = 0; k < program->parameters; k++)
-        f->at[program->inputs + k] = (char *)&f->parameters[k];
-    for (uint32_t k = 0; k < program->constants; k++)
-        f->at[program->inputs + program->parameters + k] = (char *)&program->constant[k];
-    for (uint32_t i = 0, v = first_result(program); i < program->operations; i++, v++) {
-        const uf_operation *operation = &program->operation[i];
-        const uf_place place = f->plan->place[v];
-        f->at[v] = place.uniform ? (char *)&f->cells[v] : f->registers + place.offset;
-        if (operation->output)
-            f->operand_at[operation->output] = &f->at[v];
-        if (place.uniform) {
-            uf_inputs inputs;
-            describe_inputs(f, operation, &inputs);
-            if (operation->function->cast)
-                operation->function->cast(f->at[v], inputs.in[0], 1);
-            else
-                f->status |= treated(
-                    operation, uf_run(operation->function->kernel, &inputs, f->at[v], 1, false));
-            settle_flags(f, operation);
-        }
-    }
+static void compute_uniform(frame *f, const uf_instruction *instruction) {
+    char *out = (char *)&f->slots[instruction->out];
+    uf_inputs inputs;
+    describe_inputs(f, instruction, &inputs);
+    if (instruction->kind == RUN_CAST)
+        instruction->function->cast(out, (const char *)&f->slots[instruction->in[0]], 1);
+    else
+        report(f, instruction, uf_run(instruction->function->kernel, &inputs, out, 1, false));
+    if (f->plan->wary)
+        settle_flags(f, instruction);
 }
 
 static void bind_kernels(frame *f) {
-    char *repeated = f->repeated;
-    for (uint32_t i = 0; i < f->plan->instructions; i++) {
-        const uf_operation *operation = f->plan->instruction[i].operation;
-        if (f->plan->instruction[i].links || operation->function->cast)
+    const uf_plan *plan = f->plan;
+    char *repeated = memory_at(f, plan->repeated);
+    uf_bound_kernel *bound = (uf_bound_kernel *)memory_at(f, plan->bound);
+    for (uint32_t i = plan->uniforms; i < plan->instructions; i++) {
+        const uf_instruction *instruction = &plan->instruction[i];
+        if (instruction->kind != RUN_KERNEL)
             continue;
         uf_inputs inputs;
-        describe_inputs(f, operation, &inputs);
-        bound_kernel *bound = &f->bound[i];
-        const uf_kernel *kernel = bound->kernel = specialized(operation->function->kernel, &inputs);
-        bound->target = &f->at[result_of(f->program, operation)];
+        describe_inputs(f, instruction, &inputs);
+        const uf_kernel *kernel = bound->kernel =
+            specialized(instruction->function->kernel, &inputs);
         bound->block.stream = false;
         for (int k = 0; k < kernel->inputs; k++) {
-            bound->block.moving[k] = SIZE_MAX;
-            bound->source[k] = (const char *const *)inputs.in[k];
-            if (HAS_BIT(inputs.scalars, k)) {
+            const bool scalar = HAS_BIT(inputs.scalars, k);
+            bound->block.moving[k] = scalar ? 0 : SIZE_MAX;
+            bound->source[k] = scalar ? NULL : (const uf_slot *)inputs.in[k];
+            if (scalar) {
                 const size_t size = kernel->in_size[k], bytes = kernel->group * size;
                 uf_cpu.movers[size]->fill(repeated, inputs.in[k], bytes);
-                bound->block.moving[k] = 0;
                 bound->block.in[k] = repeated;
-                bound->source[k] = &bound->block.in[k];
                 repeated += MAX(bytes, UF_MAX_VECTOR_BYTES);
             }
         }
+        bound++;
     }
-    uf_swap_flags(0);
+    if (plan->wary)
+        f->unsettling |= (uf_swap_flags(0) & watched(f)) != 0;
 }
 
-// `count` is a whole number of granules.
-INLINE void run_block(frame *f, size_t count, bool wary) {
+INLINE void bind(frame *f) {
+    const uf_program *program = f->program;
     const uf_plan *plan = f->plan;
-    for (uint32_t i = 0; i < plan->instructions; i++) {
-        const uf_link *links = plan->instruction[i].links;
-        bound_kernel *bound = &f->bound[i];
-        const uf_operation *operation = plan->instruction[i].operation;
-        if (links) {
-            operation->function->chains->run(links, f->at, count);
-        } else if (operation->function->cast) {
-            char *to = f->at[result_of(f->program, operation)];
-            const size_t size = operation->function->out_size;
-            const bool uniform = plan->place[operation->in[0]].uniform;
-            operation->function->cast(to, f->at[operation->in[0]], uniform ? 1 : count);
-            for (size_t k = 1; uniform && k < count; k++)
-                memcpy(to + k * size, to, size);
+    uf_slot *slots = f->slots, *next = slots + program->inputs + program->outputs;
+    EACH_BIT(k, f->scalars)
+    uf_copy_item((char *)&slots[k], f->data[k], program->operand_size[k]);
+    for (uint32_t k = 0; k < program->parameters; k++)
+        next++->value = f->parameters[k];
+    for (uint32_t k = 0; k < program->constants; k++)
+        next++->value = program->constant[k];
+    for (uint32_t k = 0; k < plan->buffers; k++)
+        slots[plan->first_buffer + k].at = memory_at(f, plan->buffer[k]);
+    for (uint32_t i = 0; i < plan->uniforms; i++)
+        compute_uniform(f, &plan->instruction[i]);
+    if (plan->kernels)
+        bind_kernels(f);
+}
+
+// Running
+
+static void run_instructions(frame *f, size_t count) {
+    const uf_plan *plan = f->plan;
+    const uf_slot *slots = f->slots;
+    uf_bound_kernel *bound = (uf_bound_kernel *)memory_at(f, plan->bound);
+    const uf_instruction *end = plan->instruction + plan->instructions;
+    for (const uf_instruction *now = plan->instruction + plan->uniforms; now < end; now++) {
+        if (now->kind == RUN_CHAIN) {
+            now->steps->run(now->links, slots, count);
+        } else if (now->kind == RUN_KERNEL) {
+            for (int k = 0; k < bound->kernel->inputs; k++) {
+                if (bound->source[k])
+                    bound->block.in[k] = bound->source[k]->at;
+            }
+            bound->block.out = slots[now->out].at;
+            report(f, now, run_groups(bound->kernel, &bound->block, 0, count));
+            bound++;
+        } else if (now->kind == RUN_CAST) {
+            now->function->cast(slots[now->out].at, slots[now->in[0]].at, count);
         } else {
-            for (int k = 0; k < bound->kernel->inputs; k++)
-                bound->block.in[k] = *bound->source[k];
-            bound->block.out = *bound->target;
-            const uf_status status = run_groups(bound->kernel, &bound->block, 0, count);
-            if (status)
-                f->status |= treated(operation, status);
+            const size_t size = now->function->out_size;
+            uf_cpu.movers[size]->fill(slots[now->out].at, (const char *)&slots[now->in[0]],
+                                      count * size);
         }
-        if (wary)
-            f->wary |= settle_flags(f, operation);
+        if (plan->wary)
+            settle_flags(f, now);
     }
+}
+
+// The operands are used in turns, a block of each, which the hardware's prefetcher follows badly.
+INLINE void prefetch(const char *block, size_t bytes) {
+    UNROLLED_BY_4
+    for (size_t at = bytes; at < 2 * bytes; at += UF_CACHE_LINE)
+        __builtin_prefetch(block + at);
 }
 
 // The operands in `direct` are used where they lie; the others have their places already.
-INLINE void run_blocks(frame *f, uint64_t direct, size_t first, size_t count, bool wary) {
-    for (const size_t end = first + count; first < end; first += f->plan->block) {
-        for (uint64_t left = direct; left; left &= left - 1) {
-            const int k = __builtin_ctzll(left);
-            *f->operand_at[k] = f->data[k] + first * f->size[k];
-            // The operands are used in turns, which the hardware's prefetcher follows badly.
-            const size_t bytes = f->plan->block * f->size[k];
-            if (f->far)
-                uf_prefetch(*f->operand_at[k] + bytes, bytes);
-        }
-        run_block(f, MIN(end - first, f->plan->block), wary);
+INLINE void run_block(frame *f, uint64_t direct, size_t row, size_t first, size_t count) {
+    EACH_BIT(k, direct) {
+        f->slots[k].at = element(f, k, row, first);
+        if (f->far)
+            prefetch(f->slots[k].at, count * f->program->operand_size[k]);
     }
+    run_instructions(f, count);
 }
 
-// The hardware's flags are true after some instructions and false after others, and reading them
-// stalls the CPU. So they are read once for a span of blocks, and only if there is a new one is
-// the span done again to find out whose it is.
-static void run_span(frame *f, uint64_t direct, size_t first, size_t count) {
-    if (!f->wary) {
-        run_blocks(f, direct, first, count, false);
-        if (!uf_swap_flags(0))
-            return;
-    }
-    f->wary = false;
-    run_blocks(f, direct, first, count, true);
+// How many of `left` elements the next block takes, if they are a granule or more.
+INLINE size_t block_of(const uf_plan *plan, size_t left) {
+    return MIN(plan->one_chain ? left : left & -plan->granule, plan->block);
 }
 
-// Computes up to a block into buffers, and then copies the results out. Less than a granule is
-// padded with a real element, which raises no flag of its own.
-static void compute_buffered(frame *f, size_t first, size_t count) {
-    const uf_loop *loop = f->loop;
-    const size_t granule = f->plan->granule;
-    const uint64_t padded = count < granule ? f->moving : 0;
-    for (uint64_t left = padded; left; left &= left - 1) {
-        const int k = __builtin_ctzll(left);
-        const size_t size = f->size[k];
-        f->at[k] = f->spare + k * spare_bytes(f);
-        uf_cpu.movers[size]->pad(f->at[k], f->data[k] + first * size, count, granule * size);
-    }
-    for (int k = loop->inputs; k < loop->operands; k++)
-        *f->operand_at[k] = f->spare + k * spare_bytes(f);
-    run_span(f, f->moving & ~padded, first, MAX(count, granule));
-    for (int k = loop->inputs; k < loop->operands; k++)
-        memcpy(f->data[k] + first * f->size[k], *f->operand_at[k], count * f->size[k]);
+// The elements before operand k reaches the start of a cache line.
+INLINE size_t lead_of(const frame *f, int k, size_t row) {
+    const size_t bytes = -(uintptr_t)element(f, k, row, 0) % UF_CACHE_LINE;
+    return bytes >> __builtin_ctz(f->program->operand_size[k]);
 }
 
-static bool works_in_place(const frame *f) {
-    for (int out = f->loop->inputs; out < f->loop->operands; out++) {
-        for (uint64_t left = f->moving; left; left &= left - 1) {
-            if (f->data[__builtin_ctzll(left)] == f->data[out])
-                return true;
-        }
+// The lead that most operands agree on, if there is one (Boyer and Moore's vote).
+static size_t common_lead(const frame *f, size_t row) {
+    size_t lead = 0, votes = 0;
+    EACH_BIT(k, f->arrays | f->program->written) {
+        const size_t own = lead_of(f, k, row) & (uf_cpu.vector_bytes / f->program->widest - 1);
+        if (f->program->operand_size[k] < f->program->widest)
+            continue;
+        lead = votes ? lead : own;
+        votes += own == lead ? 1 : -1;
     }
-    return false;
+    return lead;
 }
 
-static void compute_all(frame *f, size_t count) {
-    const size_t granule = f->plan->granule;
-    const uint64_t outputs = (UINT64_MAX >> (64 - f->loop->operands)) & UINT64_MAX
-                                                                            << f->loop->inputs;
-    // An input that is also an output has to survive its last use, and a second run of the span.
-    const bool in_place = works_in_place(f);
-    const size_t span = f->plan->block * (in_place ? 1 : SPAN);
-    size_t done = 0;
-    // Arrays from one allocator tend to be misaligned alike, so one speaks for all.
-    if (count >= WORTH_ALIGNING * granule && f->moving) {
-        const uintptr_t start = (uintptr_t)f->data[__builtin_ctzll(f->moving)];
-        done = (-start & (uf_cpu.vector_bytes - 1)) / f->size[__builtin_ctzll(f->moving)];
-        done %= f->plan->block;
-        if (done > 0)
-            compute_buffered(f, 0, done);
+// Computes a row from `first` on, for a span at most, and returns how far it came. The ragged ends
+// overlap the rest.
+INLINE size_t run_row(frame *f, size_t row, size_t first) {
+    const uf_plan *plan = f->plan;
+    const uint64_t direct = f->arrays | f->program->written;
+    if (first == 0 && f->count * f->program->widest >= WORTH_ALIGNING) {
+        first = common_lead(f, row);
+        if (first > 0)
+            run_block(f, direct, row, 0, (first + plan->granule - 1) & -plan->granule);
     }
-    while (done < count) {
-        const size_t left = count - done, now = left < granule ? left : MIN(left & -granule, span);
-        if (in_place || now < granule)
-            compute_buffered(f, done, now);
+    for (int blocks = 0; first < f->count && blocks < SPAN; blocks++) {
+        first = MIN(first, f->count - plan->granule);
+        const size_t now = block_of(plan, f->count - first);
+        run_block(f, direct, row, first, now);
+        first += now;
+    }
+    return first;
+}
+
+// Computes up to a block into the spare buffers, and returns how far it came. Less than a granule
+// is padded with a real element, which raises no flag of its own.
+static size_t run_buffered(frame *f, size_t row, size_t first) {
+    const uf_plan *plan = f->plan;
+    const size_t lead = f->stream && first == 0 ? lead_of(f, f->program->inputs, row) : 0;
+    const size_t left = lead ? lead : f->count - first;
+    EACH_BIT(k, f->program->written)
+    f->slots[k].at = memory_at(f, plan->spare[k]);
+    if (left >= plan->granule) {
+        const size_t now = block_of(plan, left);
+        run_block(f, f->arrays, row, first, now);
+        return first + now;
+    }
+    EACH_BIT(k, f->arrays) {
+        const size_t size = f->program->operand_size[k];
+        f->slots[k].at = memory_at(f, plan->spare[k]);
+        uf_cpu.movers[size]->pad(f->slots[k].at, element(f, k, row, first), left,
+                                 plan->granule * size);
+    }
+    run_instructions(f, plan->granule);
+    return first + left;
+}
+
+static void copy_out(const frame *f, size_t row, size_t first, size_t end) {
+    EACH_BIT(k, f->program->written) {
+        char *to = element(f, k, row, first);
+        const size_t bytes = (end - first) * f->program->operand_size[k];
+        if (f->stream && (uintptr_t)to % UF_CACHE_LINE == 0)
+            uf_run(f->program->copy, &(uf_inputs){.in = {f->slots[k].at}}, to, bytes, true);
         else
-            run_span(f, f->moving | outputs, done, now);
-        done += now;
+            memcpy(to, f->slots[k].at, bytes);
     }
 }
 
-static uf_status compute_with_program(const uf_loop *loop, char *const data[], uint64_t scalars,
-                                      size_t count, __attribute__((unused)) bool stream) {
-    const uf_binding *binding = loop->context;
-    bool kept;
-    uf_plan *plan = uf_plan_for(binding->program, scalars, &kept);
-    if (!plan)
-        return UF_NO_MEMORY;
-    frame f;
-    f.loop = loop;
-    f.program = binding->program;
-    f.parameters = binding->parameters;
-    f.plan = plan;
-    f.data = data;
-    f.moving = (((uint64_t)1 << loop->inputs) - 1) & ~scalars;
-    f.far = count * plan->widest >= FAR_BYTES;
-    f.wary = false;
+// Goes on until all is done, or the other plan is called for.
+INLINE void run_plan(frame *f) {
+    const uf_plan *plan = f->plan;
+    f->unsettling = false;
+    bind(f);
+    const bool unsettled_for_good = f->unsettling;
+    // An input that is also an output has to survive its last use, and a second run.
+    const bool buffered = f->in_place || f->stream || f->count < plan->granule;
+    do {
+        size_t row = f->row, end;
+        if (buffered) {
+            end = run_buffered(f, row, f->first);
+        } else {
+            end = run_row(f, row, f->first);
+            for (size_t done = 2 * f->count;
+                 done <= SPAN * plan->block && row + 1 < f->rows && end == f->count;
+                 done += f->count)
+                end = run_row(f, ++row, 0);
+        }
+        if (!plan->wary && watched(f) && UNLIKELY(uf_get_flags() & watched(f)))
+            return;
+        if (buffered)
+            copy_out(f, row, f->first, end);
+        f->row = row + (end == f->count);
+        f->first = end == f->count ? 0 : end;
+        if (plan->wary && !f->unsettling)
+            return;
+        f->unsettling = unsettled_for_good;
+    } while (f->row < f->rows);
+}
 
-    const size_t bytes = lay_out_frame(&f, NULL);
-    char *memory = uf_borrow(UF_FOR_COMPUTE, bytes);
-    f.status = memory ? 0 : UF_NO_MEMORY;
-    if (memory) {
-        lay_out_frame(&f, memory);
-        uf_swap_flags(0);
-        place_values(&f);
-        bind_kernels(&f);
-        compute_all(&f, count);
+// Finds or makes a plan, from any thread. The program keeps a limited number of them, and the
+// caller has to free one that comes back in *unkept too.
+INLINE const uf_plan *plan_for(uf_program *program, uint64_t scalars, bool wary, uf_plan **unkept) {
+    uf_plan *first = program->plans;
+    int count = 0;
+    *unkept = NULL;
+    for (const uf_plan *plan = first; plan; plan = plan->next, count++) {
+        if (plan->scalars == scalars && plan->wary == wary)
+            return plan;
     }
-    uf_give_back(memory, bytes);
-    if (!kept)
-        uf_free_plan(plan);
+    uf_plan *plan = uf_make_plan(program, scalars, wary);
+    if (plan) {
+        // If another thread has just added a plan, it is probably the same one.
+        plan->next = first;
+        if (count >= MOST_PLANS || !atomic_compare_exchange_strong(&program->plans, &first, plan))
+            *unkept = plan;
+    }
+    return plan;
+}
+
+static uf_status compute_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
+                              uint64_t scalars, size_t rows, size_t count, bool stream) {
+    const uf_binding *binding = loop->context;
+    uf_program *program = binding->program;
+    const uint64_t read = (((uint64_t)1 << program->inputs) - 1) & ~program->unread;
+    frame f;
+    f.program = program;
+    f.parameters = binding->parameters;
+    f.data = data, f.steps = steps;
+    f.rows = rows, f.count = count;
+    f.row = f.first = 0;
+    f.scalars = read & scalars, f.arrays = read & ~scalars;
+    f.stream = stream && count * program->widest >= WORTH_STREAMING;
+    f.far = count * program->widest >= FAR_BYTES;
+    f.status = 0;
+    f.in_place = false;
+    EACH_BIT(out, program->written) {
+        EACH_BIT(k, f.arrays)
+        f.in_place |= data[k] == data[out];
+    }
+    f.stream &= !f.in_place;
+
+    for (bool wary = false; f.row < rows && !(f.status & UF_NO_MEMORY); wary = !wary) {
+        uf_plan *unkept;
+        f.plan = plan_for(program, f.scalars, wary, &unkept);
+        f.slots = f.plan ? uf_borrow(UF_FOR_COMPUTE, f.plan->bytes) : NULL;
+        if (f.slots) {
+            if (program->possible)
+                uf_swap_flags(0);
+            run_plan(&f);
+            uf_give_back(f.slots, f.plan->bytes);
+        } else {
+            f.status |= UF_NO_MEMORY;
+        }
+        if (UNLIKELY(unkept))
+            uf_free_plan(unkept);
+    }
     return f.status;
 }
 
+static uf_status compute(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
+                         bool stream) {
+    return compute_rows(loop, data, NULL, scalars, count > 0, count, stream);
+}
+
 static float cost_with_scalars(const uf_loop *loop, uint64_t scalars) {
-    const uf_binding *binding = loop->context;
-    bool kept;
-    uf_plan *plan = uf_plan_for(binding->program, scalars, &kept);
+    uf_program *program = ((const uf_binding *)loop->context)->program;
+    uf_plan *unkept;
+    const uf_plan *plan = plan_for(program, scalars & ~program->unread, false, &unkept);
     const float cost = plan ? plan->cost : loop->cost;
-    if (!kept)
-        uf_free_plan(plan);
+    if (UNLIKELY(unkept))
+        uf_free_plan(unkept);
     return cost;
 }
 
 void uf_use_program(uf_loop *loop, uf_binding *binding) {
     const uf_program *program = binding->program;
-    loop->compute = compute_with_program;
+    loop->compute = compute;
+    loop->compute_rows = compute_rows;
     loop->context = binding;
-    loop->cost = uf_estimate_cost(program, NULL);
+    loop->cost = program->cost;
     loop->cost_with_scalars = cost_with_scalars;
-    loop->unread = ((uint64_t)1 << loop->inputs) - 1;
-    for (uint32_t i = 0; i < program->operations; i++) {
-        const uf_operation *operation = &program->operation[i];
-        loop->warns |= treated(operation, UF_FLOATING_POINT) >> UF_WARNING & UF_FLOATING_POINT;
-        for (int k = 0; k < operation->function->inputs; k++) {
-            if (operation->in[k] < program->inputs)
-                loop->unread &= ~((uint64_t)1 << operation->in[k]);
-        }
-    }
+    loop->unread = program->unread;
+    loop->warns = program->warns;
 }

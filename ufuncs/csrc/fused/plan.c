@@ -1,326 +1,297 @@
-// Makes plans: finds the uniform values, joins arithmetic into chains and allots the registers.
-#include "plan.h"
+// Makes plans: cuts the nodes into instructions, allots the buffers and lays out a call's memory.
+#include "planner.h"
 
 #include "../driver/groups.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_PLANS = 32,
-    LONGEST_CHAIN = 64, // links; each takes stack wherever the compiler makes no tail call
-    WORKING_SET_BYTES = 12 << 10, // what a block may take of a 32 KB first-level cache
-    LONGEST_REGISTER = 2048,      // bytes; longer ones read memory in bursts and save nothing
-    SHORTEST_REGISTER = 1024,     // shorter ones cost more in calls than in misses of the cache
+    WORKING_SET_BYTES = 16 << 10, // what a block may take of a 32 KB first-level cache
+    LONGEST_BUFFER = 2048,        // bytes; longer ones read memory in bursts and save nothing
+    SHORTEST_BUFFER = 1024,       // shorter ones cost more in calls than in misses of the cache
 };
 
-#define NOTHING UINT32_MAX
-
 typedef struct {
-    uint32_t uses;
-    uint32_t loads; // the uses still to come that read it from memory
-    uint32_t slot;  // its register, among those of its kind
-    uint32_t next_free;
-} value_facts;
-
-// Each size has its own registers, so that a kernel's result may always overwrite an operand.
-typedef struct {
-    uint32_t count;
-    uint32_t free; // the value that last gave one up
-} register_file;
-
-typedef struct {
-    const uf_program *program;
-    uf_plan *plan;
-    value_facts *value;
+    uf_planner p;
+    uf_choice *choice; // per link
     uint32_t links;
-    uint32_t held;          // the value that the open chain has in the CPU's registers
-    register_file files[9]; // by size
-} planner;
+    // Per size, the node that last gave up a buffer. Sizes do not share them, so that a result may
+    // overwrite an operand.
+    uint32_t free[sizeof(double) + 1];
+    size_t repeated_bytes;
+} builder;
 
-INLINE bool is_uniform(const planner *p, uint32_t value) { return p->plan->place[value].uniform; }
+// Instructions
 
-INLINE const uf_operation *operation_of(const planner *p, uint32_t value) {
-    return value < first_result(p->program)
-               ? NULL
-               : &p->program->operation[value - first_result(p->program)];
-}
-
-static void find_uniform_values(planner *p) {
-    const uf_program *program = p->program;
-    for (uint32_t v = 0; v < first_result(program) + program->operations; v++) {
-        const uf_operation *operation = operation_of(p, v);
-        bool uniform =
-            v < program->inputs ? HAS_BIT(p->plan->scalars, v) : !operation || !operation->output;
-        for (int k = 0; operation && k < operation->function->inputs; k++) {
-            uniform &= is_uniform(p, operation->in[k]);
-            p->value[operation->in[k]].uses++;
-        }
-        p->plan->place[v].uniform = uniform;
+// Its operands and its result are nodes for now.
+static void add_instruction(builder *b, uint32_t id) {
+    uf_plan *plan = b->p.plan;
+    const uf_node *node = &b->p.node[id];
+    const uf_kernel *kernel = node->fills ? NULL : node->function->kernel;
+    uf_instruction *instruction = &plan->instruction[plan->instructions++];
+    *instruction = (uf_instruction){.kind = node->fills ? RUN_FILL
+                                            : kernel    ? RUN_KERNEL
+                                                        : RUN_CAST,
+                                    .function = node->function,
+                                    .out = id,
+                                    .errors = node->errors,
+                                    .raises = node->function->raises};
+    for (int k = 0; k < node->inputs; k++) {
+        uf_node *operand = &b->p.node[instruction->in[k] = node->in[k]];
+        operand->loads++;
+        instruction->uniform |= operand->uniform << k;
     }
-}
-
-// Chains
-
-INLINE bool is_binary(uf_link_kind kind) { return kind < LINK_negative || kind > LINK_sqrt; }
-
-INLINE uf_link_kind reversed(uf_link_kind kind) {
-    return kind == LINK_subtract ? LINK_subtract_from
-           : kind == LINK_divide ? LINK_divide_into
-                                 : kind;
-}
-
-// The link for an operation, if there is one. It prefers to go on from the held value.
-static bool choose_link(const planner *p, const uf_operation *operation, uf_link *link) {
-    uf_link_kind kind = operation->function->link;
-    if (kind == LINK_none)
-        return false;
-    uint32_t a = operation->in[0], b = operation->in[is_binary(kind)];
-    if (is_uniform(p, a) || (b == p->held && a != b)) {
-        a = b;
-        b = operation->in[0];
-        kind = reversed(kind);
-    }
-    *link = (uf_link){.a = a, .b = b, .out = result_of(p->program, operation), .kind = kind};
-    link->form = (a == p->held ? 0 : LINK_LOADS) | (is_uniform(p, b) ? LINK_SCALAR_B : 0);
-    return !is_uniform(p, a);
-}
-
-// A product that is only added to the held value, or subtracted, need not push that value out.
-static bool absorb_sum(const planner *p, const uf_operation *sum, uf_link *product) {
-    if ((product->kind != LINK_multiply && product->kind != LINK_square) ||
-        !(product->form & LINK_LOADS) || p->value[product->out].uses != 1 ||
-        operation_of(p, product->out)->output ||
-        (sum->function->link != LINK_add && sum->function->link != LINK_subtract))
-        return false;
-    const bool held_first = sum->in[0] == p->held;
-    if (sum->in[held_first] != product->out || sum->in[!held_first] != p->held)
-        return false;
-    product->kind = sum->function->link == LINK_add ? LINK_add_product
-                    : held_first                    ? LINK_subtract_product
-                                                    : LINK_subtract_from_product;
-    product->out = result_of(p->program, sum);
-    return true;
-}
-
-static void end_chain(planner *p) {
-    if (p->held != NOTHING)
-        p->plan->links[p->links++] = (uf_link){.kind = LINK_end};
-    p->held = NOTHING;
-}
-
-static uint32_t next_varying(const planner *p, uint32_t i) {
-    while (i < p->program->operations && is_uniform(p, first_result(p->program) + i))
-        i++;
-    return i;
-}
-
-static void add_kernel(planner *p, const uf_operation *operation) {
-    uf_plan *plan = p->plan;
-    const uf_kernel *kernel = operation->function->kernel;
-    end_chain(p);
-    plan->instruction[plan->instructions++] = (uf_instruction){.operation = operation};
-    plan->granule = MAX(plan->granule, kernel ? kernel->group : 1);
-    size_t scalars = 0;
-    for (int k = 0; k < operation->function->inputs; k++) {
-        p->value[operation->in[k]].loads++;
-        scalars += is_uniform(p, operation->in[k]);
-    }
+    if (node->fills)
+        plan->granule = MAX(plan->granule, uf_cpu.vector_bytes / node->size);
+    if (!kernel || node->uniform)
+        return;
+    plan->kernels++;
+    plan->granule = MAX(plan->granule, kernel->group);
     // A specializer may add scalars of its own.
-    plan->repeated_bytes +=
-        (scalars && kernel && *kernel->specializer ? UF_MAX_INPUTS : scalars) * UF_MAX_GROUP_BYTES;
+    const int scalars = __builtin_popcount(instruction->uniform);
+    b->repeated_bytes +=
+        (scalars && *kernel->specializer ? UF_MAX_INPUTS : scalars) * UF_MAX_GROUP_BYTES;
 }
 
-static void form_instructions(planner *p) {
-    const uf_program *program = p->program;
-    uf_plan *plan = p->plan;
-    for (uint32_t i = next_varying(p, 0); i < program->operations;) {
-        const uf_operation *operation = &program->operation[i];
-        i = next_varying(p, i + 1);
-        const uf_instruction *open = &plan->instruction[plan->instructions - (p->held != NOTHING)];
-        if (p->held != NOTHING &&
-            (&plan->links[p->links] - open->links == LONGEST_CHAIN ||
-             open->operation->errors != operation->errors ||
-             open->operation->function->chains != operation->function->chains))
-            end_chain(p);
-        uf_link link;
-        if (!choose_link(p, operation, &link)) {
-            add_kernel(p, operation);
+INLINE bool is_silent(const uf_node *node) {
+    return traits_of(node->op) & SILENT || !node->function->on_floats;
+}
+
+// How many of the nodes go into the chain, which gets the meaning of their flags.
+static uint32_t measure_chain(const uf_planner *p, const uint32_t nodes[], uint32_t most,
+                              uf_instruction *chain) {
+    bool flagging = false;
+    uint32_t count = 0;
+    for (; count < MIN(most, LONGEST_CHAIN); count++) {
+        const uf_node *node = &p->node[nodes[count]];
+        if (!node->steps || node->steps->lane != chain->steps->lane)
+            break;
+        if (!p->plan->wary || is_silent(node))
+            continue;
+        if (flagging && (node->function->raises != chain->raises || node->errors != chain->errors))
+            break;
+        flagging = true;
+        chain->raises = node->function->raises;
+        chain->errors = node->errors;
+    }
+    return count;
+}
+
+#define EACH_OPERAND(i, k)                                                                         \
+    for (int i = 0; i < 2; i++)                                                                    \
+        for (int k = 0; k < UF_STEP_OPERANDS; k++)
+
+INLINE bool has_slot(uf_source source) {
+    return source == MEMORY || source == BOOLS || source == SCALAR;
+}
+
+// Returns how many of the nodes it has taken.
+static uint32_t add_chain(builder *b, const uint32_t nodes[], uint32_t most) {
+    uf_plan *plan = b->p.plan;
+    uf_instruction *chain = &plan->instruction[plan->instructions++];
+    *chain = (uf_instruction){
+        .kind = RUN_CHAIN, .steps = b->p.node[nodes[0]].steps, .links = &plan->links[b->links]};
+    const uint32_t count = measure_chain(&b->p, nodes, most, chain);
+    const uint32_t end = b->links + uf_select_steps(&b->p, nodes, count, &b->choice[b->links]);
+    for (; b->links < end; b->links++) {
+        const uf_choice *choice = &b->choice[b->links];
+        plan->links[b->links] = (uf_link){.code = choice->step->code, .last = b->links + 1 == end};
+        if (choice->load != NOTHING)
+            b->p.node[choice->load].loads++;
+        EACH_OPERAND(i, k)
+        b->p.node[choice->in[i][k]].loads += has_slot(choice->step->source[i][k]);
+    }
+    plan->granule = MAX(plan->granule, UF_PAIR_VECTORS * uf_cpu.vector_bytes / chain->steps->lane);
+    return count;
+}
+
+static void form_instructions(builder *b) {
+    const uf_program *program = b->p.program;
+    uf_plan *plan = b->p.plan;
+    plan->first_buffer = first_result(program) + program->outputs;
+    for (uint32_t id = first_result(program); id < b->p.nodes; id++) {
+        if (b->p.node[id].uniform) {
+            b->p.node[id].slot = plan->first_buffer++;
+            add_instruction(b, id);
+        }
+    }
+    plan->uniforms = plan->instructions;
+    for (uint32_t i = 0; i < b->p.varying;) {
+        if (b->p.node[b->p.order[i]].steps)
+            i += add_chain(b, &b->p.order[i], b->p.varying - i);
+        else
+            add_instruction(b, b->p.order[i++]);
+    }
+    plan->one_chain = plan->instructions == plan->uniforms + 1 && b->links > 0;
+}
+
+// Buffers
+
+INLINE bool needs_buffer(const builder *b, uint32_t id) {
+    return id >= first_result(b->p.program) && !b->p.node[id].uniform && !b->p.node[id].output;
+}
+
+static void release(builder *b, uint32_t id) {
+    uf_node *node = &b->p.node[id];
+    if (needs_buffer(b, id) && node->loads == 0) {
+        node->next_free = b->free[node->size];
+        b->free[node->size] = id;
+    }
+}
+
+static uint32_t slot_to_read(builder *b, uint32_t id) {
+    b->p.node[id].loads--;
+    release(b, id);
+    return b->p.node[id].slot;
+}
+
+// Takes the buffer that was freed last, which is the likeliest to be in the cache.
+static uint32_t slot_to_write(builder *b, uint32_t id) {
+    uf_plan *plan = b->p.plan;
+    uf_node *node = &b->p.node[id];
+    uint32_t *free = &b->free[node->size];
+    if (!needs_buffer(b, id))
+        return node->output ? node->slot = node->output : node->slot;
+    if (*free == NOTHING) {
+        node->slot = plan->first_buffer + plan->buffers;
+        plan->buffer[plan->buffers++] = node->size; // until lay_out
+    } else {
+        node->slot = b->p.node[*free].slot;
+        *free = b->p.node[*free].next_free;
+    }
+    release(b, id);
+    return node->slot;
+}
+
+static void allot_to_link(builder *b, uf_link *link, const uf_choice *choice) {
+    const uf_node *result = &b->p.node[choice->result];
+    link->load = choice->load == NOTHING ? NO_SLOT : (int32_t)slot_to_read(b, choice->load);
+    EACH_OPERAND(i, k)
+    link->in[i][k] = has_slot(choice->step->source[i][k]) ? slot_to_read(b, choice->in[i][k]) : 0;
+    const bool stores = result->loads || result->output || link->last;
+    link->store = stores ? (int32_t)slot_to_write(b, choice->result) : NO_SLOT;
+}
+
+static void allot_buffers(builder *b) {
+    uf_plan *plan = b->p.plan;
+    for (size_t size = 0; size <= sizeof(double); size++)
+        b->free[size] = NOTHING;
+    for (uint32_t i = 0, link = 0; i < plan->instructions; i++) {
+        uf_instruction *instruction = &plan->instruction[i];
+        if (instruction->kind == RUN_CHAIN) {
+            do
+                allot_to_link(b, &plan->links[link], &b->choice[link]);
+            while (!plan->links[link++].last);
             continue;
         }
-        if (i < program->operations && program->operation[i].errors == operation->errors &&
-            absorb_sum(p, &program->operation[i], &link))
-            i = next_varying(p, i + 1);
-        if (p->held == NOTHING)
-            plan->instruction[plan->instructions++] =
-                (uf_instruction){.operation = operation, .links = &plan->links[p->links]};
-        p->value[link.a].loads += link.form & LINK_LOADS;
-        p->value[link.b].loads += is_binary(link.kind);
-        plan->granule =
-            MAX(plan->granule, UF_STRIP_VECTORS * uf_cpu.vector_bytes / program->size[link.out]);
-        plan->links[p->links++] = link;
-        p->held = link.out;
-    }
-    end_chain(p);
-}
-
-// Registers
-
-// NULL for a value that lies elsewhere.
-static register_file *file_of(planner *p, uint32_t value) {
-    const uf_operation *operation = operation_of(p, value);
-    if (!operation || operation->output || is_uniform(p, value))
-        return NULL;
-    return &p->files[p->program->size[value]];
-}
-
-static void release(planner *p, uint32_t value) {
-    register_file *file = file_of(p, value);
-    if (file && p->value[value].loads == 0) {
-        p->value[value].next_free = file->free;
-        file->free = value;
+        const uint32_t id = instruction->out;
+        const bool in_place = instruction->kind == RUN_KERNEL;
+        if (!in_place)
+            instruction->out = slot_to_write(b, id);
+        for (int k = 0; k < b->p.node[id].inputs; k++)
+            instruction->in[k] = slot_to_read(b, instruction->in[k]);
+        if (in_place)
+            instruction->out = slot_to_write(b, id);
     }
 }
 
-static void note_load(planner *p, uint32_t value) {
-    p->value[value].loads--;
-    release(p, value);
+// Memory
+
+static size_t carve(uf_plan *plan, size_t bytes) {
+    const size_t start = plan->bytes;
+    plan->bytes += (bytes + UF_MAX_VECTOR_BYTES - 1) & -UF_MAX_VECTOR_BYTES;
+    return start;
 }
 
-// Takes the register that was freed last, which is the likeliest to be in the cache.
-static void allot(planner *p, uint32_t value) {
-    register_file *file = file_of(p, value);
-    if (file && file->free == NOTHING) {
-        p->value[value].slot = file->count++;
-    } else if (file) {
-        p->value[value].slot = p->value[file->free].slot;
-        file->free = p->value[file->free].next_free;
-    }
-    release(p, value);
+INLINE bool moves(const uf_program *program, const uf_plan *plan, uint32_t k) {
+    return !HAS_BIT(plan->scalars | program->unread, k);
 }
 
-static void allot_to_chain(planner *p, uf_link *link) {
-    for (; link->kind != LINK_end; link++) {
-        if (link->form & LINK_LOADS)
-            note_load(p, link->a);
-        if (is_binary(link->kind))
-            note_load(p, link->b);
-        if (p->value[link->out].loads || operation_of(p, link->out)->output) {
-            link->form |= LINK_STORES;
-            allot(p, link->out);
-        }
+static size_t choose_block(const builder *b) {
+    const uf_program *program = b->p.program;
+    const uf_plan *plan = b->p.plan;
+    size_t widest = 1, all = 0, whole = plan->granule;
+    for (uint32_t k = 0; k < program->inputs + program->outputs; k++)
+        all += moves(program, plan, k) * program->operand_size[k];
+    for (uint32_t i = 0; i < plan->buffers; i++)
+        all += plan->buffer[i];
+    for (const uf_node *node = b->p.node; node < b->p.node + b->p.nodes; node++) {
+        widest = MAX(widest, node->uniform ? 1 : node->size);
+        if (node->steps)
+            whole = MAX(whole, UF_STRIP_VECTORS * uf_cpu.vector_bytes / node->steps->lane);
     }
+    const size_t fitting = MIN(WORKING_SET_BYTES / MAX(all, 1), LONGEST_BUFFER / widest);
+    return MAX(whole, MAX(fitting, SHORTEST_BUFFER / widest) & -whole);
 }
 
-static void allot_registers(planner *p) {
-    uf_plan *plan = p->plan;
-    for (uint32_t i = 0; i < plan->instructions; i++) {
-        const uf_operation *operation = plan->instruction[i].operation;
-        if (plan->instruction[i].links) {
-            allot_to_chain(p, plan->instruction[i].links);
-            continue;
-        }
-        if (!operation->function->kernel) // a cast cannot work in place
-            allot(p, result_of(p->program, operation));
-        for (int k = 0; k < operation->function->inputs; k++)
-            note_load(p, operation->in[k]);
-        if (operation->function->kernel)
-            allot(p, result_of(p->program, operation));
+static void lay_out(builder *b) {
+    const uf_program *program = b->p.program;
+    uf_plan *plan = b->p.plan;
+    plan->block = choose_block(b);
+    carve(plan, (plan->first_buffer + plan->buffers) * sizeof(uf_slot));
+    plan->bound = carve(plan, plan->kernels * sizeof(uf_bound_kernel));
+    for (uint32_t i = 0; i < plan->buffers; i++)
+        plan->buffer[i] = carve(plan, plan->block * plan->buffer[i]);
+    for (uint32_t k = 0; k < program->inputs + program->outputs; k++) {
+        const size_t count = k < program->inputs ? plan->granule : plan->block;
+        plan->spare[k] = carve(plan, moves(program, plan, k) * count * program->operand_size[k]);
     }
-}
-
-static void size_registers(planner *p) {
-    const uf_program *program = p->program;
-    uf_plan *plan = p->plan;
-    const uint32_t values = first_result(program) + program->operations;
-    size_t buffers = p->files[4].count + p->files[8].count + 1 + program->inputs -
-                     __builtin_popcountll(plan->scalars);
-    for (uint32_t i = 0; i < program->operations; i++)
-        buffers += program->operation[i].output != 0;
-    const size_t bytes = MAX(SHORTEST_REGISTER, MIN(WORKING_SET_BYTES / buffers, LONGEST_REGISTER));
-    plan->block = MAX(plan->granule, bytes / plan->widest & -plan->granule);
-
-    size_t start[9];
-    for (size_t size = 1; size <= 8; size *= 2) {
-        start[size] = plan->register_bytes;
-        plan->register_bytes += p->files[size].count * plan->block * size;
-    }
-    for (uint32_t v = first_result(program); v < values; v++)
-        plan->place[v].offset =
-            start[program->size[v]] + p->value[v].slot * plan->block * program->size[v];
+    plan->repeated = carve(plan, b->repeated_bytes);
 }
 
 // An operator's cost is in additions whose three operands come from the second-level cache. Here
 // only the program's own operands come that far.
-float uf_estimate_cost(const uf_program *program, const uf_plan *plan) {
-    const float operand = 1.0f / 3, saved = 0.7f;
-    float cost = 0;
-    for (uint32_t k = 0; k < program->inputs; k++)
-        cost += plan && HAS_BIT(plan->scalars, k) ? 0 : operand * program->size[k];
+float uf_estimate_cost(const uf_program *program, uint64_t scalars, const bool *uniform) {
+    const float saved_by_kernel = 0.7f, saved_by_step = 0.85f;
+    float bytes = 0;
+    for (uint32_t k = 0; k < program->inputs + program->outputs; k++)
+        bytes += !HAS_BIT(scalars | program->unread, k) * program->operand_size[k];
     for (uint32_t i = 0; i < program->operations; i++) {
-        const uf_operation *operation = &program->operation[i];
-        if (!plan || !plan->place[first_result(program) + i].uniform)
-            cost += (MAX(operation->cost - saved, 0) + (operation->output ? operand : 0)) *
-                    MAX(operation->function->in_size[0], operation->function->out_size);
+        const uf_function *function = program->operation[i].function;
+        const float saved = function->steps ? saved_by_step : saved_by_kernel;
+        if (!uniform || !uniform[i])
+            bytes += 3 * MAX(program->operation[i].cost - saved, 0) *
+                     MAX(function->in_size[0], function->out_size);
     }
-    return cost * 3 * BYTE_COST;
+    return bytes * BYTE_COST;
 }
 
 void uf_free_plan(uf_plan *plan) {
-    free(plan->instruction);
-    free(plan->links);
+    if (plan) {
+        free(plan->instruction);
+        free(plan->links);
+        free(plan->buffer);
+    }
     free(plan);
 }
 
-static uf_plan *make_plan(const uf_program *program, uint64_t scalars) {
-    const size_t values = first_result(program) + program->operations;
-    uf_plan *plan = calloc(1, sizeof *plan + values * sizeof *plan->place);
+uf_plan *uf_make_plan(const uf_program *program, uint64_t scalars, bool wary) {
+    uf_plan *plan = malloc(sizeof *plan);
     if (!plan)
         return NULL;
-    plan->scalars = scalars;
-    plan->granule = 1;
-    for (size_t v = 0; v < values; v++)
-        plan->widest = MAX(plan->widest, program->size[v]);
-    plan->instruction = calloc(program->operations, sizeof *plan->instruction);
-    plan->links = calloc(2 * program->operations, sizeof *plan->links);
-    planner p = {.program = program,
-                 .plan = plan,
-                 .value = calloc(values, sizeof *p.value),
-                 .held = NOTHING};
-    for (size_t size = 1; size <= 8; size *= 2)
-        p.files[size].free = NOTHING;
-    if (plan->instruction && plan->links && p.value) {
-        find_uniform_values(&p);
-        form_instructions(&p);
-        allot_registers(&p);
-        size_registers(&p);
-        plan->cost = uf_estimate_cost(program, plan);
-        for (const uf_instruction *chain = plan->instruction;
-             chain < plan->instruction + plan->instructions; chain++) {
-            for (uf_link *link = chain->links; link;
-                 link = link->kind == LINK_end ? NULL : link + 1)
-                link->code = chain->operation->function->chains->code[link->kind][link->form];
-        }
+    const size_t most = FORMS * ((size_t)first_result(program) + program->operations);
+    *plan = (uf_plan){.scalars = scalars, .wary = wary, .granule = 1};
+    builder b = {.p = {.program = program,
+                       .plan = plan,
+                       .node = malloc(most * sizeof *b.p.node),
+                       .order = malloc(most * sizeof *b.p.order)}};
+    if (b.p.node && b.p.order && uf_make_nodes(&b.p)) {
+        const size_t computed = b.p.nodes - first_result(program);
+        plan->instruction = malloc(computed * sizeof *plan->instruction);
+        plan->links = malloc(computed * sizeof *plan->links);
+        plan->buffer = malloc(computed * sizeof *plan->buffer);
+        b.choice = malloc(computed * sizeof *b.choice);
+    }
+    if (plan->instruction && plan->links && plan->buffer && b.choice) {
+        form_instructions(&b);
+        allot_buffers(&b);
+        lay_out(&b);
     } else {
         uf_free_plan(plan);
         plan = NULL;
     }
-    free(p.value);
-    return plan;
-}
-
-uf_plan *uf_plan_for(uf_program *program, uint64_t scalars, bool *kept) {
-    uf_plan *first = program->plans;
-    int count = 0;
-    *kept = true;
-    for (uf_plan *plan = first; plan; plan = plan->next, count++) {
-        if (plan->scalars == scalars)
-            return plan;
-    }
-    uf_plan *plan = make_plan(program, scalars);
-    if (plan) {
-        // If another thread has just added a plan, it is probably the same one.
-        plan->next = first;
-        *kept = count < MOST_PLANS && atomic_compare_exchange_strong(&program->plans, &first, plan);
-    }
+    free(b.p.node);
+    free(b.p.order);
+    free(b.choice);
     return plan;
 }

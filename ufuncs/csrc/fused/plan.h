@@ -1,48 +1,60 @@
-// How a program is run when a certain set of its inputs are scalars. Whatever depends on scalars
-// and constants alone is uniform: it is computed once, not for each element.
+// How a program is run when a certain set of its inputs are scalars. Whatever depends on scalars,
+// parameters and constants alone is uniform: it is computed once, not for each element.
+//
+// The slots of a call are its operands, the parameters, the constants, the uniform results, and
+// then the buffers, each of which takes one block of a value.
 #pragma once
 
 #include "program.h"
 
-// Either one kernel or one chain.
-typedef struct {
-    const uf_operation *operation;
-    uf_link *links; // NULL for a kernel
-} uf_instruction;
+typedef enum { RUN_CHAIN, RUN_KERNEL, RUN_CAST, RUN_FILL } uf_instruction_kind;
 
 typedef struct {
-    bool uniform;
-    uint32_t offset; // of its register, a buffer of one block
-} uf_place;
+    uf_instruction_kind kind;
+    const uf_function *function;
+    const uf_steps *steps; // these two of a chain
+    const uf_link *links;
+    uint32_t in[UF_MAX_INPUTS], out; // slots
+    uint8_t uniform;                 // bit k: in[k] is
+    uint8_t errors, raises;          // as in uf_operation and uf_function
+} uf_instruction;
 
 struct uf_plan {
     uf_plan *next;
     uint64_t scalars;
+    bool wary;      // no chain mixes operations whose flags mean different things
+    bool one_chain; // and nothing else, so any count from a granule up will do
     size_t granule; // the fewest elements that every instruction can take, a power of two
     size_t block;   // elements at a time, a multiple of the granule
-    size_t widest;  // of the values' sizes
     float cost;     // nanoseconds per element
-    size_t register_bytes;
-    size_t repeated_bytes; // enough for the kernels' scalar operands, each repeated over a group
-    uint32_t instructions;
+    uint32_t uniforms, instructions; // the first ones compute the uniform values
+    uint32_t kernels;                // among the others
+    uint32_t first_buffer, buffers;
     uf_instruction *instruction;
     uf_link *links;
-    uf_place place[]; // per value
+    // Offsets in a call's memory, which begins with the slots.
+    uint32_t *buffer;
+    uint32_t spare[UF_MAX_OPERANDS]; // a granule of an input, or a block of an output
+    size_t bound;                    // a uf_bound_kernel per instruction
+    size_t repeated;                 // the kernels' scalar operands, each repeated over a group
+    size_t bytes;
 };
 
-// Finds or makes a plan, from any thread. NULL if memory has run out. The program keeps a limited
-// number of them: if *kept is false, the caller has to free this one.
-uf_plan *uf_plan_for(uf_program *program, uint64_t scalars, bool *kept);
+// A kernel instruction, made ready for one call.
+typedef struct {
+    const uf_kernel *kernel;
+    uf_block block;
+    const uf_slot *source[UF_MAX_INPUTS]; // of each of block.in, or NULL for a scalar
+} uf_bound_kernel;
 
-// Nanoseconds per element. Without a plan, as if no input were a scalar.
-float uf_estimate_cost(const uf_program *program, const uf_plan *plan);
+// NULL if memory has run out.
+uf_plan *uf_make_plan(const uf_program *program, uint64_t scalars, bool wary);
 
 void uf_free_plan(uf_plan *plan);
 
+// Nanoseconds per element. `uniform` is per operation, or NULL if none is.
+float uf_estimate_cost(const uf_program *program, uint64_t scalars, const bool *uniform);
+
 INLINE uint32_t first_result(const uf_program *program) {
     return program->inputs + program->parameters + program->constants;
-}
-
-INLINE uint32_t result_of(const uf_program *program, const uf_operation *operation) {
-    return first_result(program) + (uint32_t)(operation - program->operation);
 }

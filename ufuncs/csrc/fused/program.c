@@ -20,6 +20,43 @@ uf_program *uf_new_program(uint32_t inputs, uint32_t parameters, uint32_t consta
     return program;
 }
 
+uf_status uf_treated(uint8_t errors, uf_status status) {
+    static const int shift[] = {[UF_WARN] = UF_WARNING, [UF_RAISE] = UF_RAISING};
+    uf_status result = status & ~UF_FLOATING_POINT;
+    for (uf_status flag = UF_DIVIDE; flag <= UF_INVALID; flag *= 2, errors >>= 2) {
+        const uf_treatment treatment = errors & 3;
+        result |= treatment == UF_IGNORE ? 0 : (status & flag) << shift[treatment];
+    }
+    return result;
+}
+
+void uf_finish_program(uf_program *program) {
+    program->unread = ((uint64_t)1 << program->inputs) - 1;
+    memcpy(program->operand_size, program->size, program->inputs);
+    for (uint32_t i = 0; i < program->operations; i++) {
+        const uf_operation *operation = &program->operation[i];
+        const uf_function *function = operation->function;
+        for (int k = 0; k < function->inputs; k++) {
+            if (operation->in[k] < program->inputs)
+                program->unread &= ~((uint64_t)1 << operation->in[k]);
+        }
+        if (operation->output) {
+            program->outputs++;
+            program->written |= (uint64_t)1 << operation->output;
+            program->operand_size[operation->output] = function->out_size;
+        }
+        program->possible |= uf_treated(operation->errors, function->raises);
+        program->warns |=
+            uf_treated(operation->errors, UF_FLOATING_POINT) >> UF_WARNING & UF_FLOATING_POINT;
+    }
+    for (uint32_t k = 0; k < program->inputs + program->outputs; k++) {
+        if (!HAS_BIT(program->unread, k))
+            program->widest = MAX(program->widest, program->operand_size[k]);
+    }
+    program->cost = uf_estimate_cost(program, 0, NULL);
+    program->copy = uf_find("copy", "u8");
+}
+
 void uf_free_program(uf_program *program) {
     for (uf_plan *plan = program ? program->plans : NULL, *next; plan; plan = next) {
         next = plan->next;

@@ -5,15 +5,18 @@
 #pragma once
 
 #include "../driver/driver.h"
-#include "chain.h"
+#include "steps.h"
 
 // An operator or a cast, for one dtype.
 typedef struct {
     const uf_kernel *kernel; // NULL for a cast
     uf_cast cast;
-    const uf_chains *chains; // of its dtype; NULL if that has none
-    uf_link_kind link;       // what a chain can do in its place
-    uf_status raises;        // the hardware's flags that are errors if it leaves them
+    const uf_steps *steps; // those that can take its place, or NULL
+    uf_step_operator op;   // as they know it
+    bool reversed;         // they take its two operands the other way round
+    bool logical;          // it takes bools, and `op` does the same to masks
+    bool on_floats;
+    uf_status raises; // the hardware's flags that are errors if it leaves them
     uint8_t inputs, in_size[UF_MAX_INPUTS], out_size;
 } uf_function;
 
@@ -35,6 +38,14 @@ typedef struct {
     uf_operation *operation;
     uint8_t *size;            // per value
     _Atomic(uf_plan *) plans; // those made so far, as a list
+    // The rest follows from the above.
+    uint32_t outputs;
+    uint64_t unread, written; // bit k: operand k is
+    uint8_t operand_size[UF_MAX_OPERANDS], widest;
+    uf_status possible; // what the hardware's flags can make it report
+    bool warns;
+    float cost;
+    const uf_kernel *copy; // of bytes
 } uf_program;
 
 // The `context` of a loop that runs a program.
@@ -51,7 +62,13 @@ bool uf_find_function(uf_function *function, const char *name, const char *dtype
 uf_program *uf_new_program(uint32_t inputs, uint32_t parameters, uint32_t constants,
                            uint32_t operations);
 
+// To be called once they are filled in.
+void uf_finish_program(uf_program *program);
+
 void uf_free_program(uf_program *program);
+
+// A status as an operation with these `errors` reports it.
+uf_status uf_treated(uint8_t errors, uf_status status);
 
 // Completes a loop of which `inputs`, `operands`, `halves` and `size` are set.
 void uf_use_program(uf_loop *loop, uf_binding *binding);

@@ -1,0 +1,97 @@
+// The steps of a dtype, for steps.c to define and to list. Each names an operator or two, and where
+// their operands are: Held, in Memory, a Scalar, Bools, or the Result of the first operator.
+//
+// An operation whose scalars fit no step of ONE operator is left to its kernel. A step of TWO only
+// saves a jump, which takes as long as the arithmetic.
+
+// clang-format off
+#define ANY_ORDER(name) ONE(name, H, M, _) ONE(name, H, S, _)
+#define EACH_ORDER(name) ANY_ORDER(name) ONE(name, M, H, _) ONE(name, S, H, _)
+
+ONE(pack, H, _, _)
+ONE(unpack, B, _, _)
+EACH_ORDER(less)
+EACH_ORDER(less_equal)
+ANY_ORDER(equal)
+ANY_ORDER(not_equal)
+EACH_ORDER(maximum)
+EACH_ORDER(minimum)
+ONE(clamp, H, M, M) ONE(clamp, H, M, S) ONE(clamp, H, S, M)
+ONE(absolute, H, _, _)
+
+#if UF_INTEGER
+ONE(clamp, H, S, S)
+SPECIAL(right_shift, right_shift_by_scalar, H, S, _)
+#endif
+
+// Signed integers take the rest from the unsigned ones.
+#if !UF_SIGNED
+ONE(copy, H, _, _)
+ONE(count, H, _, _)
+ONE(negative, H, _, _)
+ONE(square, H, _, _)
+ANY_ORDER(add)
+ANY_ORDER(multiply)
+EACH_ORDER(subtract)
+ONE(where, H, M, M) ONE(where, H, M, S) ONE(where, H, S, M) ONE(where, H, S, S)
+ONE(where, M, H, M) ONE(where, M, H, S) ONE(where, M, M, H) ONE(where, M, S, H)
+#endif
+
+#if UF_UNSIGNED
+ONE(invert, H, _, _)
+ANY_ORDER(bitwise_and)
+ANY_ORDER(bitwise_or)
+ANY_ORDER(bitwise_xor)
+SPECIAL(left_shift, left_shift_by_scalar, H, S, _)
+TWO(add, H, M, _, add, R, M, _)
+TWO(multiply, H, S, _, add, R, M, _) TWO(multiply, H, S, _, add, R, S, _)
+TWO(multiply, M, S, _, add, H, R, _) TWO(multiply, M, M, _, add, H, R, _)
+#endif
+
+#if UF_FLOAT
+EACH_ORDER(divide)
+EACH_ORDER(copysign)
+ONE(sqrt, H, _, _) ONE(reciprocal, H, _, _)
+ONE(sign, H, _, _) ONE(relu, H, _, _)
+ONE(floor, H, _, _) ONE(ceil, H, _, _) ONE(trunc, H, _, _) ONE(rint, H, _, _)
+ONE(isnan, H, _, _) ONE(isinf, H, _, _) ONE(isfinite, H, _, _)
+ONE(fma, H, M, M) ONE(fma, H, M, S) ONE(fma, H, S, M) ONE(fma, H, S, S)
+ONE(fma, M, M, H) ONE(fma, M, S, H)
+SPECIAL(clamp, clamp_between_numbers, H, S, S)
+
+// Arithmetic on the held value, and then more.
+#define THEN_ARITHMETIC(...)                                                                       \
+    TWO(__VA_ARGS__, add, R, M, _) TWO(__VA_ARGS__, add, R, S, _)                                  \
+    TWO(__VA_ARGS__, subtract, R, M, _) TWO(__VA_ARGS__, subtract, R, S, _)                        \
+    TWO(__VA_ARGS__, subtract, M, R, _) TWO(__VA_ARGS__, subtract, S, R, _)                        \
+    TWO(__VA_ARGS__, multiply, R, M, _) TWO(__VA_ARGS__, multiply, R, S, _)
+#define THEN_SIZE(...) TWO(__VA_ARGS__, square, R, _, _) TWO(__VA_ARGS__, absolute, R, _, _)
+
+THEN_ARITHMETIC(add, H, M, _)
+THEN_ARITHMETIC(add, H, S, _)
+THEN_ARITHMETIC(subtract, H, M, _) THEN_SIZE(subtract, H, M, _)
+THEN_ARITHMETIC(subtract, H, S, _) THEN_SIZE(subtract, H, S, _)
+THEN_ARITHMETIC(subtract, S, H, _)
+THEN_ARITHMETIC(multiply, H, M, _)
+THEN_ARITHMETIC(multiply, H, S, _)
+THEN_ARITHMETIC(square, H, _, _)
+
+// Arithmetic on the side, which spares storing the held value meanwhile.
+#define INTO_HELD(...)                                                                             \
+    TWO(__VA_ARGS__, add, H, R, _) TWO(__VA_ARGS__, multiply, H, R, _)                             \
+    TWO(__VA_ARGS__, subtract, H, R, _) TWO(__VA_ARGS__, subtract, R, H, _)
+
+INTO_HELD(add, M, M, _) INTO_HELD(add, M, S, _)
+INTO_HELD(subtract, M, M, _) INTO_HELD(subtract, M, S, _) INTO_HELD(subtract, S, M, _)
+INTO_HELD(multiply, M, M, _) INTO_HELD(multiply, M, S, _) INTO_HELD(square, M, _, _)
+
+// A choice between the held value and another, on a condition that is never stored.
+#define CHOOSING(...)                                                                              \
+    TWO(__VA_ARGS__, where, R, H, M) TWO(__VA_ARGS__, where, R, M, H)                              \
+    TWO(__VA_ARGS__, where, R, H, S) TWO(__VA_ARGS__, where, R, S, H)
+
+CHOOSING(less, M, M, _) CHOOSING(less, M, S, _) CHOOSING(less, S, M, _)
+CHOOSING(less_equal, M, M, _) CHOOSING(less_equal, M, S, _) CHOOSING(less_equal, S, M, _)
+CHOOSING(unpack, B, _, _)
+#endif
+    // clang-format on

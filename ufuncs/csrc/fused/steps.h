@@ -1,0 +1,115 @@
+// A chain is a run of cheap operators that is computed in the CPU's registers.
+//
+// As a kernel of its own, an addition takes two loads and a store, and those are all that it costs.
+// A chain instead holds a strip of eight vectors while its links work on it one after another. Each
+// link runs a step, which is the code for one operator or two with their operands in given places.
+// It loads only what is not held, and stores only what will be loaded again.
+//
+// All values of a chain have lanes of one size, 4 or 8 bytes, and a bool is a mask of that size.
+#pragma once
+
+#include "../kernel.h"
+
+// A strip is made of pairs of vectors, which overlap where the elements run out.
+enum { UF_STRIP_VECTORS = 8, UF_PAIR_VECTORS = 2 };
+
+enum {
+    COMMUTES = 1,   // its first two operands do
+    SILENT = 2,     // it leaves the hardware's flags alone
+    TAKES_MASK = 4, // as its first operand
+    GIVES_MASK = 8,
+};
+
+// The operators that steps know. The last three turn a mask into 0 or 1, into bools, and back.
+#define EACH_STEP_OPERATOR(APPLY)                                                                  \
+    APPLY(add, COMMUTES)                                                                           \
+    APPLY(subtract, 0)                                                                             \
+    APPLY(multiply, COMMUTES)                                                                      \
+    APPLY(divide, 0)                                                                               \
+    APPLY(fma, COMMUTES)                                                                           \
+    APPLY(square, 0)                                                                               \
+    APPLY(sqrt, 0)                                                                                 \
+    APPLY(reciprocal, 0)                                                                           \
+    APPLY(copy, SILENT)                                                                            \
+    APPLY(negative, SILENT)                                                                        \
+    APPLY(absolute, SILENT)                                                                        \
+    APPLY(copysign, SILENT)                                                                        \
+    APPLY(sign, 0)                                                                                 \
+    APPLY(floor, 0)                                                                                \
+    APPLY(ceil, 0)                                                                                 \
+    APPLY(trunc, 0)                                                                                \
+    APPLY(rint, 0)                                                                                 \
+    APPLY(maximum, 0)                                                                              \
+    APPLY(minimum, 0)                                                                              \
+    APPLY(clamp, 0)                                                                                \
+    APPLY(relu, 0)                                                                                 \
+    APPLY(less, GIVES_MASK)                                                                        \
+    APPLY(less_equal, GIVES_MASK)                                                                  \
+    APPLY(equal, GIVES_MASK | COMMUTES)                                                            \
+    APPLY(not_equal, GIVES_MASK | COMMUTES)                                                        \
+    APPLY(isnan, GIVES_MASK)                                                                       \
+    APPLY(isinf, GIVES_MASK)                                                                       \
+    APPLY(isfinite, GIVES_MASK)                                                                    \
+    APPLY(where, SILENT | TAKES_MASK)                                                              \
+    APPLY(bitwise_and, SILENT | COMMUTES)                                                          \
+    APPLY(bitwise_or, SILENT | COMMUTES)                                                           \
+    APPLY(bitwise_xor, SILENT | COMMUTES)                                                          \
+    APPLY(invert, SILENT)                                                                          \
+    APPLY(left_shift, SILENT)                                                                      \
+    APPLY(right_shift, SILENT)                                                                     \
+    APPLY(count, SILENT | TAKES_MASK)                                                              \
+    APPLY(pack, SILENT)                                                                            \
+    APPLY(unpack, SILENT)
+
+#define STEP_OPERATOR(name, traits) OP_##name,
+typedef enum { OP_none, EACH_STEP_OPERATOR(STEP_OPERATOR) } uf_step_operator;
+
+INLINE unsigned traits_of(uf_step_operator op) {
+#define STEP_TRAITS(name, traits) traits,
+    static const uint8_t table[] = {0, EACH_STEP_OPERATOR(STEP_TRAITS)};
+    return table[op];
+}
+
+// Where a step finds an operand.
+typedef enum {
+    NOWHERE,
+    HELD,
+    MEMORY,
+    SCALAR,
+    BOOLS,  // in memory, a byte each
+    RESULT, // of the step's first operator
+} uf_source;
+
+enum { UF_STEP_OPERANDS = 3 }; // of each operator
+
+typedef void (*uf_step_code)(void); // its real type depends on the CPU tier
+
+typedef struct {
+    uf_step_code code;
+    uint8_t op[2];                       // the second may be OP_none
+    uint8_t source[2][UF_STEP_OPERANDS]; // of each one's operands
+} uf_chain_step;
+
+// A call has a slot for each value: the value itself if it is uniform, and otherwise where it lies.
+typedef union {
+    char *at;
+    uint64_t value; // in its first bytes
+} uf_slot;
+
+enum { NO_SLOT = -1 };
+
+typedef struct {
+    uf_step_code code;
+    int32_t load, store; // what replaces the held value before the step, and takes it afterwards
+    uint32_t in[2][UF_STEP_OPERANDS];
+    bool last; // it stores, too
+} uf_link;
+
+// The steps of one dtype.
+typedef struct {
+    // Runs a chain on a pair of vectors or more. Unless they are whole pairs, some elements are
+    // computed twice, so the chain must not overwrite what it was given.
+    void (*run)(const uf_link *links, const uf_slot slots[], size_t count);
+    size_t lane, count;
+    const uf_chain_step *step;
+} uf_steps;
