@@ -113,13 +113,10 @@ cdef extern from "driver/reduction/reduction.h" nogil:
 
 
 cdef extern from "driver/totals/totals.h" nogil:
-    ctypedef struct uf_summation:
-        pass
-
     ctypedef struct uf_reducer:
         const uf_loop *loop
         uf_cast cast
-        const uf_summation *floats
+        bint adds_floats
 
     uf_status uf_call_reduced(
         const uf_loop *loop, uf_layout *layout, const uf_reducer *reducers, bint sums

@@ -49,5 +49,9 @@ void uf_choose_tier(int index) {
     uf_cpu.movers[4] = uf_find("movers", "u32");
     uf_cpu.movers[8] = uf_find("movers", "u64");
     uf_cpu.halves = uf_find("halves", "f32");
+    uf_cpu.summations[4] = uf_find("summation", "f32");
+    uf_cpu.summations[8] = uf_find("summation", "f64");
+    uf_cpu.copies[4] = uf_find("copy", "f32");
+    uf_cpu.copies[8] = uf_find("copy", "f64");
     uf_cpu.largest_index = uf_find("maximum", "u64");
 }

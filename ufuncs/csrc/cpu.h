@@ -2,13 +2,16 @@
 #pragma once
 
 #include "kernel.h"
+#include "summation.h"
 
 typedef struct {
     const char *name;
     size_t vector_bytes;
     const uf_movers *movers[9]; // by item size
     const uf_halves *halves;
-    const uf_kernel *largest_index; // maximum, of size_t
+    const uf_summation *summations[9]; // by the size of a float
+    const uf_kernel *copies[9];        // likewise
+    const uf_kernel *largest_index;    // maximum, of size_t
 } uf_tier;
 
 extern uf_tier uf_cpu;

@@ -86,15 +86,6 @@ typedef struct uf_methods {
     const struct uf_methods *halves;
 } uf_methods;
 
-// For sums in float64. Each dtype of terms has only the members that it needs.
-typedef struct {
-    // As the methods of `add`, but for float32 in `x`, which is never `out`.
-    uf_fold fold;
-    uf_fold_columns fold_columns;
-    // sums[i] += x[i], and errors[i] += what that rounded off.
-    void (*add_exactly)(char *sums, char *errors, const char *x, size_t count);
-} uf_summation;
-
 typedef struct uf_kernel uf_kernel;
 typedef const uf_kernel *(*uf_specializer)(uf_inputs *inputs);
 

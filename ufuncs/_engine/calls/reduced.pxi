@@ -58,22 +58,12 @@ cdef int choose_reducer(c.uf_reducer *chosen, reducer, bint sums, int terms) exc
         )
     cdef Dispatcher dispatcher = dispatcher_of(<PyObject *>reducer)
     chosen.loop = &dispatcher.by_dtype[totals].driver
-    chosen.cast = NULL if terms == totals else cast_between(terms, totals)
-    chosen.floats = NULL
-    if sums and terms in (cnp.NPY_FLOAT, cnp.NPY_DOUBLE):
-        chosen.floats = summation_of(terms == cnp.NPY_DOUBLE)
+    chosen.adds_floats = sums and cnp.PyTypeNum_ISFLOAT(terms)
+    if terms == npy.NPY_HALF:
+        chosen.cast = c.uf_cpu.halves.widen
+    else:
+        chosen.cast = NULL if terms == totals or chosen.adds_floats else cast_between(terms, totals)
     return totals
-
-
-cdef const c.uf_summation *known_summations[2]
-
-
-cdef inline const c.uf_summation *summation_of(bint double) noexcept:
-    if known_summations[double] == NULL:
-        known_summations[double] = <const c.uf_summation *>c.uf_find(
-            "summation", <const char *>"f64" if double else <const char *>"f32"
-        )
-    return known_summations[double]
 
 
 cdef object allocate_totals(c.uf_layout *layout, tuple shape, int type_num):

@@ -92,6 +92,11 @@ static uf_status compute_with_kernel(const uf_loop *loop, char *const data[], ui
     return uf_run(loop->kernel, &inputs, data[loop->inputs], count, stream);
 }
 
+bool uf_only_copies(const uf_loop *loop) {
+    return loop->compute == compute_with_kernel && !loop->halves &&
+           loop->kernel == uf_cpu.copies[loop->size[0]];
+}
+
 bool uf_runs_rows(const uf_loop *loop, size_t columns) {
     return loop->compute == compute_with_kernel && !loop->halves && !*loop->kernel->specializer &&
            columns >= loop->kernel->group && columns <= LONGEST_PLAIN_ROW * loop->kernel->group;

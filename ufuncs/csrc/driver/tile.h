@@ -26,6 +26,9 @@ typedef struct {
     size_t rows, columns; // of the tile that `source` speaks of
 } uf_staging;
 
+// Whether a loop of floats gives its first input as it is.
+bool uf_only_copies(const uf_loop *loop);
+
 // Whether the next function takes rows of this length.
 bool uf_runs_rows(const uf_loop *loop, size_t columns);
 

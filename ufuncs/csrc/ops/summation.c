@@ -1,15 +1,96 @@
 // dtypes: floats
-// What a float64 sum needs beside the methods of `add` (see uf_summation).
+// Sums in float64 (see uf_summation).
+#include "../summation.h"
 #include "../simd/totals.h"
+
+INLINE totals load_terms(const char *x, size_t i) {
+    return v_load_totals(x + i * sizeof(lane), false);
+}
+
+INLINE double load_term(const char *x, size_t i) { return load_lane(x + i * sizeof(lane)); }
+
+// Adds the terms from i on, the lanes, and last the odd terms.
+INLINE double finish_sum(totals lanes, const char *x, size_t i, size_t count) {
+    for (; i + TOTALS <= count; i += TOTALS)
+        lanes += load_terms(x, i);
+    double sum = lanes[0] + lanes[TOTALS / 2];
+    UNROLLED
+    for (int k = 1; k < TOTALS / 2; k++)
+        sum += lanes[k] + lanes[k + TOTALS / 2];
+    for (; i < count; i++)
+        sum += load_term(x, i);
+    return sum;
+}
+
+INLINE void sum_few(const char *x, ptrdiff_t stride, size_t rows, size_t columns, double *out) {
+    UNROLLED_BY_4
+    for (size_t row = 0; row < rows; row++, x += stride) {
+        double sum = load_term(x, 0);
+        UNROLLED
+        for (size_t i = 1; i < columns; i++)
+            sum += load_term(x, i);
+        out[row] = sum;
+    }
+}
+
+static void sum_rows(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *out) {
+    double *sums = (double *)out;
+    if (columns == 2) {
+        sum_few(x, stride, rows, 2, sums);
+    } else if (columns == 3) {
+        sum_few(x, stride, rows, 3, sums);
+    } else if (columns == 4) {
+        sum_few(x, stride, rows, 4, sums);
+    } else if (columns < 2 * TOTALS) {
+        sum_few(x, stride, rows, columns, sums);
+    } else {
+        for (size_t row = 0; row < rows; row++, x += stride) {
+            totals even = load_terms(x, 0), odd = load_terms(x, TOTALS);
+            size_t i = 2 * TOTALS;
+            for (; i + 2 * TOTALS <= columns; i += 2 * TOTALS)
+                even += load_terms(x, i), odd += load_terms(x, i + TOTALS);
+            sums[row] = finish_sum(even + odd, x, i, columns);
+        }
+    }
+}
+
+INLINE void add_some(const char *x, ptrdiff_t stride, size_t rows, size_t columns, double *to,
+                     bool fresh) {
+    size_t i = 0;
+    UNROLLED_BY_4
+    for (; i < columns / TOTALS * TOTALS; i += TOTALS) {
+        totals sum = load_terms(x, i);
+        UNROLLED
+        for (ptrdiff_t row = 1; row < (ptrdiff_t)rows; row++)
+            sum += load_terms(x + row * stride, i);
+        totals before = {0};
+        if (!fresh)
+            before = *(stored_totals *)(to + i);
+        *(stored_totals *)(to + i) = before + sum;
+    }
+    for (; i < columns; i++) {
+        double sum = load_term(x, i);
+        for (ptrdiff_t row = 1; row < (ptrdiff_t)rows; row++)
+            sum += load_term(x + row * stride, i);
+        to[i] = sum + (fresh ? 0 : to[i]);
+    }
+}
+
+static void add_rows(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *to,
+                     bool fresh) {
+    UNROLLED
+    for (size_t constant = 1; constant <= UF_TREE_ROWS; constant++) {
+        if (rows == constant && fresh)
+            add_some(x, stride, constant, columns, (double *)to, true);
+        else if (rows == constant)
+            add_some(x, stride, constant, columns, (double *)to, false);
+    }
+}
 
 #if UF_FLOAT32
 
 // Float64 has digits to spare for these terms, so they need no tree.
 enum { CHAINS = 8 };
-
-INLINE totals load_terms(const char *x, size_t i) {
-    return v_load_totals(x + i * sizeof(lane), false);
-}
 
 static void fold(const char *first, const char *x, size_t count, char *out) {
     totals sums[CHAINS] = {0};
@@ -19,51 +100,17 @@ static void fold(const char *first, const char *x, size_t count, char *out) {
         for (int k = 0; k < CHAINS; k++)
             sums[k] += load_terms(x, i + k * TOTALS);
     }
-    totals lanes = sums[0];
-    if (i > 0)
-        lanes = ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
-                ((sums[4] + sums[5]) + (sums[6] + sums[7]));
-    for (; i + TOTALS <= count; i += TOTALS)
-        lanes += load_terms(x, i);
-    double sum = first ? *(const double *)first : 0;
-    for (; i < count; i++)
-        sum += load_lane(x + i * sizeof(lane));
-    double pairs = lanes[0] + lanes[TOTALS / 2];
-    UNROLLED
-    for (int k = 1; k < TOTALS / 2; k++)
-        pairs += lanes[k] + lanes[k + TOTALS / 2];
-    *(double *)out = sum + pairs;
+    const totals low = (sums[0] + sums[1]) + (sums[2] + sums[3]),
+                 high = (sums[4] + sums[5]) + (sums[6] + sums[7]);
+    *(double *)out = finish_sum(low + high, x, i, count) + (first ? *(const double *)first : 0);
 }
 
-INLINE void fold_rows(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *out) {
-    size_t i = 0;
-    for (; i + TOTALS <= columns; i += TOTALS) {
-        totals sum = load_terms(x, i);
-        UNROLLED
-        for (ptrdiff_t row = 1; row < (ptrdiff_t)rows; row++)
-            sum += load_terms(x + row * stride, i);
-        *(stored_totals *)(out + i * sizeof(double)) = sum;
-    }
-    for (; i < columns; i++) {
-        double sum = load_lane(x + i * sizeof(lane));
-        for (ptrdiff_t row = 1; row < (ptrdiff_t)rows; row++)
-            sum += load_lane(x + row * stride + i * sizeof(lane));
-        ((double *)out)[i] = sum;
-    }
-}
-
-// The usual heights of a tile are unrolled.
 static void fold_columns(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *out) {
-    if (rows == UF_TREE_ROWS)
-        fold_rows(x, stride, UF_TREE_ROWS, columns, out);
-    else if (rows == UF_TREE_ROWS / 2)
-        fold_rows(x, stride, UF_TREE_ROWS / 2, columns, out);
-    else
-        fold_rows(x, stride, rows, columns, out);
+    add_rows(x, stride, rows, columns, out, true);
 }
 
-const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){
-    .fold = fold, .fold_columns = fold_columns};
+const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){fold, fold_columns, sum_rows,
+                                                                       add_rows, NULL};
 
 #else
 
@@ -75,21 +122,20 @@ INLINE vec error_of(vec a, vec b, vec sum) {
     return v_select(a_leads, b, a) - (sum - v_select(a_leads, a, b));
 }
 
-static void add_exactly(char *sums, char *errors, const char *x, size_t count) {
-    size_t at = 0;
-    for (; count >= LANES; count -= LANES, at += UF_WIDTH) {
-        const vec a = v_load(sums + at), b = v_load(x + at), sum = a + b;
-        v_store(sums + at, sum);
-        v_store(errors + at, v_load(errors + at) + error_of(a, b, sum));
+static void carry(char *high, char *low, size_t count) {
+    for (; count >= LANES; count -= LANES, high += UF_WIDTH, low += UF_WIDTH) {
+        const vec a = v_load(high), b = v_load(low), sum = a + b;
+        v_store(high, sum);
+        v_store(low, error_of(a, b, sum));
     }
-    for (; count > 0; count--, at += sizeof(lane)) {
-        const vec a = v_splat(load_lane(sums + at)), b = v_splat(load_lane(x + at)),
-                  sum = v_in_full(a + b);
-        store_lane(sums + at, sum[0]);
-        store_lane(errors + at, load_lane(errors + at) + error_of(a, b, sum)[0]);
+    for (; count > 0; count--, high += sizeof(lane), low += sizeof(lane)) {
+        const vec a = v_splat(load_lane(high)), b = v_splat(load_lane(low)), sum = v_in_full(a + b);
+        store_lane(high, sum[0]);
+        store_lane(low, error_of(a, b, sum)[0]);
     }
 }
 
-const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){.add_exactly = add_exactly};
+const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){NULL, NULL, sum_rows,
+                                                                       add_rows, carry};
 
 #endif

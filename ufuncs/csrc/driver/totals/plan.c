@@ -4,9 +4,8 @@
 
 enum {
     PIECES = 64,         // are enough for the threads to share evenly
-    WIDEST_BAND = 512,   // columns of a tile whose rows are folded onto each other
+    WIDEST_BAND = 1024,  // columns of a tile whose rows are folded onto each other
     LONGEST_JOIN = 128,  // elements of a row that costs less to copy than a call of the loop
-    LONGEST_CHAIN = 16,  // additions in a row whose rounding errors may be ignored
     FEW_TOTALS = 8192,   // in all copies together
     TERMS_PER_FEW = 32,  // so few totals each have this many terms at the least,
     TERMS_PER_MANY = 256 // and more have this many, so that combining the copies costs little
@@ -62,19 +61,21 @@ static void find_totals(uf_totals_plan *plan, const uf_loop *loop, const uf_redu
     }
 }
 
-static void shape_tiles(uf_totals_plan *plan) {
+static void shape_tiles(uf_totals_plan *plan, const uf_loop *loop) {
     const size_t *shape = plan->layout->shape;
-    size_t widest = TILE_TERMS;
-    for (int i = 0; i < plan->count && shape[0] > WIDEST_BAND; i++) {
-        if ((plan->total[i].axes & 3) == 2)
-            widest = MAX(WIDEST_BAND, TILE_TERMS / shape[1] & -64);
+    size_t terms = 2 * TILE_TERMS, widest = terms;
+    for (const uf_total *total = plan->total; total < plan->total + plan->count; total++) {
+        if (!total->reducer->adds_floats || loop->size[total->operand] != sizeof(float))
+            terms = TILE_TERMS;
+        if ((total->axes & 3) == 2 && shape[1] > 1)
+            widest = WIDEST_BAND;
     }
+    widest = MIN(widest, terms);
     // Of about one width, in whole groups.
     plan->columns = shape[0];
     if (shape[0] > widest)
         plan->columns = (parts(shape[0], parts(shape[0], widest)) + 63) & -64;
-    plan->rows =
-        shape[0] * shape[1] <= TILE_TERMS ? shape[1] : MIN(shape[1], TILE_TERMS / plan->columns);
+    plan->rows = shape[0] * shape[1] <= terms ? shape[1] : MIN(shape[1], terms / plan->columns);
     plan->elements = 1;
     for (int axis = 0; axis < plan->layout->ndim; axis++) {
         plan->elements *= shape[axis];
@@ -84,7 +85,7 @@ static void shape_tiles(uf_totals_plan *plan) {
 }
 
 // The outer axes are cut first, which leaves each piece long runs of memory.
-static void cut_pieces(uf_totals_plan *plan) {
+static void cut_pieces(uf_totals_plan *plan, const uf_loop *loop) {
     const size_t most_totals =
         MAX(plan->elements / TERMS_PER_MANY, MIN(plan->elements / TERMS_PER_FEW, FEW_TOTALS));
     plan->pieces = 1;
@@ -105,9 +106,9 @@ static void cut_pieces(uf_totals_plan *plan) {
         size_t tiles = 1;
         for (int axis = 0; axis < plan->layout->ndim; axis++)
             tiles *= HAS_BIT(total->axes, axis) ? plan->tiles[axis] : 1;
-        const uf_summation *floats = total->reducer->floats;
-        total->compensated =
-            floats && floats->add_exactly && tiles > (size_t)LONGEST_CHAIN * total->sharers;
+        total->compensated = total->reducer->adds_floats &&
+                             loop->size[total->operand] == sizeof(double) &&
+                             tiles > (size_t)LONGEST_CHAIN * total->sharers;
     }
 }
 
@@ -120,6 +121,11 @@ static void lay_out_terms(uf_totals_plan *plan, const uf_loop *loop) {
         plan->terms.operand[total->operand] = (uf_strided){NULL, {size, plan->columns * size}};
         widest = MAX(widest, size);
     }
+    const uf_strided *first = plan->layout->operand;
+    plan->copies_input =
+        plan->count == 1 && uf_only_copies(loop) && first->strides[0] == loop->size[0];
+    if (plan->copies_input)
+        plan->terms.operand[loop->inputs] = *first;
     plan->terms_bytes = (plan->rows * plan->columns * widest + UF_CACHE_LINE - 1) & -UF_CACHE_LINE;
 }
 
@@ -160,8 +166,8 @@ void uf_plan_totals(uf_totals_plan *plan, const uf_loop *loop, uf_layout *layout
     order_axes(loop, layout);
     plan->layout = layout;
     find_totals(plan, loop, reducers);
-    shape_tiles(plan);
-    cut_pieces(plan);
+    shape_tiles(plan, loop);
+    cut_pieces(plan, loop);
     lay_out_terms(plan, loop);
     plan_staging(plan, loop);
 }

@@ -7,7 +7,8 @@
 #include "totals.h"
 
 enum {
-    TILE_TERMS = 2048,
+    TILE_TERMS = 2048, // or twice as many, if they are all float32 to be summed
+    LONGEST_CHAIN = 8, // tiles that are added in a row before the rounding errors count
     // A mover may write one vector past its last element.
     WORK_BYTES = TILE_TERMS * sizeof(double) + UF_MAX_VECTOR_BYTES,
 };
@@ -20,7 +21,7 @@ typedef struct {
     uint8_t operand;  // its place in the layout
     uint8_t axes;     // bit a: it is reduced along axis a
     uint8_t sharers;  // how many pieces have terms of each total
-    bool compensated; // each copy is followed by the sums of its rounding errors
+    bool compensated; // a copy has a second half, to which the first is carried over now and then
 } uf_total;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     size_t elements, pieces;
     size_t terms_bytes; // of the buffer for one output's terms
     bool sums;
+    bool copies_input; // the terms are the first input, and are read where they lie
     int count;
     uf_total total[UF_MAX_OPERANDS];
     uf_layout terms; // the layout, but with those buffers for the reduced outputs
@@ -45,7 +47,7 @@ typedef struct {
     const char *terms;
     size_t rows, columns;
     char *totals;
-    bool fresh; // the totals have had no term yet
+    size_t turn; // how many tiles these totals have had
 } uf_terms;
 
 // `work` is two buffers.

@@ -14,29 +14,25 @@ typedef struct {
     char *terms;
 } room;
 
-// A piece, in elements along each axis.
+// A piece, in tiles along each axis.
 typedef struct {
     size_t begin[UF_MAX_DIMS], end[UF_MAX_DIMS];
     uint8_t copy[UF_MAX_OPERANDS]; // which one it has of each output's totals
 } box;
-
-INLINE size_t step_along(const uf_totals_plan *plan, int axis) {
-    return axis == 0 ? plan->columns : axis == 1 ? plan->rows : 1;
-}
 
 static void find_piece(const uf_totals_plan *plan, unsigned piece, box *found) {
     for (int i = 0; i < plan->count; i++)
         found->copy[i] = 0;
     for (int axis = 0; axis < plan->layout->ndim; axis++) {
         found->begin[axis] = 0;
-        found->end[axis] = plan->layout->shape[axis];
+        found->end[axis] = plan->tiles[axis];
         const unsigned cuts = (unsigned)plan->cuts[axis];
         if (cuts == 1)
             continue;
-        const size_t cut = piece % cuts, tiles = plan->tiles[axis], step = step_along(plan, axis);
+        const size_t cut = piece % cuts, tiles = plan->tiles[axis];
         piece /= cuts;
-        found->begin[axis] = tiles * cut / cuts * step;
-        found->end[axis] = MIN(tiles * (cut + 1) / cuts * step, found->end[axis]);
+        found->begin[axis] = tiles * cut / cuts;
+        found->end[axis] = tiles * (cut + 1) / cuts;
         for (int i = 0; i < plan->count; i++) {
             if (HAS_BIT(plan->total[i].axes, axis))
                 found->copy[i] = (uint8_t)(found->copy[i] * cuts + cut);
@@ -65,33 +61,47 @@ static uf_status compute_terms(const uf_tiling *tiling, uf_staging *staging, cha
 
 INLINE size_t copy_bytes(const uf_total *total) { return total->bytes << total->compensated; }
 
+INLINE size_t turn_of(const uf_totals_plan *plan, const uf_total *total, const box *piece,
+                      const size_t index[]) {
+    size_t turn = 0;
+    for (int axis = plan->layout->ndim - 1; axis >= 0; axis--) {
+        if (HAS_BIT(total->axes, axis))
+            turn =
+                turn * (piece->end[axis] - piece->begin[axis]) + index[axis] - piece->begin[axis];
+    }
+    return turn;
+}
+
 // It finds the hardware's flags clear, and leaves them so.
 static uf_status run_tile(const uf_totals_plan *plan, const room *own, const box *piece,
                           const size_t index[]) {
     const uf_loop *loop = plan->tiling.loop;
     const uf_layout *layout = plan->layout;
+    const size_t column = index[0] * plan->columns, row = index[1] * plan->rows,
+                 columns = MIN(plan->columns, layout->shape[0] - column),
+                 rows = MIN(plan->rows, layout->shape[1] - row);
     char *at[UF_MAX_OPERANDS];
     ptrdiff_t offset[UF_MAX_OPERANDS];
     for (int k = 0; k < loop->operands; k++) {
-        offset[k] = 0;
-        for (int axis = 0; axis < layout->ndim; axis++)
-            offset[k] += (ptrdiff_t)index[axis] * layout->operand[k].strides[axis];
+        const ptrdiff_t *strides = layout->operand[k].strides;
+        offset[k] = (ptrdiff_t)column * strides[0] + (ptrdiff_t)row * strides[1];
+        for (int axis = 2; axis < layout->ndim; axis++)
+            offset[k] += (ptrdiff_t)index[axis] * strides[axis];
         at[k] = layout->operand[k].data + offset[k];
     }
     for (int i = 0; i < plan->count; i++)
-        at[plan->total[i].operand] = own->terms + i * plan->terms_bytes;
-    const size_t rows = MIN(plan->rows, piece->end[1] - index[1]),
-                 columns = MIN(plan->columns, piece->end[0] - index[0]);
-    const uf_status status =
-        uf_return_flags(loop, 0, compute_terms(&plan->tiling, own->staging, at, rows, columns));
+        at[plan->total[i].operand] =
+            plan->copies_input ? at[0] : own->terms + i * plan->terms_bytes;
+    uf_status status = 0;
+    if (!plan->copies_input)
+        status =
+            uf_return_flags(loop, 0, compute_terms(&plan->tiling, own->staging, at, rows, columns));
 
-    unsigned moved = 0;
-    for (int axis = 0; axis < layout->ndim; axis++)
-        moved |= (unsigned)(index[axis] != piece->begin[axis]) << axis;
     for (int i = 0; i < plan->count; i++) {
         const uf_total *total = &plan->total[i];
         char *totals = total->copies + piece->copy[i] * copy_bytes(total) + offset[total->operand];
-        const uf_terms tile = {at[total->operand], rows, columns, totals, !(moved & total->axes)};
+        const uf_terms tile = {at[total->operand], rows, columns, totals,
+                               turn_of(plan, total, piece, index)};
         uf_add_terms(plan, total, tile, own->work);
     }
     const uf_status raised = uf_swap_flags(0);
@@ -107,7 +117,7 @@ static uf_status run_piece(const uf_totals_plan *plan, const room *own, unsigned
     for (int axis = 0; axis < plan->layout->ndim;) {
         status |= run_tile(plan, own, &piece, index);
         for (axis = 0; axis < plan->layout->ndim; axis++) {
-            if ((index[axis] += step_along(plan, axis)) < piece.end[axis])
+            if (++index[axis] < piece.end[axis])
                 break;
             index[axis] = piece.begin[axis];
         }

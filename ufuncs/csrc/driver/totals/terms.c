@@ -12,16 +12,19 @@ typedef struct {
     size_t size; // of a value
 } block;
 
-// The folds that take terms, and those that take totals.
+// What happens to one output in one tile.
 typedef struct {
-    uf_fold fold_terms;
-    uf_fold_columns fold_term_columns;
+    const uf_total *total;
     const uf_methods *methods;
     size_t size; // of a total
+    bool floats; // it is a sum of floats
+    size_t turn;
     char (*work)[WORK_BYTES];
-} folder;
+} job;
 
-INLINE char *spare(const folder *how, const char *data) { return how->work[data == how->work[0]]; }
+INLINE char *spare(const job *how, const char *data) {
+    return how->work[(uintptr_t)data - (uintptr_t)how->work[0] < WORK_BYTES];
+}
 
 INLINE bool is_dense(block x) { return x.rows == 1 || x.stride == (ptrdiff_t)(x.columns * x.size); }
 
@@ -29,116 +32,117 @@ INLINE block dense(const char *data, size_t rows, size_t columns, size_t size) {
     return (block){data, (ptrdiff_t)(columns * size), rows, columns, size};
 }
 
-INLINE block convert(const folder *how, uf_cast cast, block x) {
+INLINE block as_one_row(block x) { return dense(x.data, 1, x.rows * x.columns, x.size); }
+
+INLINE block convert(const job *how, uf_cast cast, block x) {
     char *to = spare(how, x.data);
-    const size_t together = is_dense(x) ? x.rows : 1;
+    const size_t together = is_dense(x) ? x.rows : 1,
+                 size = how->floats ? sizeof(float) : how->size;
     for (size_t row = 0; row < x.rows; row += together)
-        cast(to + row * x.columns * how->size, x.data + row * x.stride, together * x.columns);
-    return dense(to, x.rows, x.columns, how->size);
+        cast(to + row * x.columns * size, x.data + row * x.stride, together * x.columns);
+    return dense(to, x.rows, x.columns, size);
 }
 
-static const char *fold_down(const folder *how, block x) {
+// The folds give totals. Only float32 terms are not of that dtype already.
+INLINE block fold_down(const job *how, block x) {
     char *to = spare(how, x.data);
-    uf_fold_rows(how->fold_term_columns, how->methods->fold_columns, x.data, x.stride, x.size,
-                 x.rows, x.columns, how->size, to, to);
-    return to;
+    const uf_fold_columns later = how->methods->fold_columns,
+                          first =
+                              x.size < how->size ? uf_cpu.summations[x.size]->fold_columns : later;
+    uf_fold_rows(first, later, x.data, x.stride, x.size, x.rows, x.columns, how->size, to, to);
+    return dense(to, 1, x.columns, how->size);
 }
 
-static const char *fold_across(const folder *how, block x) {
+INLINE block fold_across(const job *how, block x) {
     char *to = spare(how, x.data);
-    if (x.columns < SHORT_ROW && x.rows > SHORT_ROW) {
+    if (how->floats && x.columns <= UF_SHORT_SUM) {
+        uf_cpu.summations[x.size]->sum_rows(x.data, x.stride, x.rows, x.columns, to);
+    } else if (x.columns < SHORT_ROW && x.rows > SHORT_ROW) {
         uf_cpu.movers[x.size]->gather(to, x.data, x.columns, (ptrdiff_t)x.size, x.rows, x.stride);
-        return fold_down(how, dense(to, x.columns, x.rows, x.size));
+        return dense(fold_down(how, dense(to, x.columns, x.rows, x.size)).data, x.rows, 1, x.size);
+    } else {
+        const uf_fold fold =
+            x.size < how->size ? uf_cpu.summations[x.size]->fold : how->methods->fold;
+        for (size_t row = 0; row < x.rows; row++)
+            fold(NULL, x.data + row * x.stride, x.columns, to + row * how->size);
     }
-    for (size_t row = 0; row < x.rows; row++)
-        how->fold_terms(NULL, x.data + row * x.stride, x.columns, to + row * how->size);
-    return to;
+    return dense(to, x.rows, 1, how->size);
 }
 
-static const char *fold_all(const folder *how, block x) {
-    if (is_dense(x))
-        return fold_across(how, dense(x.data, 1, x.rows * x.columns, x.size));
-    const char *of_rows = fold_across(how, x);
-    char *to = spare(how, of_rows);
-    how->methods->fold(NULL, of_rows, x.rows, to);
-    return to;
+// The two halves of compensated totals.
+typedef struct {
+    char *low, *high;
+} pair;
+
+// Takes all rows of x into contiguous totals.
+INLINE void combine(const job *how, pair totals, block x) {
+    const size_t bytes = x.columns * how->size;
+    if (how->floats) {
+        const uf_summation *summation = uf_cpu.summations[x.size];
+        summation->add_rows(x.data, x.stride, x.rows, x.columns, totals.low, how->turn == 0);
+        if (how->total->compensated && how->turn == 0)
+            memset(totals.high, 0, bytes);
+        else if (how->total->compensated && (how->turn + 1) % LONGEST_CHAIN == 0)
+            summation->carry(totals.high, totals.low, x.columns);
+    } else if (how->turn == 0) {
+        memcpy(totals.low, x.data, bytes);
+    } else if (x.columns == 1) {
+        how->methods->fold(totals.low, x.data, 1, totals.low);
+    } else {
+        const ptrdiff_t apart = (intptr_t)x.data - (intptr_t)totals.low;
+        how->methods->fold_columns(totals.low, apart, 2, x.columns, totals.low);
+    }
 }
 
-// The result has the totals' dtype.
-INLINE block fold(folder *how, const uf_total *total, block x) {
-    const uf_reducer *reducer = total->reducer;
-    const bool across = total->axes & 1 && x.columns > 1, down = total->axes & 2 && x.rows > 1;
-    if (reducer->floats && reducer->floats->fold && (across || down)) {
-        how->fold_terms = reducer->floats->fold;
-        how->fold_term_columns = reducer->floats->fold_columns;
-    } else if (reducer->cast) {
-        x = convert(how, reducer->cast, x);
+// Totals that lie apart are brought together first.
+static void combine_strided(const job *how, char *totals, ptrdiff_t stride, block x) {
+    const uf_movers *movers = uf_cpu.movers[how->size];
+    const size_t halves = 1 + how->total->compensated;
+    const ptrdiff_t apart = (ptrdiff_t)how->total->bytes;
+    char *buffer = spare(how, x.data);
+    for (size_t left = x.columns; left > 0; left -= x.columns) {
+        x.columns = MIN(left, TILE_TERMS / 2);
+        if (how->turn > 0)
+            movers->gather(buffer, totals, halves, apart, x.columns, stride);
+        combine(how, (pair){buffer, buffer + x.columns * how->size}, x);
+        movers->scatter(totals, buffer, halves, apart, x.columns, stride);
+        x.data += x.columns * x.size;
+        totals += (ptrdiff_t)x.columns * stride;
     }
-    if (across)
-        return dense((down ? fold_all : fold_across)(how, x), down ? 1 : x.rows, 1, how->size);
-    return down ? dense(fold_down(how, x), 1, x.columns, how->size) : x;
 }
 
-// For contiguous totals. `errors` is NULL unless they are compensated.
-INLINE void combine(const uf_totals_plan *plan, const uf_total *total, bool fresh, char *totals,
-                    char *errors, const char *x, size_t count) {
-    const uf_loop *loop = total->reducer->loop;
-    const size_t bytes = count * loop->size[0];
-    if (fresh && !plan->sums) {
-        memcpy(totals, x, bytes);
-        return;
-    }
-    if (fresh)
-        memset(totals, 0, bytes);
-    if (fresh && errors)
-        memset(errors, 0, bytes);
-    if (errors)
-        total->reducer->floats->add_exactly(totals, errors, x, count);
-    else if (count == 1)
-        loop->methods->fold(totals, x, 1, totals);
+INLINE void add_to(const job *how, char *totals, ptrdiff_t stride, block x) {
+    if (stride == (ptrdiff_t)how->size || x.columns == 1)
+        combine(how, (pair){totals, totals + how->total->compensated * how->total->bytes}, x);
     else
-        loop->methods->fold_columns(totals, (intptr_t)x - (intptr_t)totals, 2, count, totals);
-}
-
-// Totals that lie apart are brought together, and their errors after them.
-static void combine_strided(const uf_totals_plan *plan, const uf_total *total, bool fresh,
-                            char *totals, ptrdiff_t stride, const char *x, size_t count,
-                            char *buffer) {
-    const size_t size = total->reducer->loop->size[0], rows = 1 + total->compensated;
-    const uf_movers *movers = uf_cpu.movers[size];
-    for (size_t now; count > 0; count -= now, x += now * size, totals += (ptrdiff_t)now * stride) {
-        now = MIN(count, TILE_TERMS / 2);
-        if (!fresh)
-            movers->gather(buffer, totals, rows, (ptrdiff_t)total->bytes, now, stride);
-        combine(plan, total, fresh, buffer, total->compensated ? buffer + now * size : NULL, x,
-                now);
-        movers->scatter(totals, buffer, rows, (ptrdiff_t)total->bytes, now, stride);
-    }
+        combine_strided(how, totals, stride, x);
 }
 
 void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, uf_terms tile,
                   char (*work)[WORK_BYTES]) {
-    const uf_loop *loop = total->reducer->loop;
-    folder how = {loop->methods->fold, loop->methods->fold_columns, loop->methods, loop->size[0],
-                  work};
+    const uf_reducer *reducer = total->reducer;
+    const job how = {
+        total, reducer->loop->methods, reducer->loop->size[0], reducer->adds_floats, tile.turn,
+        work};
     const ptrdiff_t *of_terms = plan->terms.operand[total->operand].strides,
                     *strides = plan->layout->operand[total->operand].strides;
-    block x = fold(&how, total,
-                   (block){tile.terms, of_terms[1], tile.rows, tile.columns, (size_t)of_terms[0]});
-
-    // Rows that continue each other are one.
-    const ptrdiff_t stride = strides[x.columns == 1];
-    if (is_dense(x) && (x.columns == 1 || strides[1] == stride * (ptrdiff_t)x.columns))
-        x = dense(x.data, 1, x.rows * x.columns, x.size);
-    const ptrdiff_t step = x.rows > 1 ? strides[0] : stride;
-    for (size_t row = 0; row < x.rows; row++) {
-        char *totals = tile.totals + (ptrdiff_t)row * strides[1];
-        const char *values = x.data + row * x.stride;
-        if (step == (ptrdiff_t)x.size || x.columns == 1)
-            combine(plan, total, tile.fresh, totals,
-                    total->compensated ? totals + total->bytes : NULL, values, x.columns);
-        else
-            combine_strided(plan, total, tile.fresh, totals, step, values, x.columns,
-                            spare(&how, x.data));
+    block x = {tile.terms, of_terms[1], tile.rows, tile.columns, (size_t)of_terms[0]};
+    const bool across = total->axes & 1, down = total->axes & 2;
+    if (reducer->cast)
+        x = convert(&how, reducer->cast, x);
+    if (across && down) {
+        x = is_dense(x) ? x : fold_across(&how, x);
+        add_to(&how, tile.totals, 0, fold_across(&how, as_one_row(x)));
+    } else if (across) {
+        add_to(&how, tile.totals, strides[1], as_one_row(fold_across(&how, x)));
+    } else if (down) {
+        const bool at_once = x.rows <= (how.floats ? UF_TREE_ROWS : 1);
+        add_to(&how, tile.totals, strides[0], at_once ? x : fold_down(&how, x));
+    } else if (is_dense(x) && strides[1] == strides[0] * (ptrdiff_t)x.columns) {
+        add_to(&how, tile.totals, strides[0], as_one_row(x));
+    } else {
+        for (ptrdiff_t row = 0; row < (ptrdiff_t)x.rows; row++)
+            add_to(&how, tile.totals + row * strides[1], strides[0],
+                   dense(x.data + row * x.stride, 1, x.columns, x.size));
     }
 }

@@ -6,9 +6,9 @@
 
 // How one output's terms become totals.
 typedef struct {
-    const uf_loop *loop;        // combines two totals, and has folds; NULL to store the terms
-    uf_cast cast;               // from terms to totals; NULL if they share a dtype
-    const uf_summation *floats; // for a sum of float32 or float64 terms, of that dtype; or NULL
+    const uf_loop *loop; // combines two totals, and has folds; NULL to store the terms
+    uf_cast cast;        // from terms to totals, or from float16 to float32; or NULL
+    bool adds_floats;    // the totals are float64
 } uf_reducer;
 
 // As uf_call, for a layout that need not be simplified, and with a reducer for each output. One
