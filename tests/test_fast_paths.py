@@ -73,6 +73,7 @@ X, G, ROW = np.full((6, 40), 0.5), np.ones((6, 40)), np.full(40, 0.25)
 X32, WHOLE, MASK = X.astype("f"), np.ones((6, 40), "i4"), X > 0
 X16 = X.astype("e")
 OUT, INDICES = np.empty_like(X), np.array([0, 3, 5])
+THIRDS = X / 3
 SWAPPED = X.astype(X.dtype.newbyteorder())
 FUSED = uf.fuse(lambda a, b: uf.tanh(a) * b + 1)
 FUSED_PAIR = uf.fuse(lambda a, b: (a * b, a < b))
@@ -182,6 +183,10 @@ def test_numpys_own_ufuncs_under_accelerate(call):
         "vjp in numbers alone": lambda: vjp(uf.hypot, 1.0, 3.0, 4.0),
         "vjp of a number": lambda: vjp(uf.tanh, 1.0, X32),
         "vjp of a broadcast g": lambda: vjp(uf.multiply, ROW, X, X),
+        "vjp of mixed operands": lambda: vjp(uf.fma, X32, X32, ROW, WHOLE),
+        "vjp of a wider g": lambda: vjp(uf.multiply, THIRDS, X32, 2.5),
+        "vjp of a g that float32 holds": lambda: vjp(uf.multiply, G, X32, X32[0]),
+        "vjp of float16": lambda: vjp(uf.multiply, X16, X16, X16[0]),
         "vjp of clip": lambda: vjp(uf.clip, G, X, 0, ROW),
     }
 )
@@ -197,9 +202,9 @@ def test_vjp_of_every_operator_is_one_step(op):
 
 @each_call(
     {
-        "float16": lambda: vjp(uf.multiply, X16, X16, X16[0], wrt=(1,)),
-        "integer g": lambda: vjp(uf.multiply, WHOLE, X, ROW),
-        "mixed operands": lambda: vjp(uf.multiply, G, X32, ROW),
+        "float16": lambda: vjp(uf.multiply, 1.0, X16, X16[0], wrt=(1,)),
+        "integer g": lambda: vjp(uf.multiply, WHOLE, X32, X32[0]),
+        "list": lambda: vjp(uf.multiply, G, X32, [0.5] * 40),
         "byte-swapped": lambda: vjp(uf.multiply, G, SWAPPED, ROW),
     }
 )

@@ -51,7 +51,11 @@ def call_reduced(
     ufunc: np.ufunc, operands: tuple[object, ...], shapes: _Shapes, reducer: np.ufunc
 ) -> tuple[np.ndarray, ...] | None: ...
 def sum_kernels(
-    ufuncs: tuple[np.ufunc, ...], operands: tuple[object, ...], shapes: _Shapes, dtype: np.dtype
+    ufuncs: tuple[np.ufunc, ...],
+    operands: tuple[object, ...],
+    shapes: _Shapes,
+    dtype: np.dtype,
+    own: list[np.dtype] | None = None,
 ) -> tuple[np.ndarray, ...] | None: ...
 def direct_take(gufuncs: dict[str, np.ufunc]) -> Callable[[_F], _F]: ...
 def direct_take_rule(

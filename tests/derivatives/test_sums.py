@@ -1,5 +1,6 @@
 """The gradients of broadcast operands: their accuracy and their memory."""
 
+import itertools
 import math
 import tracemalloc
 
@@ -10,7 +11,7 @@ import ufuncs as uf
 from ufuncs import gradients
 
 from ..libraries.cases import bump, differentiable, normal
-from ..support.compare import assert_same, case
+from ..support.compare import assert_same, case, flags_of
 
 pytestmark = pytest.mark.once
 
@@ -73,6 +74,56 @@ def test_slabs_cover_every_element_once(op, shapes, order):
         slots = np.broadcast_to(np.arange(math.prod(own)).reshape(own), whole)
         want = np.bincount(slots.ravel(), terms.ravel()).reshape(own).astype("f")
         np.testing.assert_array_equal(got, want, strict=True)
+
+
+@pytest.mark.parametrize("op", [uf.multiply, uf.add, uf.arctan2, uf.copysign])
+@pytest.mark.parametrize("shape", [(5, 7), (150, 1100)], ids=str)
+def test_the_direct_path_gives_what_the_general_one_does(op, shape):
+    rng = np.random.default_rng(0)
+    x, y, g = rng.normal(size=(3, *shape))
+    late = np.ones(shape)
+    late[-1, -1] = 0.1
+    upstreams = [
+        0.3,
+        g,
+        late,
+        g.round(),
+        g[0],
+        g.astype("f"),
+        g.astype("e"),
+        g.astype("i1"),
+        np.float32(3),
+    ]
+    others = [0.3, np.float32(0.3), y, y[0], y[:, :1].astype("f"), y[0].astype("e"), y.astype("i2")]
+    for k, (char, upstream, other) in enumerate(itertools.product("efd", upstreams, others)):
+        if x.size > 100 and k % 4:
+            continue
+        with case(k), np.errstate(all="ignore"):
+            got = gradients.vjp(op, upstream, x.astype(char), other)
+            want = gradients.vjp(op, upstream, x.astype(char), other, wrt=[0, 1])
+            for a, b in zip(got, want, strict=True):
+                assert type(a) is type(b)
+                np.testing.assert_array_equal(a, b, strict=True)
+
+
+def test_a_gradient_that_its_operand_cannot_hold_overflows():
+    x = np.ones(3, "f")
+    for op in (uf.multiply, uf.maximum):
+        for other in (x / 2, x[0] / 2):
+            assert flags_of(gradients.vjp, op, np.full(3, 1e300), x, other) == {"overflow"}
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((3, 40), -1), ((700, 130), -1), ((130, 700), 0)])
+def test_float32_rows_with_float64_weights(shape, axis):
+    g, x = normal(shape).astype("f"), normal(shape)[::-1].astype("f")
+    weight, bias = np.linspace(1, 2, shape[axis]), np.ones(shape[axis], "f")
+    axes = [axis, 0, 0, (), axis]
+    got = gradients.vjp(uf.layer_norm, g, x, weight, bias, 1e-5, axes=axes)
+    wide = (a.astype(float) for a in (g, x, weight, bias))
+    want = gradients.vjp(uf.layer_norm, *wide, 1e-5, axes=axes)
+    assert_same(got[0], want[0].astype("f"))
+    np.testing.assert_allclose(got[1], want[1], atol=1e-12, rtol=0, strict=True)
+    assert_same(got[2], want[2].astype("f"), ulp=1)
 
 
 def peak_of(function, *arguments, **keywords):

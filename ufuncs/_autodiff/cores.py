@@ -99,4 +99,5 @@ def result_shape(primitive: Primitive, operands: Sequence[Any]) -> Shape:
                 f"{primitive.signature}"
             )
         outer.append(outer_shape(shape, core))
-    return (*np.broadcast_shapes(*outer), *(sizes[d] for d in primitive.cores[-1]))
+    whole = outer[0] if len(outer) == 1 else np.broadcast_shapes(*outer)
+    return (*whole, *[sizes[d] for d in primitive.cores[-1]])

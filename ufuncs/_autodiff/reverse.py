@@ -61,6 +61,10 @@ def _with_cores(
     operands: Sequence[Any],
     keywords: Mapping[str, Any],
 ) -> Gradients:
+    if not keywords:
+        shape = result_shape(primitive, operands)
+        check_upstream(g, shape)
+        return _gradients(primitive, g, wanted, operands, shape)
     placement = Placement.of(primitive, keywords)
     moved = list(map(to_end, operands, placement.operands))
     shape = result_shape(primitive, moved)

@@ -20,6 +20,7 @@ from .totals import in_working_dtype
 
 # For a weight that serves fewer elements, a call of its own costs more than a copy.
 _WORTH_A_CALL = 4096
+_WIDENED_SLAB = SLAB // 4  # so that its three copies stay in the cache
 
 
 def _vjp(
@@ -28,6 +29,9 @@ def _vjp(
     found = row_gradients(in_x, g, operands, wanted, keywords)
     if found is not None:
         return found
+    if len(operands) == 1 and type(g) is np.ndarray and _is_led_by_rows(*operands):
+        g = in_working_dtype(as_real(g), operands[0].dtype)
+        found = row_gradients(in_x, g, operands, wanted, keywords)
     is_norm = len(operands) == in_x.nin - 1 > 1
     if is_norm and _is_led_by_rows(*operands[:-1]):
         return _of_norm(name, in_x, g, wanted, operands, keywords)
@@ -69,7 +73,7 @@ def _by_widened_slabs(
     wide = [p.astype(float) for p in parameters]
     in_rows = np.empty_like(x, x.dtype.char) if 0 in wanted else None
     sums = [np.zeros(p.shape) if k in wanted else None for k, p in enumerate(parameters, 1)]
-    for slab in slabs(x.shape, SLAB // x.shape[axis], outer):
+    for slab in slabs(x.shape, _WIDENED_SLAB // x.shape[axis], outer):
         own = (x[slab].astype(float), *wide, eps)
         found = row_gradients(in_x, g[slab].astype(float), own, wanted, keywords)
         if found is None:

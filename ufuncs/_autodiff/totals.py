@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._functions.operands import NUMBER_TYPES
 from .._kernels import handler
+from .._registry import UFUNCS
 from .cores import outer_shape
 from .primitives import Primitive
 from .slabs import SLAB, largest_core, part, slabs
 from .sums import Shape, grown_axes, readable, sum_to_shape, without_repeats
+
+_equal = UFUNCS["equal"]
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
@@ -89,7 +93,7 @@ def _in_one_pass(request: Request) -> dict[int, Any]:
         g = without_repeats(g)
         if g.size <= SLAB:
             g = in_working_dtype(g, dtype)
-        elif _narrowed(g.flat[:_GLANCE], _working(dtype)) is not None:
+        elif _holds(_working(dtype), g):
             return {}  # each slab is narrowed by itself
     # Terms that are not summed would be held in float32.
     apart = dtype.itemsize == 2 and not primitive.in_one_pass
@@ -119,11 +123,16 @@ def in_working_dtype(g: Any, dtype: np.dtype[Any]) -> Any:
     return g.astype(_FLOAT64, copy=False) if narrow is None else narrow
 
 
+def _holds(dtype: np.dtype[Any], g: Any) -> bool:
+    parts = (g[slab] for slab in slabs(g.shape, SLAB, range(g.ndim)))
+    return all(_narrowed(x, dtype) is not None for x in chain([g.flat[:_GLANCE]], parts))
+
+
 def _narrowed(values: Any, dtype: np.dtype[Any]) -> Any:
     """None if that would change one of them."""
     with np.errstate(all="ignore"):
         narrow = values.astype(dtype)
-        same = (narrow == values).all() or np.array_equal(narrow, values, equal_nan=True)
+        same = _equal(narrow, values).all() or np.array_equal(narrow, values, equal_nan=True)
     return narrow if same else None
 
 

@@ -128,7 +128,7 @@ cdef extern from "driver/casting.h" nogil:
         uf_loop loop
 
     void uf_start_casting(uf_casting *casting, const uf_loop *inner)
-    void uf_cast_input(uf_casting *casting, int k, uf_cast cast, size_t size)
+    void uf_cast_operand(uf_casting *casting, int k, uf_cast cast, size_t size)
 
 
 cdef extern from "driver/bundle.h" nogil:

@@ -73,7 +73,7 @@ cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wa
             continue
         if cast == NULL:
             return None
-        c.uf_cast_input(&casting.driver, k, cast, dtypes[k].itemsize)
+        c.uf_cast_operand(&casting.driver, k, cast, dtypes[k].itemsize)
     return casting
 
 

@@ -23,8 +23,8 @@ def direct_vjp(dict gradients_of, dict rules, add):
 
 
 cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
-    """The gradients, if no input needs a cast; otherwise None."""
-    cdef int k, count = len(operands)
+    """The gradients, or None for a call that is not of plain arrays and numbers."""
+    cdef int k, given, count = len(operands)
     if not direct_path_on or count >= c.UF_MAX_OPERANDS // 2:
         return None
     fusion = None
@@ -45,7 +45,10 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
         if npy.PyArray_CheckExact(inputs[k + 1]):
             if not broadcast(&whole, <cnp.ndarray>inputs[k + 1]):
                 return None
-        elif type(operands[k]) is bool or wrt is None and type(operands[k]) is int:
+        given = type_of(inputs[k + 1])
+        if given == PYTHON_BOOL or wrt is None and given == PYTHON_INT or (
+            given >= 0 and not cnp.PyTypeNum_ISFLOAT(given)
+        ):
             wanted &= ~(<uint64_t>1 << k)
         if ufuncs is not None and ufuncs[k] is None:
             wanted &= ~(<uint64_t>1 << k)
@@ -84,22 +87,21 @@ cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int co
         k += 1
     cdef Dispatcher first = dispatcher_of(PyTuple_GET_ITEM(ufuncs, k))
     cdef Loop *loop = choose_loop(first, inputs)
-    if loop == NULL:
-        return None
-    cdef int dtype = loop.types[count + 1]
+    cdef int dtype = UNSURE if loop == NULL else loop.types[count + 1]
     # The dtype must be the result's, in which g has no say.
+    cdef bint as_they_are = dtype == cnp.NPY_DOUBLE
     for k in range(1, count + 1):
-        if not first.fixed >> k & 1 and type_of(inputs[k]) >= 0:
-            break
-    else:
-        if dtype != cnp.NPY_DOUBLE:
-            return None
-    if dtype == npy.NPY_HALF and (shapes is not None or type_of(inputs[0]) < 0):
-        return None  # these are computed in float32
+        as_they_are |= loop != NULL and not first.fixed >> k & 1 and type_of(inputs[k]) >= 0
+    if not as_they_are:
+        return run_with_casts(ufuncs, wanted, inputs, count, shapes, first.fixed)
+    if dtype == npy.NPY_HALF and type_of(inputs[0]) < 0:
+        return None
     cdef Gradients gradients
     bundle_kernels(&gradients, ufuncs, wanted, dtype)
     if shapes is None:
         return run_directly(gradients.name, gradients.loop, gradients.types, inputs, NULL, NULL)
+    if dtype == npy.NPY_HALF:
+        widen_summed_terms(&gradients, shapes)
     return in_dtype(
         run_reduced(gradients.name, gradients.loop, gradients.types, inputs, shapes, ADD),
         dtype,
@@ -114,31 +116,17 @@ cdef tuple in_dtype(tuple arrays, int dtype):
     ])
 
 
-def sum_kernels(tuple ufuncs, tuple operands, tuple shapes, cnp.dtype dtype):
-    """`run_reduced` for some of an operator's gradient ufuncs, on their operands cast to `dtype`.
-
-    None if it declines, or if there is no such cast.
-    """
-    cdef Gradients gradients
-    cdef c.uf_casting casting
-    cdef c.uf_cast cast
-    cdef PyObject *inputs[c.UF_MAX_INPUTS]
-    cdef int k, given
-    bundle_kernels(&gradients, ufuncs, (<uint64_t>1 << len(ufuncs)) - 1, dtype.type_num)
-    c.uf_start_casting(&casting, gradients.loop)
-    for k in range(gradients.loop.inputs):
-        inputs[k] = PyTuple_GET_ITEM(operands, k)
-        given = type_of(inputs[k])
-        if given == UNSURE:
-            return None
-        if given >= 0 and given != gradients.types[k]:
-            safe = cnp.PyArray_CanCastSafely(given, gradients.types[k])
-            cast = cast_between(given, gradients.types[k]) if safe else NULL
-            if cast == NULL:
-                return None
-            c.uf_cast_input(&casting, k, cast, operands[k].itemsize)
-            gradients.loop = &casting.loop
-    return run_reduced(gradients.name, gradients.loop, gradients.types, inputs, shapes, ADD)
+cdef void widen_summed_terms(Gradients *gradients, tuple shapes) noexcept:
+    """Has a loop of float16 leave them in float32, as it computes them."""
+    cdef c.uf_loop *loop = &gradients.bundle.loop
+    cdef int k
+    if gradients.loop != loop:
+        loop[0] = gradients.loop[0]
+        gradients.loop = loop
+    for k in range(loop.inputs, loop.operands):
+        if shapes[k - loop.inputs] is not None:
+            gradients.types[k], loop.size[k] = cnp.NPY_FLOAT, sizeof(float)
+            loop.halves &= ~(<uint64_t>1 << k)
 
 
 cdef struct Gradients:

@@ -8,9 +8,10 @@ static uf_status compute(const uf_loop *loop, char *const data[], uint64_t scala
                          bool stream) {
     const uf_casting *casting = (const uf_casting *)loop;
     char (*buffers)[BLOCK * sizeof(double)] = uf_scratch(UF_FOR_CASTS);
-    _Static_assert(UF_MAX_INPUTS * sizeof *buffers <= UF_SCRATCH_BYTES, "the buffers fit");
+    _Static_assert(2 * UF_MAX_INPUTS * sizeof *buffers <= UF_SCRATCH_BYTES, "the buffers fit");
     if (buffers == NULL)
         return UF_NO_MEMORY;
+    const int castable = MIN(loop->operands, loop->inputs + UF_MAX_INPUTS);
     char *at[UF_MAX_OPERANDS];
     // After a first block that is shorter, the output is aligned to a vector.
     const size_t skew = (uintptr_t)data[loop->inputs] % UF_MAX_VECTOR_BYTES;
@@ -21,12 +22,17 @@ static uf_status compute(const uf_loop *loop, char *const data[], uint64_t scala
         for (int k = 0; k < loop->operands; k++) {
             const bool scalar = HAS_BIT(scalars, k);
             at[k] = data[k] + (scalar ? 0 : begin * loop->size[k]);
-            if (k < loop->inputs && casting->cast[k]) {
+            if (k < loop->inputs && casting->cast[k])
                 casting->cast[k](buffers[k], at[k], scalar ? 1 : block);
+            if (k < castable && casting->cast[k])
                 at[k] = buffers[k];
-            }
         }
         status |= casting->inner->compute(casting->inner, at, scalars, block, stream);
+        for (int k = loop->inputs; k < castable; k++) {
+            if (casting->cast[k])
+                status |= uf_narrow_by(loop, casting->cast[k], data[k] + begin * loop->size[k],
+                                       buffers[k], block);
+        }
     }
     return status;
 }
@@ -35,7 +41,7 @@ void uf_start_casting(uf_casting *casting, const uf_loop *inner) {
     *casting = (uf_casting){.loop = *inner, .inner = inner};
 }
 
-void uf_cast_input(uf_casting *casting, int k, uf_cast cast, size_t size) {
+void uf_cast_operand(uf_casting *casting, int k, uf_cast cast, size_t size) {
     casting->cast[k] = cast;
     casting->loop.compute = compute;
     casting->loop.compute_rows = NULL;

@@ -122,10 +122,16 @@ INLINE uf_status uf_return_flags(const uf_loop *loop, uf_status before, uf_statu
     return loop->true_flags ? status | raised : status;
 }
 
-// Narrows float32 results. Its overflow and underflow count even where the kernel's flags do not.
-INLINE uf_status uf_narrow(const uf_loop *loop, char *to, const char *from, size_t count) {
+// Narrows results. Its overflow and underflow count even where the kernel's flags do not.
+INLINE uf_status uf_narrow_by(const uf_loop *loop, uf_cast cast, char *to, const char *from,
+                              size_t count) {
     if (!loop->true_flags)
         uf_swap_flags(0);
-    uf_cpu.halves->narrow(to, from, count);
+    cast(to, from, count);
     return loop->true_flags ? 0 : uf_get_flags() & (UF_OVERFLOW | UF_UNDERFLOW);
+}
+
+// From float32 to float16.
+INLINE uf_status uf_narrow(const uf_loop *loop, char *to, const char *from, size_t count) {
+    return uf_narrow_by(loop, uf_cpu.halves->narrow, to, from, count);
 }
