@@ -42,8 +42,8 @@ def squared_error(
 
 
 def loss_and_gradient(parameters: Array, *market: Array) -> tuple[float, Array]:
-    loss = squared_error(*market, *parameters).mean()
-    slopes = gradients.vjp(squared_error, 1 / QUOTES, *market, *parameters, wrt=(3, 4, 5, 6))
+    loss = squared_error.mean(*market, *parameters)
+    slopes = gradients.vjp(squared_error.mean, 1.0, *market, *parameters, wrt=(3, 4, 5, 6))
     return loss, np.array(slopes[3:])
 
 

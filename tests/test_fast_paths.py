@@ -231,7 +231,7 @@ def test_vjp_of_a_fused_ufunc_only_looks_up_its_gradient():
         return vjp(FUSED, G, X, X)
 
     assert_direct(call)
-    assert (python_functions_in(call) <= {"gradient"}) == direct_path_is_on()
+    assert (python_functions_in(call) <= {"derivative"}) == direct_path_is_on()
 
 
 LARGE_CALLS = [

@@ -70,8 +70,9 @@ def test_calls_while_python_exits(holder):
             functools.partial(uf.add.reduce, array.array("d", [1, 2])),
             functools.partial(uf.where, [1, 0], range(2), 5),
             functools.partial(uf.softmax, range(1)),
-            functools.partial(uf.fuse(lambda x: x + 1), range(2)),
+            functools.partial(uf.fuse(lambda x: x + 1), np.arange(2.0)),
         ]
+        {holder}.calls[-1]()  # Python cannot make a new variant once it has emptied its modules
     """
     assert output_of(source) == "[[1, 3], 3.0, [0, 5], [1.0], [1.0, 2.0]]"
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
+from ufuncs._autodiff.sums import grown_axes
 from ufuncs._kernels import call_reduced
 
 from ..support import layouts
@@ -30,6 +31,10 @@ product = uf.fuse(lambda x, y: x * y)
 
 
 def reduced(ufunc, operands, shape, reducer=uf.add):
+    if ufunc is product:
+        method = getattr(product, NUMPYS[reducer].__name__)
+        whole = np.broadcast_shapes(*map(np.shape, operands))
+        return method(*operands, axis=grown_axes(whole, shape)).reshape(shape)
     (result,) = call_reduced(ufunc, operands, (shape,), reducer)
     return result
 
@@ -78,7 +83,7 @@ def test_each_output_has_its_own_axes(shape, char):
     shapes = [None, *smaller_shapes(shape)]
     many = uf.fuse(lambda x, y: tuple(x + y + k for k in range(len(shapes))))
     x, y = whole_numbers((*shape[:-1], 1), char), whole_numbers(shape[-1], char, 1)
-    results = call_reduced(many, (x, y), tuple(shapes), uf.add)
+    results = many._fusion.variants.reduced((x, y), tuple(shapes))
     for k, (own, got) in enumerate(zip(shapes, results, strict=True)):
         with case(own):
             want = x + y + k if own is None else expected(x + y + k, own)

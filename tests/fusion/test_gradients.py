@@ -10,7 +10,7 @@ import pytest
 import ufuncs as uf
 from ufuncs import gradients
 
-from ..support.compare import assert_same
+from ..support.compare import assert_same, flags_of
 from ..support.operands import mixed
 from ..support.table import DIFFERENTIABLE, each, loop_for, ufunc_of
 
@@ -89,6 +89,64 @@ def test_formulas_against_exact_derivatives(formula):
 def test_what_was_not_selected_has_no_gradient(function, x, want, char):
     (got,) = gradients.vjp(uf.fuse(function), 1.0, np.array(x, char))
     np.testing.assert_array_equal(got, np.array(want, char), strict=True)
+
+
+@pytest.mark.parametrize("g", [1.0, np.ones(1, "e"), np.ones(1, "f"), np.ones(1), np.ones(1, int)])
+def test_the_dtype_of_g_moves_no_branch(g):
+    x = np.float32([0.1])
+    for fused, bound in (
+        (uf.fuse(lambda x, _: np.clip(x, 0, 0.1)), 0.0),
+        (uf.fuse(lambda x, b: np.clip(x, 0, b)), 0.1),
+    ):
+        assert_same(gradients.vjp(fused, g, x, bound)[0], np.ones(1, "f"))
+        assert_same(gradients.of(fused)[0](g, x, bound), np.ones(1, "f"))
+        assert_same(gradients.jvp(fused, (g, None), x, bound), np.ones(1, "f"))
+
+
+@pytest.mark.parametrize(
+    ("spelling", "op", "sign"),
+    [
+        (lambda x: 1 / (1 + np.exp(-x)), uf.sigmoid, 1),
+        (lambda x: 1.0 / (np.exp(x) + 1.0), uf.sigmoid, -1),
+        (lambda x: np.exp(x) / (1 + np.exp(x)), uf.sigmoid, 1),
+        (lambda x: np.reciprocal(1 + np.exp(-x)), uf.sigmoid, 1),
+        (lambda x: (1 + np.exp(-x)) ** -1, uf.sigmoid, 1),
+        (lambda x: 2 * np.exp(x) / (1 + np.exp(x)) / 2, uf.sigmoid, 1),
+        (lambda x: np.log(1 + np.exp(x)), uf.softplus, 1),
+        (lambda x: np.log1p(np.exp(-x)), uf.softplus, -1),
+        (lambda x: np.log(1 / (1 + np.exp(-x))), uf.log_sigmoid, 1),
+        (lambda x: x / (1 + np.exp(-x)), uf.silu, 1),
+    ],
+)
+@pytest.mark.parametrize("char", "fd")
+def test_a_handwritten_logistic_has_its_slope_in_the_tails(spelling, op, sign, char):
+    x, fused = np.array([-900, -120, -60, -3, 0, 0.5, 20, 60, 120, 900], char), uf.fuse(spelling)
+    (slope,), (ours,) = gradients.of(op), gradients.of(fused)
+    assert flags_of(ours, 1.0, x) == set()
+    assert_same(ours(1.0, x) + 0, slope(sign, sign * x) + 0, [x], ulp=4)
+    assert_same(
+        gradients.of(ours)[1](1, 1, x) + 0, gradients.of(slope)[1](1, 1, sign * x) + 0, [x], ulp=16
+    )
+
+
+def test_gradients_follow_the_dtypes_of_the_steps():
+    x = np.float32([1, 2, 3])
+    span = uf.fuse(lambda x, t1, t0: x * (t1 - t0) ** 2)
+    in_x, in_t1, in_t0 = gradients.vjp(span, 1.0, x, 1.7e9 + 60, 1.7e9)
+    assert (in_x.tolist(), in_t1, in_t0, in_t0.dtype) == ([3600] * 3, 720, -720, np.float32)
+    counted = uf.fuse(lambda x: x * ((x > 0) + (x > 1)) + x.astype(int) * x)
+    assert gradients.vjp(counted, 1.0, x)[0].tolist() == [2, 3, 4]
+    inner = gradients.of(uf.fuse(lambda a, b: a * b**3))[1]
+    assert gradients.vjp(uf.fuse(lambda x: inner(x, x, x) + inner(1, x, 2)), 1.0, 2.0) == (108,)
+
+
+def test_the_slope_of_sinc_near_zero():
+    x = np.array([0, 1e-9, -1e-4, 0.2, 0.33, 1.5, 1e30])
+    with mpmath.workprec(300):
+        want = [float(mpmath.diff(mpmath.sincpi, value)) for value in x[:-1]]
+    got = gradients.vjp(uf.fuse(lambda x: np.sinc(x)), 1.0, x)[0]
+    np.testing.assert_allclose(got[:-1], want, rtol=1e-14, atol=1e-80)
+    assert abs(got[-1]) < 1e-29
 
 
 def test_vjp_gives_each_operand_its_shape_and_dtype():

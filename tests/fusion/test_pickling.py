@@ -9,6 +9,7 @@ import pytest
 import ufuncs as uf
 from ufuncs import gradients
 from ufuncs._fusion import load
+from ufuncs._fusion.pickling import reduce_ufunc
 
 from ..support.compare import assert_same
 from ..support.process import output_of
@@ -41,11 +42,96 @@ def test_the_first_format_still_loads():
     assert low.tolist() == [True, False, False]
 
 
+# Of ``np.where(x > s, (x + 1e8 - 1e8) * (t - s), (x > 0) + (x > 1) + x * x / 1000)``, with what
+# the first release gave for these operands.
+ONE_FLOAT_TYPE = bytes.fromhex(
+    "8004950b010000000000008c0e7566756e63732e5f667573696f6e948c046c6f6164949394284b018c0166948c00"
+    "948c0178948c0174948c0173948794284700000000000000008c0767726561746572944b004b038794473ff00000"
+    "00000000288c057768657265944b044b054b03749468094b004b05879428680b4b074b054b0374948c0361646494"
+    "4b064b0887948c06737175617265944b00869447408f4000000000008c06646976696465944b0a4b0b8794680f4b"
+    "094b0c8794474197d78400000000680f4b004b0e87948c087375627472616374944b0f4b0e879468174b014b0287"
+    "948c086d756c7469706c79944b104b11879468094b004b02879428680b4b134b124b0d749474944b148594749452"
+    "942e"
+)
+
+
+@pytest.mark.parametrize(
+    ("operands", "want"),
+    [
+        ((np.float32([2, 9]), 1.7e9 + 60, 5.0), np.array([2.003999948501587, 13600000000.0], "f")),
+        ((np.float32([2, 9]), np.array([7.0]), 5), np.array([2.004, 18.0], "d")),
+        ((np.float16([1000, 0.5]), 1.0, 2000), np.array([1002.0, 1.0], "e")),
+        ((np.uint8([200, 250]), np.uint8(1), 210), np.array([42.0, -52250.0], "d")),
+        ((np.int8([3, 9]), np.float16(8), True), np.array([0.0, 56.0], "e")),
+        ((True, 2, 3), np.array(1.001, "d")),
+        (([2, 9], 2**53, 5), np.array([2.004, 8.106479329266888e16], "d")),
+    ],
+)
+def test_the_first_format_gives_what_it_gave(operands, want):
+    loaded = pickle.loads(ONE_FLOAT_TYPE)
+    for ufunc in (loaded, pickle.loads(pickle.dumps(loaded))):
+        assert_same(ufunc(*operands), want)
+
+
+def test_the_first_format_masks_and_differentiates_as_it_did():
+    loaded = pickle.loads(ONE_FLOAT_TYPE)
+    assert loaded(np.ma.array([0.0, 0.0], mask=[0, 1]), 1, 2).tolist() == [0, None]
+    assert gradients.vjp(loaded, 1.0, np.array([0.5, 3]), 4.0, 1.0)[0].tolist() == [0.001, 3]
+
+
+FORMAT_2 = (
+    2,
+    "f",
+    "",
+    ("g", "x"),
+    (
+        "gradient",
+        (0,),
+        (
+            "formula",
+            1,
+            (
+                ("astype", (0,), "f64", 0),
+                ("constant", (), 3, 0),
+                ("power", (1, 2), "symbol", 0),
+                ("log", (3,), None, 0b01010101),
+            ),
+            (4,),
+        ),
+    ),
+)
+
+
+def test_the_second_format_is_as_it_is_stored():
+    loaded = load(*FORMAT_2)
+    assert_same(loaded(1, np.float32([2])), [1.5])
+    assert reduce_ufunc(loaded) == (load, FORMAT_2)
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        (),
+        ("formula", 1, (("exp", (1,), None, 0),), (1,)),
+        ("formula", 1, (("exp", (0, 0), None, 0),), (1,)),
+        ("formula", 1, (("eval", (0,), None, 0),), (1,)),
+        ("formula", 1, (("constant", (), "1", 0),), (1,)),
+        ("formula", 2, (), (0,)),
+        ("gradient", (1,), ("formula", 1, (), (0,))),
+    ],
+)
+def test_a_damaged_second_format_is_refused(definition):
+    with pytest.raises(ValueError, match="invalid pickle"):
+        load(2, "f", "", ("x",), definition)
+
+
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 def test_round_trip(protocol):
     x = np.linspace(-1, 1, 9)
     fused = uf.fuse(lambda x, y: np.clip(np.exp(x) / y, None, 2) ** 6)
-    for ufunc in (ramp, fused, *gradients.of(fused)):
+    slope = gradients.of(fused)[0]
+    nested = uf.fuse(lambda x: np.sinc(slope(x, x, 2.0)) + np.float32(3) * x.astype("e"))
+    for ufunc in (ramp, fused, *gradients.of(fused), nested, *gradients.of(slope)):
         for twin in (pickle.loads(pickle.dumps(ufunc, protocol)), copy.deepcopy(ufunc)):
             assert twin.__name__ == ufunc.__name__
             assert_same(twin(*[x] * twin.nin), ufunc(*[x] * twin.nin))
@@ -62,7 +148,7 @@ def test_it_reaches_another_process_with_its_gradients():
         cube = pickle.loads({pickle.dumps(uf.fuse(lambda x: x**3))!r})
         print(pickle.loads(pickle.dumps(cube))(2), uf.gradients.of(cube)[0](1, 2))
     """
-    assert output_of(source) == "8.0 12.0"
+    assert output_of(source) == "8 12.0"
 
 
 @pytest.mark.parametrize("order", ["import dill; {}", "{}; import dill"])
@@ -80,7 +166,7 @@ def test_dill_sends_it_by_value_and_other_ufuncs_by_name(order):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format 2"),
+        ({"version": 3}, "format 3"),
         ({"name": None}, "fields"),
         ({"arguments": ()}, "0 arguments"),
         ({"arguments": ("x", "x")}, "distinct names"),

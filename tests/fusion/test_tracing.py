@@ -14,6 +14,9 @@ from scipy import special
 import ufuncs as uf
 from ufuncs import gradients
 from ufuncs._fusion import fusion_of
+from ufuncs._fusion.expansion import expand
+from ufuncs._fusion.lowering import LEAVES, in_order
+from ufuncs._fusion.promotion import Typed
 
 from ..support.compare import assert_same
 from ..support.leaks import NUMPY_LEAKS_ADDED_LOOPS
@@ -31,8 +34,24 @@ def in_place(x, y):
 
 
 def operations(function):
-    steps = fusion_of(uf.fuse(function)).graph.steps
-    return sorted(step.name for step in steps if not isinstance(step, float))
+    definition = fusion_of(uf.fuse(function)).definition
+    xp = Typed([X] * definition.inputs)
+    results = [x.node for x in expand(xp, definition, xp.arguments)]
+    names = [xp.graph.nodes[value].name for value in in_order(xp.graph, results)]
+    return sorted(name for name in names if name not in LEAVES)
+
+
+def scale_in_place(w, m):
+    other_name = m
+    other_name *= 0.9
+    return w - m
+
+
+def caught(x):
+    try:
+        return x * len(x)
+    except TypeError:
+        return x
 
 
 @pytest.mark.parametrize(
@@ -52,6 +71,9 @@ def operations(function):
         lambda x, y: np.float32(0.5) * x + np.int64(3) * y + np.array(2.0) + np.True_,
         lambda x, y: inner(x, y + 1)[0] + inner(x > 0, 0.5)[1],
         lambda x, y: gradients.exp_grad(y, x),
+        lambda x, y: np.polyval([y, 2 * y], x) + np.poly1d([1, 2])(x) + x.real + x.imag,
+        lambda x, y: np.nan_to_num(np.log(x), nan=y, neginf=-9) + np.angle(x, deg=True),
+        lambda x, y: np.where(np.array(True), x, np.zeros_like(x, dtype=int) + np.sinc(y)),
         lambda x, y: y,
         in_place,
     ],
@@ -62,7 +84,7 @@ def test_spellings(function):
 
 def test_results_may_be_constants_arguments_or_repeats():
     got = uf.fuse(lambda x, y: (2, True, x, x + y, y + x, x > y, x > y))(X, Y)
-    want = np.full(23, 2.0), np.full(23, True), X, X + Y, X + Y, X > Y, X > Y
+    want = np.full(23, 2), np.full(23, True), X, X + Y, X + Y, X > Y, X > Y
     for ours, expected in zip(got, want, strict=True):
         assert_same(ours, expected)
     assert got[2] is not X
@@ -72,46 +94,6 @@ def test_nothing_is_computed_twice_or_in_vain():
     assert operations(lambda x: x**2) == ["square"]
     assert operations(lambda x, y: np.exp(x * y) - np.exp(y * x)) == ["exp", "multiply", "subtract"]
     assert operations(lambda x: (np.log(x), -x / 4)[1]) == ["multiply"]
-
-
-@pytest.mark.parametrize(
-    ("x", "y", "dtype"),
-    [
-        (np.ones(2, "f"), 2.0, "f"),
-        (np.ones(2, "f"), 2, "f"),
-        (np.ones(2, "f"), np.float64(2), "d"),
-        (np.ones(2, "e"), np.full(2, 2, "b"), "e"),
-        (np.ones(2, "f"), np.full(2, 2, "i"), "d"),
-        (np.ones(2, "b"), np.full(2, 2, "b"), "d"),
-        (np.ones(2, "?"), 2, "d"),
-        ([1, 1], (2, 2), "d"),
-        (True, 2, "d"),
-    ],
-)
-def test_dtypes(x, y, dtype):
-    half, less = uf.fuse(lambda x, y: (x / y * np.float64(3), x < y))(x, y)
-    assert_same(half, np.full(np.shape(x), 1.5, dtype))
-    assert_same(less, np.full(np.shape(x), True))
-
-
-def test_float16_is_computed_in_float32_and_bools_count():
-    assert uf.fuse(lambda x: x * x / 1000)(np.float16(1000)) == 1000
-    assert uf.fuse(lambda a, b: a + b)(True, True) == 2
-    assert uf.fuse(lambda a, b: a & ~b)([2, 2, 0], [0, 1, 0]).tolist() == [True, False, False]
-    assert uf.fuse(lambda x: x + 1)(np.ones(2, "f"), dtype=float).dtype == float
-    with pytest.raises(TypeError, match="not supported for the input types"):
-        uf.fuse(lambda x: x + 1)(np.ones(2, complex))
-
-
-def test_integers_are_never_rounded():
-    fused = uf.fuse(lambda x, y: x - y)
-    odd = 2**53 + 1
-    for large in (odd, -odd, 10**400, np.int64(odd), [0, odd], np.array([2**64 - 1], "Q")):
-        with pytest.raises(ValueError, match="cannot hold the integer"):
-            fused(1.0, large)
-    with pytest.raises(ValueError, match=str(odd)):
-        fused(np.array([[2**60, odd]], ">q"), 0)
-    assert fused(np.array([2**53, -(2**63)]), 2**53).tolist() == [0, -(2**63) - 2**53]
 
 
 def test_captured_scalars_are_frozen():
@@ -130,9 +112,8 @@ def test_name_docstring_and_arguments():
     assert type(decay) is np.ufunc
     assert (decay.__name__, decay.__doc__, decay.nin) == ("decay", "Exponential decay.", 2)
     assert list(inspect.signature(decay).parameters)[:3] == ["t", "rate", "out"]
-    assert decay.types == ["ee->e", "ff->f", "dd->d"]
     assert [x.__name__ for x in gradients.of(decay)] == ["decay_grad_t", "decay_grad_rate"]
-    assert uf.fuse(functools.partial(in_place, y=0))(0.0) == 1
+    assert uf.fuse(functools.partial(in_place, y=0))([0.0]) == 1
     assert gradients.of(uf.fuse(lambda g, out, kwargs: g * out))[0](1, 2, 3, 4) == 3
 
 
@@ -167,12 +148,19 @@ def from_another_trace(x):
         (lambda x: math.exp(x), r"math\.exp.*np\.exp"),
         (lambda x: np.asarray(x), "asarray"),
         (lambda x: x * 1j, "complex"),
-        (lambda x: x << 1, "left_shift"),
+        (scale_in_place, r"argument m, or of another name.*m = m \+ y"),
+        (lambda x: np.exp(x, out=x), "argument x"),
+        (lambda x: x * 2 if isinstance(x, np.ndarray) else x * 3, "isinstance.*before the call"),
+        (lambda x: x * 2 if np.isscalar(x) else x * 3, "isscalar"),
+        (lambda x: x * 2 if type(x) is float else x * 3, "type of an argument"),
+        (lambda x: x * 2 if np.iterable(x) else x * 3, "iteration"),
+        (lambda x: x * 2 if np.ndim(x) else x * 3, "np.ndim"),
+        (lambda x: x * 2 if hasattr(x, "shape") else x * 3, r"\.shape"),
+        (caught, "len"),
         (lambda x: special.gammaln(x), "gammaln.*lack its share"),
-        (lambda x: x.astype(int), "astype"),
+        (lambda x: x.astype(complex), "complex128"),
         (lambda x: np.log(x, where=x > 0, out=x), "where=.*np.where"),
         (lambda x: np.where(x), "both choices"),
-        (lambda x: uf.round_decimals(x, x), "constant whole number"),
         (lambda x: None, "must return"),
         (lambda x: [x, x], "must return"),
         (lambda *x: x[0], r"\*x"),

@@ -8,6 +8,7 @@ import pytest
 from scipy import optimize
 
 import ufuncs as uf
+from ufuncs import _kernels
 
 from ..support import layouts
 from ..support.compare import (
@@ -21,7 +22,7 @@ from ..support.compare import (
 )
 from ..support.formulas import wide_formula
 from ..support.operands import anywhere, mixed, specials
-from ..support.table import EVERY, each, loop_for, ufunc_of
+from ..support.table import EVERY, distinct_loops, each, ufunc_of
 
 
 def sample(seed, char, count, special=0.0):
@@ -37,12 +38,12 @@ def assert_all_same(got, want):
         assert_same(ours, np.broadcast_to(expected, np.shape(ours)))
 
 
-@each(op for op in EVERY if "f" in op.dtypes and "l" not in op.fixed.values())
+@each(EVERY)
 def test_every_operator_keeps_its_bits_and_flags(op):
     ufunc = ufunc_of(op)
     fused = uf.fuse(ufunc)
-    for char in "efd":
-        operands = mixed(op, loop_for(op, char), 700)
+    for loop in distinct_loops(op):
+        operands = mixed(op, loop, 700)
         for part in (operands, [x[:350] for x in operands]):
             with recorded_flags() as flags:
                 want = ufunc(*part)
@@ -91,9 +92,8 @@ def test_overlap_methods_and_masks():
 def test_layouts(layout, char):
     fused = uf.fuse(lambda a, b, c: (np.exp(a * b) - c, a > c))
     a, b, c, _ = (x.reshape(70, 301) for x in sample(1, char, 70 * 301))
-    wide = np.promote_types(char, "f")
     for b_part, c_part in ((b, c), (b[0], c[:, :1])):
-        want = (uf.exp(a.astype(wide) * b_part) - c_part).astype(char), a > c_part
+        want = uf.exp(a * b_part) - c_part, a > c_part
         assert_all_same(fused(layout(a), layout(b_part), layout(c_part)), want)
     assert fused(a[:0], b[:0], 1.0)[0].shape == (0, 301)
 
@@ -127,6 +127,42 @@ def test_whole_powers_are_as_accurate_as_power(char, n):
     for value in specials(char):
         assert_same(fused(value), uf.power(value, n), ulp=2)
         assert flags_of(fused, value) == flags_of(uf.power, value, n)
+
+
+@pytest.mark.parametrize("char", "efdl")
+def test_work_that_varies_along_few_axes_is_hoisted(char):
+    def function(a, b, c, s):
+        return np.exp(-a * a) * np.sin(b * s) + np.log(c + np.cos(a)), np.sqrt(b)
+
+    a, b, c = (np.arange(n).astype(char) % 7 for n in (300, 200, 4))
+    operands, fused = (a[:, None], b, c[:, None, None], 0.5), uf.fuse(function)
+    with uf.accelerate():
+        assert_all_same(fused(*operands), function(*operands))
+        assert flags_of(fused, *operands) == flags_of(function, *operands)
+    assert_all_same(fused.max(*operands, axis=1), [x.max(1) for x in fused(*operands)])
+
+
+@pytest.mark.once
+def test_hoisting_runs_each_function_at_its_own_shape(monkeypatch):
+    codes, make = [], _kernels.Routine
+    monkeypatch.setattr(_kernels, "Routine", lambda code: codes.append(code) or make(code))
+    fused = uf.fuse(lambda a, b: np.exp(a) * np.sin(b))
+    fused(np.ones((300, 1)), np.ones(400))
+    fused(np.ones((500, 1)), np.ones(600))
+    assert [[x.kernel for x in code.operations] for code in codes[1:]] == [
+        ["exp"],
+        ["sin"],
+        ["multiply"],
+    ]
+
+
+@pytest.mark.parametrize("char", "fdl")
+def test_a_kernels_variant_for_a_scalar_stays_within_its_output(char):
+    fused, x = uf.fuse(lambda x: np.round(x, -1)), np.arange(100).astype(char)
+    for count in range(1, 70):
+        room = np.zeros(200, char)
+        fused(x[:count], out=room[:count])
+        assert_same(room, np.pad(uf.round(x[:count], -1), (0, 200 - count)))
 
 
 def test_a_program_with_thousands_of_values_alive():

@@ -10,7 +10,7 @@ from ..support.operands import everyday
 from ..support.table import DIFFERENTIABLE, EVERY, loop_for, ufunc_of
 
 bump = uf.fuse(lambda x, mu: np.where(x > mu, np.exp(-((x - mu) ** 2) / 50), 0.5 * x))
-step = uf.fuse(lambda x: np.where(x > 0, 1.0, 0.0))
+step = uf.fuse(lambda x: np.where(x > 0, np.ones_like(x), 0.0))
 polar = uf.fuse(lambda x, y: (np.hypot(x, y), np.arctan2(y, x), x > y))
 FUSED = (bump, step, polar, *gradients.of(bump))
 

@@ -9,7 +9,7 @@ import ufuncs as uf
 from ufuncs import gradients
 
 from ..support.compare import assert_same, case
-from .cases import as_tuple, differentiable, elementwise, without_selections
+from .cases import FUSED, as_tuple, differentiable, elementwise, without_selections
 
 pytestmark = pytest.mark.once
 
@@ -69,7 +69,8 @@ def test_take_stays_exact():
 
 def test_our_own_ufuncs_give_what_they_give_for_arrays():
     for ufunc, operands in elementwise(6, "f"):
-        if ufunc.__name__ not in vars(np):
+        # A fused formula has the dtypes of Arrow's own operators.
+        if ufunc.__name__ not in vars(np) and ufunc not in FUSED[:3]:
             got = as_tuple(ufunc(*(column(x.tolist(), x.dtype) for x in operands)))
             with case(ufunc):
                 for result, want in zip(got, as_tuple(ufunc(*operands)), strict=True):

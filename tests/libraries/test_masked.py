@@ -11,7 +11,7 @@ from ..support.compare import assert_same, case
 from ..support.operands import special_grid
 from ..support.process import output_of
 from ..support.table import TWINS, distinct_loops, ufunc_of
-from .cases import as_tuple, differentiable, fused, normal, without_selections
+from .cases import bump, differentiable, fused, normal, step, without_selections
 
 pytestmark = pytest.mark.once
 
@@ -43,10 +43,9 @@ def test_domain_is_masked_where_only_out_has_a_mask():
 
 
 def test_masks_are_combined_in_fused_ufuncs():
-    for ufunc, operands in fused(6):
+    for ufunc, operands in fused(6, ufuncs=(step, *gradients.of(bump))):
         got = ufunc(*(masked_at(x, k) for k, x in enumerate(operands)))
-        for result, want in zip(as_tuple(got), as_tuple(ufunc(*operands)), strict=True):
-            assert result.tolist() == [None] * ufunc.nin + want[ufunc.nin :].tolist()
+        assert got.tolist() == [None] * ufunc.nin + ufunc(*operands)[ufunc.nin :].tolist()
 
 
 def test_vjp_of_every_elementwise_ufunc():

@@ -84,7 +84,10 @@ def test_functions(x):
 
 def test_other_names_widen_bfloat16_to_float32():
     for ufunc, operands in [*elementwise(4, "f"), *gufuncs("f")]:
-        if not hasattr(np, ufunc.__name__) or ufunc is uf.where:
+        if ufunc in FUSED[:3]:  # whose plain functions would compute in bfloat16
+            with pytest.raises(TypeError, match="not bfloat16: use astype"):
+                ufunc(*[BFLOAT] * ufunc.nin)
+        elif not hasattr(np, ufunc.__name__) or ufunc is uf.where:
             narrow = [x.astype(BFLOAT.dtype) if np.result_type(x) == "f" else x for x in operands]
             wide = [x.astype("f") if np.result_type(x) == BFLOAT.dtype else x for x in narrow]
             with case(ufunc):

@@ -54,7 +54,11 @@ USE = """
     table, indices = x[:, None].copy(), np.arange(8)[::-1]
     uf.take_raise(table, indices, out=table)
     assert table[:, 0].tolist() == x[::-1].tolist()
-    assert uf.fuse(lambda x: 2 * x)(x).tolist() == (2 * x).tolist()
+    try:
+        assert uf.fuse(lambda x: 2 * x)(x).tolist() == (2 * x).tolist()
+    except RuntimeError as error:
+        assert "show_config" in str(error)
+        assert uf._kernels.ASSUMPTIONS["ufunc.vectorcall"].has_failed
     uf.show_config()
 """
 

@@ -137,11 +137,9 @@ def fused(trial, _):
     function, ufunc = program(trial.number // CASES_PER_PROGRAM)
     char, shape = trial.choice("efd"), trial.shape()
     values = [trial.pick(program_values(char), trial.part_of(shape)) for _ in range(ufunc.nin)]
-    operands = with_scalars(trial, [trial.place_input(x) for x in values], may_be_weak=True)
+    operands = with_scalars(trial, [trial.place_input(x) for x in values], may_be_weak=False)
 
     def one_by_one(*flat):
-        results = function(*(x.astype(np.promote_types(char, "f")) for x in flat))
-        results = results if ufunc.nout > 1 else [results]
-        return [x if x.dtype == bool else x.astype(char) for x in results]
+        return function(*flat) if ufunc.nout > 1 else [function(*flat)]
 
     check_call(trial, ufunc, operands, char * ufunc.nin, one_by_one, one_by_one)

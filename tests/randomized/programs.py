@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 import ufuncs as uf
+from ufuncs._operators import OPERATORS
 
 ARITHMETIC = ["add", "subtract", "multiply", "divide", "negative", "absolute", "square", "sqrt"]
 OTHERS = ["exp", "log", "maximum", "clamp", "where", "fma", "floor", "less", "equal", "isnan"]
@@ -31,22 +32,15 @@ def random_function(seed, length, results):
 
     def function(a, b, c, d):
         def number(x):
-            return x.astype(a.dtype) if isinstance(x, np.ndarray | np.generic) else x
-
-        def is_bool(x):
-            return type(x) is int and isinstance(values[x], np.ndarray) and values[x].dtype == bool
+            if type(x) is not int:
+                return x
+            is_truth = x >= 4 and OPERATORS[steps[x - 4][0].__name__].predicate
+            return uf.where(values[x], np.ones_like(a), 0) if is_truth else values[x]
 
         values = dict(enumerate([a, b, c, d]))
         for value, (ufunc, operands) in enumerate(steps, 4):
             if value in needed:
-                given = [number(values[x]) if type(x) is int else x for x in operands]
-                if ufunc is uf.where:
-                    given = [np.not_equal(given[0], 0), *given[1:]]
-                if isinstance(a, np.ndarray):
-                    given[-1] = np.asarray(given[-1], a.dtype)
-                values[value] = ufunc(*given)
-                if ufunc is uf.where and all(map(is_bool, operands[1:])):
-                    values[value] = values[value].astype(bool)
+                values[value] = ufunc(*map(number, operands))
         return tuple(values[value] for value in chosen) if results > 1 else values[chosen[0]]
 
     return function

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .primitives import Primitive
-from .sums import Shape
+from .sums import Shape, shape_of
 
 Axes = tuple[int, ...]
 
@@ -90,7 +90,7 @@ def result_shape(primitive: Primitive, operands: Sequence[Any]) -> Shape:
     sizes: dict[str, int] = {}
     outer = []
     for name, core, x in zip(primitive.operands, primitive.cores, operands, strict=False):
-        shape = getattr(x, "shape", ())
+        shape = shape_of(x)
         if len(shape) < len(core) or any(
             sizes.setdefault(d, n) != n for d, n in zip(core[::-1], shape[::-1], strict=False)
         ):

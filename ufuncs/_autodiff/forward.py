@@ -9,9 +9,9 @@ from .._functions.operands import NUMBER_TYPES, as_real
 from .._kernels import handler
 from .._registry import UFUNCS
 from .cores import Placement, to_end
-from .operands import result_dtype, with_numbers_typed, with_selection
+from .operands import with_numbers_typed, with_selection
 from .primitives import Fused, Primitive
-from .sums import broadcasts_to
+from .sums import broadcasts_to, shape_of
 
 # Their kernels give `g` and zero, broadcast, labelled and masked as the operands are.
 _copy, _zero = UFUNCS["add_grad_x1"], UFUNCS["floor_grad"]
@@ -21,13 +21,12 @@ def push_forward(
     primitive: Primitive, tangents: Sequence[Any], /, *operands: Any, **keywords: Any
 ) -> Any:
     """The derivative of the result along the tangents, of which None stands for zero."""
-    if isinstance(primitive, Fused) and len(primitive.fusion.graph.results) > 1:
-        graph, ufuncs = primitive.fusion.graph, primitive.fusion.results
+    if isinstance(primitive, Fused) and primitive.fusion.definition.outputs > 1:
+        with_selection(primitive, operands, keywords)  # for its errors
+        dtypes = primitive.fusion.variants.result_dtypes(list(map(array_like, operands)))
         return tuple(
-            None
-            if graph.is_boolean(value)
-            else push_forward(Fused(f), tangents, *operands, **keywords)
-            for value, f in zip(graph.results, ufuncs, strict=True)
+            push_forward(Fused(f), tangents, *operands, **keywords) if dtype.kind == "f" else None
+            for dtype, f in zip(dtypes, primitive.fusion.results, strict=True)
         )
     primitive.check_differentiable()
     selected, inputs = with_selection(primitive, operands, keywords)
@@ -40,7 +39,7 @@ def push_forward(
     if not given:
         return zero_like(selected.function(*inputs, **(keywords if primitive.signature else {})))
 
-    dtype = result_dtype(selected, inputs) if all(map(_has_plain_dtype, inputs)) else None
+    dtype = selected.result_dtype(inputs) if all(map(_has_plain_dtype, inputs)) else None
     if dtype is not None:
         inputs = with_numbers_typed(selected, inputs, dtype)
         is_one_step = [getattr(t, "dtype", dtype) for t in given.values()] == [dtype]
@@ -80,7 +79,7 @@ def fitted(tangent: Any, operand: Any, name: str) -> Any:
 
 
 def checked_by_position(tangent: Any, operand: Any) -> Any:
-    given, shape = getattr(tangent, "shape", ()), getattr(operand, "shape", ())
+    given, shape = shape_of(tangent), shape_of(operand)
     if given != shape and not broadcasts_to(given, shape):
         raise ValueError(f"a tangent of shape {given} does not broadcast to its operand's {shape}")
     return tangent

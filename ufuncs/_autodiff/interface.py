@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._fusion import is_reduction
 from .._kernels import direct_vjp
 from .._operators import OPERATORS
 from .._registry import UFUNCS, gradient_ufuncs
@@ -15,6 +16,7 @@ from .functions import FUNCTIONS, Function
 from .gufuncs import named
 from .lookup import primitive_of
 from .primitives import Primitive
+from .reductions import Summation
 from .reverse import Gradients, pull_back
 from .rows import ROW_RULES
 
@@ -41,7 +43,7 @@ def find(op: object) -> tuple[Primitive, Function | None]:
 def of(op: Callable[..., Any]) -> tuple[Any, ...]:
     """Per operand of `op`, its gradient ``(g, *operands) -> gradient``, or None where it has none.
 
-    `op` is anything that `vjp` takes, so the gradients have gradients in turn. They are ufuncs,
+    `op` is anything that `vjp` takes but a reduction, so gradients have gradients. They are ufuncs,
     except that those of a gufunc's gradient are functions.
 
     Examples
@@ -72,8 +74,8 @@ def vjp(
     Parameters
     ----------
     op : ufunc or function
-        An operator, a gradient, a fused ufunc, or `clip`, `round`, `take` or `trace`; or NumPy's
-        or SciPy's function of the same meaning.
+        An operator, a gradient, a fused ufunc or its `sum` and the like, or `clip`, `round`,
+        `take` or `trace`; or NumPy's or SciPy's function of the same meaning.
     g : array_like
         The gradient in the result, which must broadcast to the result's shape.
     wrt : tuple of int or str, optional
@@ -94,6 +96,8 @@ def vjp(
     >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
     (array([3., 3.]), array(3.))
     """
+    if is_reduction(op):
+        return _vjp_of_reduction(op, g, operands, wrt, keywords)
     primitive, function = find(op)
     wanted: Sequence[int] = range(len(operands))
     if wrt is not None:
@@ -102,6 +106,19 @@ def vjp(
     if function or primitive.function in ROW_RULES:
         return _RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
     return pull_back(primitive, g, wanted, *operands, **keywords)
+
+
+def _vjp_of_reduction(
+    op: Any, g: Any, operands: tuple[Any, ...], wrt: Any, keywords: dict[str, Any]
+) -> Gradients:
+    count = len(operands)
+    if wrt is not None:
+        wrt = _positions(wrt, count, primitive_of(op.ufunc), None)
+        operands = _as_floats(primitive_of(op.ufunc), operands, wrt)
+    terms = Summation.of(op, *operands, **keywords)
+    if wrt is None:
+        wrt = [k for k in range(count) if type(operands[k]) is not int]
+    return vjp(terms.ufunc, terms.upstream(g), *terms.operands, wrt=tuple(wrt))[:count]
 
 
 def jvp(op: Callable[..., Any], tangents: Sequence[Any], *operands: Any, **keywords: Any) -> Any:
@@ -125,7 +142,7 @@ def jvp(op: Callable[..., Any], tangents: Sequence[Any], *operands: Any, **keywo
     >>> gradients.jvp(uf.multiply, (1.0, None), np.array([1.0, 2.0]), 3.0)
     array([3., 3.])
     """
-    primitive, function = find(op)
+    primitive, function = find(op.ufunc if is_reduction(op) else op)
     if not isinstance(tangents, tuple | list) or len(tangents) != len(operands) or not operands:
         raise TypeError(
             f"tangents must be a tuple with an entry or None for each of {len(operands)} operands"
@@ -137,6 +154,8 @@ def jvp(op: Callable[..., Any], tangents: Sequence[Any], *operands: Any, **keywo
                 f"{op.__name__} has no derivative in operand {k}, so its tangent must be None"
             )
     operands = _as_floats(primitive, operands, moving)
+    if is_reduction(op):
+        return Summation.of(op, *operands, **keywords).tangent(tangents)
     if function:
         return function.jvp(tangents, *operands, **keywords)
     return push_forward(primitive, tangents, *operands, **keywords)

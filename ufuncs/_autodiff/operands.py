@@ -7,7 +7,7 @@ import numpy as np
 
 from .._functions.operands import NUMBER_TYPES, as_real
 from .primitives import Primitive, Selected
-from .sums import Shape, broadcasts_to
+from .sums import Shape, broadcasts_to, shape_of
 
 
 def with_selection(
@@ -34,16 +34,12 @@ def with_selection(
     return Selected(primitive), (*operands, where)
 
 
-def result_dtype(primitive: Primitive, operands: Sequence[Any]) -> np.dtype[Any]:
-    fixed = primitive.fixed
-    dtypes = [getattr(x, "dtype", x) for k, x in enumerate(operands) if k not in fixed]
-    return np.result_type(*dtypes, 0.0)
-
-
 def with_numbers_typed(
     primitive: Primitive, operands: Sequence[Any], dtype: np.dtype[Any]
 ) -> list[Any]:
     """A Python number has the value that the forward call gave it, whatever g's dtype."""
+    if primitive.keeps_numbers:
+        return list(operands)
     return [
         dtype.type(x) if type(x) in NUMBER_TYPES and k not in primitive.fixed else x
         for k, x in enumerate(operands)
@@ -51,7 +47,7 @@ def with_numbers_typed(
 
 
 def check_upstream(g: Any, shape: Shape) -> None:
-    given = getattr(g, "shape", ())
+    given = shape_of(g)
     if given != shape and not broadcasts_to(given, shape):
         raise ValueError(f"g of shape {given} does not broadcast to the result's shape {shape}")
 

@@ -31,11 +31,18 @@ class Primitive:
     signature: str | None = None
     in_one_pass = False
     """Whether its gradients cost less together than apart."""
+    keeps_numbers = False
+    """Whether its derivatives take Python numbers as it does itself, whatever g's dtype."""
 
     @property
     def cores(self) -> tuple[tuple[str, ...], ...]:
         """The names of the core dimensions of each operand, then of the result."""
         return ((),) * (len(self.operands) + 1)
+
+    def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
+        """That of its derivatives, which is a float even for integers."""
+        dtypes = [getattr(x, "dtype", x) for k, x in enumerate(operands) if k not in self.fixed]
+        return np.result_type(*dtypes, 0.0)
 
     def check_differentiable(self) -> None:
         """Raises a TypeError that says why not."""
@@ -76,11 +83,13 @@ def _call(ufunc: Any, inputs: Sequence[Any], where: Any) -> Any:
     if any(plain(x) is None for x in (*inputs, where)):
         # Other libraries take no `where`. A selection before the call keeps NaN out of any order.
         results = ufunc(*(_where(where, x, True) if np.ndim(x) else x for x in inputs))
+        if type(results) is tuple:
+            return tuple(_where(where, result, 0) for result in results)
         return _where(where, results, 0)
-    given = [getattr(x, "dtype", float if type(x) is float else int) for x in inputs]
-    dtype = ufunc.resolve_dtypes((*given, *(None,) * ufunc.nout))[-1]
+    given = [np.dtype(bool) if type(x) is bool else getattr(x, "dtype", type(x)) for x in inputs]
+    dtypes = ufunc.resolve_dtypes((*given, *(None,) * ufunc.nout))[len(inputs) :]
     shape = np.broadcast(*inputs, where).shape
-    return ufunc(*inputs, *(np.zeros(shape, dtype) for _ in range(ufunc.nout)), where=where)
+    return ufunc(*inputs, *(np.zeros(shape, dtype) for dtype in dtypes), where=where)
 
 
 class Kernel(Primitive):
@@ -120,7 +129,7 @@ class Kernel(Primitive):
 class Fused(Primitive):
     """A fused ufunc, whose gradients are derived from its graph."""
 
-    in_one_pass = True
+    in_one_pass = keeps_numbers = True
 
     def __init__(self, function: np.ufunc, fusion: "Fusion | None" = None) -> None:
         fusion = fusion or fusion_of(function)
@@ -134,20 +143,35 @@ class Fused(Primitive):
     def check_differentiable(self) -> None:
         self.fusion.check_differentiable()
 
+    def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
+        (dtype,) = self.fusion.variants.result_dtypes(operands)
+        return dtype if dtype.kind == "f" else np.dtype(float)
+
     def gradient(self, position: int) -> Primitive:
-        return Fused(self.fusion.gradient(1 << position))
+        return Fused(self.fusion.derivative("gradient", 1 << position))
+
+    def sums(
+        self, positions: Sequence[int], inputs: tuple[Any, ...], shapes: Shapes
+    ) -> Sequence[Any] | None:
+        terms: Any = self.fusion.derivative("terms", bits_of(positions))
+        found: Sequence[Any] | None = terms._fusion.variants.reduced(inputs, shapes)
+        return found
 
     def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
-        results = _call(self.fusion.gradient(_bits(positions)), inputs, where)
+        results = _call(self.fusion.derivative("terms", bits_of(positions)), inputs, where)
         return results if len(positions) > 1 else [results]
 
     def tangent(
         self, tangents: Mapping[int, Any], operands: Sequence[Any], where: Any = None
     ) -> Any:
-        return _call(self.fusion.tangent(_bits(tangents)), (*tangents.values(), *operands), where)
+        return _call(
+            self.fusion.derivative("tangent", bits_of(tangents)),
+            (*tangents.values(), *operands),
+            where,
+        )
 
 
-def _bits(positions: Any) -> int:
+def bits_of(positions: Any) -> int:
     return sum([1 << k for k in positions])
 
 
@@ -172,8 +196,11 @@ class Selected(Primitive):
 
     def __init__(self, inner: Primitive) -> None:
         self.inner, self.name, self.in_one_pass = inner, inner.name, inner.in_one_pass
-        self.operands = (*inner.operands, "where")
+        self.operands, self.keeps_numbers = (*inner.operands, "where"), inner.keeps_numbers
         self.fixed = {**inner.fixed, len(inner.operands): BOOL}
+
+    def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
+        return self.inner.result_dtype(operands[:-1])
 
     def function(self, *operands: Any) -> Any:
         return self.inner.function(*operands[:-1])

@@ -8,8 +8,9 @@ import numpy as np
 from .._functions.operands import NUMBER_TYPES, as_real
 from .._kernels import handler
 from .cores import Placement, from_end, outer_shape, result_shape, to_end
-from .operands import check_upstream, result_dtype, with_numbers_typed, with_selection
+from .operands import check_upstream, with_numbers_typed, with_selection
 from .primitives import Primitive
+from .sums import shape_of
 from .totals import Request, totals
 
 Gradients = tuple[Any, ...]
@@ -51,7 +52,7 @@ def pull_back_checked(
 def _broadcast_shape(operands: Sequence[Any]) -> tuple[int, ...]:
     if _PLAIN_TYPES.issuperset(map(type, operands)):
         return np.broadcast(*operands).shape  # which is the quicker
-    return np.broadcast_shapes(*[getattr(x, "shape", ()) for x in operands])
+    return np.broadcast_shapes(*[shape_of(x) for x in operands])
 
 
 def _with_cores(
@@ -84,7 +85,7 @@ def _gradients(
     operands: Sequence[Any],
     shape: tuple[int, ...],
 ) -> Gradients:
-    dtype, cores = result_dtype(primitive, operands), primitive.cores
+    dtype, cores = primitive.result_dtype(operands), primitive.cores
     outer, dtypes, summed = outer_shape(shape, cores[-1]), {}, []
     for k, x in enumerate(operands):
         if k not in wanted or k in primitive.fixed:
@@ -93,7 +94,7 @@ def _gradients(
             dtypes[k] = dtype
         elif type(x) not in NUMBER_TYPES and x.dtype.kind == "f":
             dtypes[k] = x.dtype.newbyteorder("=")
-        if outer_shape(getattr(x, "shape", ()), cores[k]) != outer:
+        if outer_shape(shape_of(x), cores[k]) != outer:
             summed.append(k)
     inputs = (g, *with_numbers_typed(primitive, operands, dtype))
     found = totals(Request(primitive, inputs, shape, dtype, dtypes, frozenset(summed)))

@@ -39,6 +39,12 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     return total.astype(array.dtype, copy=False) if array.dtype.kind == "f" else total
 
 
+def shape_of(x: Any) -> Shape:
+    """Of an array or a Python number."""
+    shape: Shape = getattr(x, "shape", ())
+    return shape
+
+
 def broadcasts_to(shape: tuple[int, ...], whole: tuple[int, ...]) -> bool:
     extra = len(whole) - len(shape)
     return extra >= 0 and all(n in (1, m) for n, m in zip(shape, whole[extra:], strict=True))

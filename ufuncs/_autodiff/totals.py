@@ -13,7 +13,7 @@ from .._registry import UFUNCS
 from .cores import outer_shape
 from .primitives import Primitive
 from .slabs import SLAB, largest_core, part, slabs
-from .sums import Shape, grown_axes, readable, sum_to_shape, without_repeats
+from .sums import Shape, grown_axes, readable, shape_of, sum_to_shape, without_repeats
 
 _equal = UFUNCS["equal"]
 
@@ -64,7 +64,7 @@ def array_totals(request: Request) -> dict[int, Any]:
         if k in found:
             continue
         if primitive.constant_slope(k) == 0:
-            found[k] = np.zeros(operands[k].shape, wanted[k])
+            found[k] = np.zeros(shape_of(operands[k]), wanted[k])
         elif k not in summed:
             whole.append(k)
         else:
@@ -98,7 +98,7 @@ def _in_one_pass(request: Request) -> dict[int, Any]:
     # Terms that are not summed would be held in float32.
     apart = dtype.itemsize == 2 and not primitive.in_one_pass
     positions = [k for k in wanted if k in summed or not apart]
-    shapes = tuple([operands[k].shape if k in summed else None for k in positions])
+    shapes = tuple([shape_of(operands[k]) if k in summed else None for k in positions])
     found = primitive.sums(positions, tuple(map(readable, (g, *operands))), shapes)
     return {} if found is None else dict(zip(positions, found, strict=True))
 
@@ -144,7 +144,7 @@ def _sums(request: Request, positions: Sequence[int]) -> list[Any]:
     def of_parts(g: Any, *operands: Any) -> list[Any]:
         terms = primitive.terms(positions, (in_working_dtype(g, request.dtype), *operands))
         return [
-            sum_to_shape(term, operands[k].shape) if k in request.summed else term
+            sum_to_shape(term, shape_of(operands[k])) if k in request.summed else term
             for k, term in zip(positions, terms, strict=True)
         ]
 
@@ -152,7 +152,7 @@ def _sums(request: Request, positions: Sequence[int]) -> list[Any]:
     if math.prod(outer) <= max(limit, 1):
         return of_parts(*inputs)
 
-    shapes = [inputs[1 + k].shape for k in positions]
+    shapes = [shape_of(inputs[1 + k]) for k in positions]
     own = (outer_shape(shape, cores[1 + k]) for k, shape in zip(positions, shapes, strict=True))
     grown = {axis for shape in own for axis in grown_axes(outer, shape)}
     order = _memory_order(inputs, cores, len(outer))

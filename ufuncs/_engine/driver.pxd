@@ -35,6 +35,7 @@ cdef extern from "driver/driver.h" nogil:
     ctypedef struct uf_loop:
         const uf_kernel *on_halves
         const uf_methods *methods
+        void *context
         int inputs, operands
         uint64_t halves, unread
         float cost

@@ -1,28 +1,33 @@
 """`fuse`. The modules behind it are imported on first use, in the order of their work:
 
-tracer (function -> graph), derivatives (graph -> graph), lowering (graph -> code for the engine),
-fusion (the ufunc and its gradients) and pickling.
+tracer (function -> formula), expansion (formula and operands -> graph, with promotion, simplifier
+and derivatives), lowering (graph -> code for the engine), variants, fusion (the ufunc), pickling.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
+from .. import _kernels
+
 if TYPE_CHECKING:
     from .fusion import Fusion
+    from .reductions import Reduction
 
 
 def fuse(function: Callable[..., Any]) -> np.ufunc:
     """Turn an elementwise function into one ufunc, which makes one pass over memory.
 
+    The ufunc gives what the function gives with this package's operators: the same dtypes, bits,
+    missing values and warnings. Its `sum`, `mean`, `max` and `min`, each ``(*operands, axis=None,
+    keepdims=False)``, reduce the result without storing it. With one float result it has
+    derivatives: see `ufuncs.gradients`.
+
     The function is called once, now, with stand-ins for its positional parameters. It may use
     Python's operators, this package's ufuncs and NumPy's and SciPy's of the same meaning,
-    `np.where`, `np.clip`, `np.round`, scalar constants and other fused ufuncs. It may return a
-    tuple, and a result may be boolean.
-
-    The ufunc computes in one float type: NumPy's promotion of its arguments, or float64 if none
-    is a float. With one float result it has gradients: see `gradients.of` and `gradients.vjp`.
+    `np.where`, `np.clip` and their like, `astype`, `np.errstate`, scalar constants and other fused
+    ufuncs. It may return a tuple.
 
     Raises
     ------
@@ -53,6 +58,11 @@ def fusion_of_kernel(name: str) -> "Fusion":
     from .fusion import Fusion
 
     return Fusion.of_kernel(name)
+
+
+def is_reduction(op: object) -> "TypeGuard[Reduction]":
+    """Whether it is the `sum` of a fused ufunc, or one of its like."""
+    return isinstance(op, _kernels.FusedReduction)
 
 
 def load(version: int, *contents: Any) -> np.ufunc:

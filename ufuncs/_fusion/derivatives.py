@@ -3,38 +3,53 @@
 A zero that comes from a selection must stay zero through any slope, even an infinite one or NaN.
 So a gradient travels with a mask of the elements that were selected on its way, and the mask is
 applied only where gradients with different masks meet, or at an input.
+
+Each step's gradient is computed in that step's dtype, or float32 in place of float16.
 """
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
+from .._operators.dtypes import BOOL, FLOATS
 from .._operators.record import Operator
 from .._operators.rule import Namespace, Value
-from .graph import MAX_DERIVED_STEPS, RECORDS, Builder, Call, Graph
+from .formula import RECORDS
+from .graph import Node
 from .lowering import is_small_whole
+from .simplifier import Builder
+
+
+def working_dtype(dtype: str) -> str:
+    return "f" if dtype == "e" else dtype
 
 
 class _Steps(Namespace):
-    """The `xp` that adds a rule's steps to a graph."""
+    """The `xp` that adds a rule's steps to a graph, all in one float dtype."""
 
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
+    def __init__(self, graph: Builder, dtype: str) -> None:
+        self.graph, self.dtype = graph, dtype
 
     def apply(self, name: str, *operands: Any) -> Any:
         if name == "where" and type(operands[0]) is bool:
             return operands[1] if operands[0] else operands[2]
-        return Value(self, self.builder.apply(name, *map(self._number_of, operands)))
+        default = BOOL if name.startswith("logical_") else self.dtype
+        dtypes = [RECORDS[name].fixed.get(x, default) for x in RECORDS[name].operands]
+        return Value(self, self.graph.apply(name, *map(self._node, operands, dtypes)))
 
-    def _number_of(self, x: Any) -> int:
-        return int(x.node) if type(x) is Value else self.builder.constant(float(x))
+    def _node(self, x: Any, dtype: str) -> int:
+        return self.graph.cast(x.node, dtype) if type(x) is Value else self.graph.constant(x, dtype)
 
     def by_rule(self, record: Operator, k: int, g: int, y: int, operands: Sequence[int]) -> int:
-        """The gradient in the k-th operand. The rule sees a constant operand as a number."""
-        numbers = map(self.builder.constant_of, operands)
-        given = [Value(self, x) if n is None else n for x, n in zip(operands, numbers, strict=True)]
-        return self._number_of(record.apply_rule(self, Value(self, g), Value(self, y), *given)[k])
+        """The gradient in the k-th operand. The rule sees a constant float as a number."""
+        numbers = map(self.graph.constant_of, operands)
+        given = [
+            n if type(n) is float else Value(self, x)
+            for x, n in zip(operands, numbers, strict=True)
+        ]
+        found = record.apply_rule(self, Value(self, g), Value(self, y), *given)[k]
+        return self._node(found, self.dtype)
 
 
 class _Gradient(NamedTuple):
@@ -45,138 +60,159 @@ class _Gradient(NamedTuple):
     """A value that does hold zero there, if one comes cheaper than by applying the mask."""
 
 
-def differentiate(graph: Graph, positions: Sequence[int]) -> Graph:
-    """The graph from g and the inputs to the gradients in the inputs at these positions."""
-    builder = Builder(1 + graph.inputs, MAX_DERIVED_STEPS)
-    values = builder.include(graph, range(1, 1 + graph.inputs))
-    wanted = [values[position] for position in positions]
-    depends = set(wanted)
-    for value, step in enumerate(builder.steps):
-        if isinstance(step, Call) and not builder.is_boolean(value):
-            depends.update([value] if depends.intersection(step.operands) else [])
+def differentiate(
+    graph: Builder, result: int, g: int, variables: Sequence[int]
+) -> list[int | None]:
+    """The gradient in each variable, from that in the result; None for one that is zero."""
+    depends = set(variables)
+    for value in range(min(variables), result + 1):
+        node = graph.nodes[value]
+        if node.dtype in FLOATS and not depends.isdisjoint(_sources(node)):
+            depends.add(value)
 
-    arriving: dict[int, list[_Gradient]] = {values[graph.results[0]]: [_Gradient(0)]}
-    for value in sorted(depends, reverse=True):
-        step = builder.steps[value]
-        if not isinstance(step, Call) or value not in arriving:
+    arriving, errors = {result: [_Gradient(g)]}, graph.errors
+    for value in sorted(depends.difference(variables), reverse=True):
+        if value not in arriving:
             continue
-        g = _total(builder, arriving.pop(value))
-        for k, operand in enumerate(step.operands):
-            if operand in depends and (pulled := _pull_back(builder, g, value, step, k)):
+        node = graph.nodes[value]
+        graph.errors = node.errors
+        total = _total(graph, arriving.pop(value))
+        for k, operand in enumerate(_sources(node)):
+            if operand in depends and (pulled := _pull_back(graph, total, value, k)):
                 arriving.setdefault(operand, []).append(pulled)
-    zero = [_Gradient(builder.constant(0.0))]
-    totals = [_total(builder, arriving.get(value, zero)) for value in wanted]
-    return builder.finish([_with_mask_applied(builder, total) for total in totals])
+    graph.errors = errors
+    return [
+        _with_mask_applied(graph, _total(graph, arriving[x])) if x in arriving else None
+        for x in variables
+    ]
 
 
-def directional(graph: Graph, positions: Sequence[int]) -> Graph:
-    """The graph from a tangent for each position, and the inputs, to the result's tangent."""
-    builder = Builder(len(positions) + graph.inputs, MAX_DERIVED_STEPS)
-    inputs, terms = range(len(positions), builder.inputs), []
-    for tangent, position in enumerate(positions):
-        gradient = differentiate(graph, [position])
-        terms.append(builder.include(gradient, [tangent, *inputs])[gradient.results[0]])
-    return builder.finish([reduce(partial(builder.apply, "add"), terms)])
+def _sources(node: Node) -> tuple[int, ...]:
+    return node.operands[1:] if node.name == "twinned" else node.operands
 
 
-def _pull_back(builder: Builder, g: _Gradient, result: int, call: Call, k: int) -> _Gradient | None:
-    """The gradient in the k-th operand of a call; None where that is zero."""
-    record, operands = RECORDS[call.name], call.operands
-    if record.operands[k] in record.fixed or record.constant_slope == 0:
+def _pull_back(graph: Builder, g: _Gradient, result: int, k: int) -> _Gradient | None:
+    """The gradient in the k-th operand of a node; None where that is zero."""
+    node = graph.nodes[result]
+    record = RECORDS.get(node.name)
+    if record is None:  # it only passes a value on
+        return g
+    kernel = record if record.primal else record.gradient_operators[k]
+    if kernel is None or kernel.constant_slope == 0:
         return None
+    if kernel.constant_slope == 1:
+        return g if k == 0 or not record.primal else None
+    dtype = working_dtype(node.dtype)
+    g = _in_dtype(graph, g, dtype)
+    operands = [graph.cast(x, dtype) if graph.dtype(x) in FLOATS else x for x in node.operands]
     if record.primal is None:
-        return _through_operator(builder, g, result, record, operands, k)
+        if _is_inline(graph, record, operands, k):
+            return _by_rule(graph, g, record, graph.cast(result, dtype), operands, k)
+        return _through_kernel(graph, g, kernel, operands)
     if k == 0:  # a gradient is linear in its own g
-        return _through_kernel(builder, g, record, operands[1:])
-    curvature = _curvature(call.name, k - 1)
-    if curvature is None:
+        return _through_kernel(graph, g, kernel, operands[1:])
+    bend = _curvature(graph, kernel, operands[1:], k - 1, dtype)
+    if bend is None:
         return None
-    bend = builder.include(curvature, operands[1:])[curvature.results[0]]
-    slope = builder.apply("multiply", operands[0], bend)
-    return _Gradient(builder.apply("multiply", g.value, slope), g.mask)
+    slope = graph.apply("multiply", operands[0], bend)
+    return _Gradient(graph.apply("multiply", g.value, slope), g.mask)
 
 
-def _through_operator(
-    builder: Builder, g: _Gradient, result: int, record: Operator, operands: Sequence[int], k: int
-) -> _Gradient | None:
-    kernel = record.gradient_operators[k]
-    assert kernel is not None
-    if kernel.constant_slope == 0:
-        return None
-    is_whole_power = record.name == "power" and is_small_whole(builder.constant_of(operands[1]))
-    if record.operands[k] not in record.inline and not is_whole_power:
-        return _through_kernel(builder, g, kernel, operands)
-    value = _Steps(builder).by_rule(record, k, g.value, result, operands)
+def _is_inline(graph: Builder, record: Operator, operands: Sequence[int], k: int) -> bool:
+    is_whole_power = record.name == "power" and is_small_whole(graph.constant_of(operands[1]))
+    return is_whole_power or record.operands[k] in record.inline
+
+
+def _by_rule(
+    graph: Builder, g: _Gradient, record: Operator, result: int, operands: Sequence[int], k: int
+) -> _Gradient:
+    xp = _Steps(graph, graph.dtype(g.value))
     if not record.selects:
-        return _Gradient(value, g.mask)
-    condition, if_true, _ = builder.operands_of(value, "where")
-    chosen = condition if if_true == g.value else builder.apply("logical_not", condition)
-    return _Gradient(g.value, _both(builder, g.mask, chosen))
+        return _Gradient(xp.by_rule(record, k, g.value, result, operands), g.mask)
+    one = graph.constant(1, xp.dtype)
+    condition, if_true, _ = graph.operands_of(xp.by_rule(record, k, one, result, operands), "where")
+    chosen = condition if if_true == one else graph.apply("logical_not", condition)
+    return _Gradient(g.value, _both(graph, g.mask, chosen))
 
 
 def _through_kernel(
-    builder: Builder, g: _Gradient, kernel: Operator, operands: Sequence[int]
+    graph: Builder, g: _Gradient, kernel: Operator, operands: Sequence[int]
 ) -> _Gradient:
-    if kernel.constant_slope == 1:
-        return g
-    value = builder.apply(kernel.name, g.value, *operands)
+    one = graph.constant(1, graph.dtype(g.value))
+    if not kernel.selects and any(graph.varies[x] for x in operands):
+        return _Gradient(graph.apply(kernel.name, g.value, *operands), g.mask)
+    slope = graph.apply(kernel.name, one, *operands)  # computed once, if the operands are scalars
+    product = graph.apply("multiply", g.value, slope)
     if not kernel.selects:
-        return _Gradient(value, g.mask)
-    share = builder.apply(kernel.name, builder.constant(1.0), *operands)
-    mask = _both(builder, g.mask, builder.truth(share))
-    product = builder.apply("multiply", g.value, share)
-    return _Gradient(product, mask, value if g.mask is None else None)
+        return _Gradient(product, g.mask)
+    whole = graph.apply(kernel.name, g.value, *operands) if g.mask is None else None
+    return _Gradient(product, _both(graph, g.mask, graph.cast(slope, BOOL)), whole)
 
 
-@cache
-def _curvature(kernel: str, position: int) -> Graph | None:
-    """From an operator's operands to the derivative of a kernel's slope in one; None if zero."""
-    primal = RECORDS[kernel].primal
-    assert primal is not None
-    record, operand = primal
-    inputs = range(len(record.operands))
-    builder = Builder(len(inputs), MAX_DERIVED_STEPS)
-    one, result = builder.constant(1.0), builder.apply(record.name, *inputs)
-    slope = _Steps(builder).by_rule(record, operand, one, result, inputs)
-    derivative = differentiate(builder.finish([slope]), [position])
-    if derivative.step(derivative.results[0]) == 0:
-        return None
+def _curvature(
+    graph: Builder, kernel: Operator, operands: Sequence[int], position: int, dtype: str
+) -> int | None:
+    """The derivative of a kernel's slope in one of its operator's operands; None if it is zero."""
+    assert kernel.primal is not None
+    (record, own), one = kernel.primal, graph.constant(1, dtype)
     # Outside the operator's domain, the kernel is NaN where its rule need not be.
-    undefined = builder.apply("isnan", builder.apply(kernel, one, *inputs))
-    seed = builder.apply("where", undefined, builder.constant(math.nan), one)
-    return builder.finish([builder.include(derivative, [seed, *inputs])[derivative.results[0]]])
+    undefined = graph.apply("isnan", graph.apply(kernel.name, one, *operands))
+    seed = graph.apply("where", undefined, graph.constant(math.nan, dtype), one)
+    inputs = [graph.variable(x) if k == position else x for k, x in enumerate(operands)]
+    slope = _Steps(graph, dtype).by_rule(record, own, one, graph.call(record.name, *inputs), inputs)
+    return differentiate(graph, slope, seed, [inputs[position]])[0]
 
 
-def _both(builder: Builder, mask: int | None, chosen: int) -> int:
-    return chosen if mask is None else builder.apply("logical_and", mask, chosen)
+def _both(graph: Builder, mask: int | None, chosen: int) -> int:
+    return chosen if mask is None else graph.apply("logical_and", mask, chosen)
 
 
-def _with_mask_applied(builder: Builder, g: _Gradient) -> int:
+def _in_dtype(graph: Builder, g: _Gradient, dtype: str) -> _Gradient:
+    if graph.dtype(g.value) == dtype:
+        return g
+    return _Gradient(graph.cast(g.value, dtype), g.mask)
+
+
+def _with_mask_applied(graph: Builder, g: _Gradient) -> int:
     if g.mask is None:
         return g.value
     if g.masked is not None:
         return g.masked
-    return builder.apply("where", g.mask, g.value, builder.constant(0.0))
+    return graph.apply("where", g.mask, g.value, graph.constant(0, graph.dtype(g.value)))
 
 
-def _total(builder: Builder, gradients: list[_Gradient]) -> _Gradient:
-    add = partial(builder.apply, "add")
+def _widest(graph: Builder, values: Sequence[int]) -> str:
+    return max(map(graph.dtype, values), key=FLOATS.index)
+
+
+def sum_of(graph: Builder, terms: Sequence[int], dtype_of_zero: str) -> int:
+    if not terms:
+        return graph.constant(0, dtype_of_zero)
+    dtype = _widest(graph, terms)
+    return reduce(partial(graph.apply, "add"), (graph.cast(x, dtype) for x in terms))
+
+
+def _total(graph: Builder, gradients: list[_Gradient]) -> _Gradient:
+    if len(gradients) == 1:
+        return gradients[0]
+    dtype = _widest(graph, [g.value for g in gradients])
     by_mask: dict[int | None, _Gradient] = {}
-    for g in gradients:
-        if other := by_mask.get(g.mask):
-            g = _Gradient(add(other.value, g.value), g.mask)
-        by_mask[g.mask] = g
+    for g in (_in_dtype(graph, g, dtype) for g in gradients):
+        other = by_mask.get(g.mask)
+        by_mask[g.mask] = (
+            _Gradient(graph.apply("add", other.value, g.value), g.mask) if other else g
+        )
     if len(by_mask) == 1:
         return by_mask.popitem()[1]
     masks = [mask for mask in by_mask if mask is not None]
     everywhere, terms = None in by_mask, []
     for mask in masks:
-        for opposite in builder.operands_of(mask, "logical_not"):
+        for opposite in graph.operands_of(mask, "logical_not"):
             if opposite in by_mask:  # the two branches of one `where`
                 branches = by_mask.pop(opposite).value, by_mask.pop(mask).value
-                terms.append(builder.apply("where", opposite, *branches))
+                terms.append(graph.apply("where", opposite, *branches))
                 everywhere = True
-    value = reduce(add, terms + [_with_mask_applied(builder, g) for g in by_mask.values()])
+    value = sum_of(graph, terms + [_with_mask_applied(graph, g) for g in by_mask.values()], dtype)
     if everywhere:
         return _Gradient(value)
-    return _Gradient(value, reduce(partial(builder.apply, "logical_or"), masks))
+    return _Gradient(value, reduce(partial(graph.apply, "logical_or"), masks))

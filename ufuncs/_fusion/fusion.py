@@ -2,17 +2,20 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from .. import _kernels
-from .derivatives import differentiate, directional
-from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, RECORDS, Builder, Graph
-from .lowering import lower
+from .._functions.operands import NUMBER_TYPES
+from .formula import MAX_ARGUMENTS, RECORDS, Definition, Derived, Formula, Recorder
 from .pickling import teach_picklers
+from .reductions import REDUCERS, Reduction
+from .replay import can_replay, replay
 from .tracer import trace
+from .variants import Variants
 
 teach_picklers()
 
@@ -29,28 +32,44 @@ _OPERATOR_NAMES = {
 class Fusion:
     """Lies in its ufunc's `__dict__`. It does not refer back, so both go as soon as dropped."""
 
-    def __init__(self, name: str, doc: str, arguments: tuple[str, ...], graph: Graph) -> None:
-        self.name, self.doc, self.arguments, self.graph = name, doc, arguments, graph
-        self._gradients: dict[int, np.ufunc] = {}
-        self._tangents: dict[int, np.ufunc] = {}
+    def __init__(
+        self, name: str, doc: str, arguments: tuple[str, ...], definition: Definition
+    ) -> None:
+        self.name, self.doc, self.arguments, self.definition = name, doc, arguments, definition
+        self.variants = Variants(name, definition)
+        self._derivatives: dict[tuple[str, int], np.ufunc] = {}
 
     @classmethod
     def of_kernel(cls, name: str) -> "Fusion":
         """The single call of an elementwise kernel."""
-        record, inputs = RECORDS[name], range(len(RECORDS[name].operands))
-        builder = Builder(len(inputs), MAX_DERIVED_STEPS)
-        # A graph takes no integer operand that varies, such as the decimals of a rounding.
-        is_zero = record.constant_slope == 0
-        result = builder.constant(0.0) if is_zero else builder.apply(name, *inputs)
-        return cls(name, "", record.operands, builder.finish([result]))
+        arguments = RECORDS[name].operands
+        steps = Recorder(len(arguments))
+        return cls(name, "", arguments, steps.finish([steps.step(name, *range(len(arguments)))]))
 
     def make_ufunc(self) -> np.ufunc:
-        ufunc = _kernels.make_fused(self.name, self.doc, [lower(self.graph, x) for x in "efd"])
-        vars(ufunc).update(
-            _fusion=self, __qualname__=self.name, __doc__=self.doc, __signature__=self._signature()
+        variants = self.variants
+        ufunc = _kernels.make_fused(variants, self.doc, self.definition.outputs)
+        attributes = vars(ufunc)
+        attributes.update(
+            {kind: Reduction(self, kind) for kind in REDUCERS},
+            _fusion=self,
+            resolve_dtypes=variants.resolve_dtypes,
+            __qualname__=self.name,
+            __doc__=self.doc,
+            __signature__=self._signature,
         )
+        # NumPy's own methods would look for loops, and the ufunc has variants instead.
+        if ufunc.nin <= 2 and ufunc.nout == 1:
+            attributes["at"] = variants.at
+        if ufunc.nin == 2:
+            attributes["outer"] = variants.outer
+        for method in (
+            ("reduce", "accumulate", "reduceat") if ufunc.nargs == ufunc.nin + 1 == 3 else ()
+        ):
+            attributes[method] = partial(variants.fold, method)
         return ufunc
 
+    @cached_property
     def _signature(self) -> inspect.Signature:
         parameters = [_Parameter(name, _Parameter.POSITIONAL_ONLY) for name in self.arguments]
         if "out" not in self.arguments:
@@ -59,48 +78,71 @@ class Fusion:
         keywords = _unused("kwargs", self.arguments)
         return inspect.Signature([*parameters, _Parameter(keywords, _Parameter.VAR_KEYWORD)])
 
+    def followed_by(self, finish: Callable[..., int], *further: str) -> "Fusion":
+        """A function of the results and of further arguments, which come after the others.
+
+        `finish` takes a recorder and those values, and gives the value of the one result.
+        """
+        count, arguments = len(self.arguments), self.arguments
+        for name in further:
+            arguments += (_unused(name, arguments),)
+        steps = Recorder(len(arguments), limit=2 * self.definition.size + 64)
+        results = steps.include(self.definition, list(range(count)))
+        formula = steps.finish([finish(steps, *results, *range(count, len(arguments)))])
+        return Fusion(self.name, self.doc, arguments, formula)
+
     @cached_property
     def results(self) -> tuple[np.ufunc, ...]:
         """Per result, a ufunc that computes it alone."""
-        builder = Builder(self.graph.inputs, MAX_DERIVED_STEPS)
-        values = builder.include(self.graph, range(self.graph.inputs))
-        graphs = (builder.finish([values[result]]) for result in self.graph.results)
-        return tuple(Fusion(self.name, self.doc, self.arguments, x).make_ufunc() for x in graphs)
+        parts = (partial(_pick, k) for k in range(self.definition.outputs))
+        return tuple(self.followed_by(part).make_ufunc() for part in parts)
+
+    def step_by_step(self, operands: Sequence[Any], dtype: Any = None) -> list[Any] | None:
+        """The results as the operators give them one by one; None if there are no such steps."""
+        if not can_replay(self.definition):
+            return None
+        if dtype is not None and np.dtype(dtype).kind != "b":
+            # Unlike `astype`, an operator takes NumPy's dtypes from every library.
+            operands = [
+                x if type(x) in NUMBER_TYPES else np.maximum(x, x, dtype=dtype) for x in operands
+            ]
+        return replay(self.definition, operands, self._ufunc_of)
+
+    def _ufunc_of(self, part: Derived) -> np.ufunc:
+        return Fusion(self.name, "", _numbered(part.inputs), part).make_ufunc()
+
+    @cached_property
+    def _gives_floats(self) -> bool:
+        with suppress(TypeError):  # from a function that is meant for integers too
+            return self.variants.result_dtypes([np.zeros(0)] * len(self.arguments))[0].kind == "f"
+        return True
 
     def check_differentiable(self) -> None:
-        if len(self.graph.results) > 1:
+        if self.definition.outputs > 1:
             raise TypeError(f"{self.name} has several results; fuse one of them for its gradients")
-        if self.graph.is_boolean(self.graph.results[0]):
-            raise TypeError(f"{self.name} has no float result, so it has no gradient")
-        if self.graph.inputs > MAX_ARGUMENTS:
+        if len(self.arguments) > MAX_ARGUMENTS:
             raise TypeError(f"{self.name} has more than {MAX_ARGUMENTS} operands, so no gradients")
+        if isinstance(self.definition, Formula) and not self._gives_floats:
+            raise TypeError(f"{self.name} has no float result, so it has no gradient")
 
-    def gradient(self, wanted: int) -> np.ufunc:
-        """The ufunc from g and the operands to the gradients in those whose bits are set."""
-        if wanted in self._gradients:
-            return self._gradients[wanted]
+    def derivative(self, kind: str, wanted: int) -> np.ufunc:
+        """The ufunc of a `Derived`, in the operands whose bits are set."""
+        if (kind, wanted) in self._derivatives:
+            return self._derivatives[kind, wanted]
         self.check_differentiable()
-        positions = self._positions(wanted)
-        names = [self.arguments[position] for position in positions]
-        name = "_".join([self.name, "grad", *(names if len(self.arguments) > 1 else ())])
+        positions = tuple(k for k in range(len(self.arguments)) if wanted >> k & 1)
+        names, arguments = [self.arguments[position] for position in positions], self.arguments
+        for seed in [f"d_{name}" for name in reversed(names)] if kind == "tangent" else ["g"]:
+            arguments = (_unused(seed, arguments), *arguments)
+        suffix = "jvp" if kind == "tangent" else "grad"
+        name = "_".join([self.name, suffix, *(names if len(self.arguments) > 1 else ())])
         doc = f"Gradient of `{self.name}` in {', '.join(f'`{name}`' for name in names)}."
-        arguments = (_unused("g", self.arguments), *self.arguments)
-        ufunc = Fusion(name, doc, arguments, differentiate(self.graph, positions)).make_ufunc()
-        return self._gradients.setdefault(wanted, ufunc)
+        fusion = Fusion(name, doc, arguments, Derived(kind, positions, self.definition))
+        return self._derivatives.setdefault((kind, wanted), fusion.make_ufunc())
 
-    def tangent(self, moving: int) -> np.ufunc:
-        """The ufunc from the tangents of those operands, and all operands, to the result's."""
-        if moving in self._tangents:
-            return self._tangents[moving]
-        positions, arguments = self._positions(moving), self.arguments
-        for position in reversed(positions):
-            arguments = (_unused(f"d_{self.arguments[position]}", arguments), *arguments)
-        graph = directional(self.graph, positions)
-        ufunc = Fusion(f"{self.name}_jvp", "", arguments, graph).make_ufunc()
-        return self._tangents.setdefault(moving, ufunc)
 
-    def _positions(self, bits: int) -> list[int]:
-        return [k for k in range(self.graph.inputs) if bits >> k & 1]
+def _pick(position: int, _: Recorder, *results: int) -> int:
+    return results[position]
 
 
 def fuse_function(function: Callable[..., Any]) -> np.ufunc:
@@ -111,20 +153,24 @@ def fuse_function(function: Callable[..., Any]) -> np.ufunc:
         raise TypeError("a fused function needs at least one positional parameter")
     if len(arguments) > MAX_ARGUMENTS:
         raise ValueError(f"a fused function may have at most {MAX_ARGUMENTS} arguments")
-    graph = trace(function, len(arguments))
+    formula = trace(function, arguments)
     named = getattr(function, "func", function)  # what a functools.partial wraps
     name = getattr(named, "__name__", type(named).__name__)
     if name in _OPERATOR_NAMES or isinstance(vars(np).get(name), np.ufunc):
         name += "_fused"
-    ufunc = Fusion(name, named.__doc__ or "", arguments, graph).make_ufunc()
+    ufunc = Fusion(name, named.__doc__ or "", arguments, formula).make_ufunc()
     vars(ufunc)["__module__"] = getattr(named, "__module__", None)
     return ufunc
+
+
+def _numbered(count: int) -> tuple[str, ...]:
+    return tuple(f"x{k + 1}" for k in range(count))
 
 
 def _arguments_of(function: Callable[..., Any]) -> tuple[str, ...]:
     """The positional parameters. Those that are keyword-only keep their defaults."""
     if isinstance(function, np.ufunc):
-        return tuple(f"x{k + 1}" for k in range(function.nin))
+        return _numbered(function.nin)
     parameters = inspect.signature(function).parameters.values()
     for parameter in parameters:
         if parameter.kind == parameter.VAR_POSITIONAL:

@@ -1,8 +1,8 @@
 """Pickles a fused ufunc by value, since its function may not be importable where it is loaded.
 
-The pickle is the call ``load(1, name, doc, arguments, steps, results)``. `arguments` is a tuple of
-names. A step is a float, or a tuple of an operator's public name and its operands. An operand or
-a result is the number of a value: the arguments come first, and then the steps.
+The pickle is the call ``load(2, name, doc, arguments, definition)``, of plain tuples. `arguments`
+has names. A definition is ``("formula", inputs, steps, results)``, or a derivative's ``(kind,
+positions, definition)``. A step is ``(name, operands, detail, errors)``, as formula.py says.
 """
 
 import copyreg
@@ -14,9 +14,12 @@ import numpy as np
 
 from .._when_imported import Watch
 from . import fusion_of, load
-from .graph import MAX_ARGUMENTS, MAX_DERIVED_STEPS, MAX_RESULTS, RECORDS, Builder, Call, Graph
+from .formula import MAX_ARGUMENTS, MAX_RESULTS, RECORDS, Definition, Derived, Formula, Step
+from .functions import FUNCTIONS
+from .graph import MAX_NODES
+from .migration import from_format_1
 
-VERSION = 1
+VERSION = 2
 
 _reduce_by_name = copyreg.dispatch_table[np.ufunc]
 
@@ -43,58 +46,105 @@ def reduce_ufunc(ufunc: np.ufunc) -> Any:
     fusion = fusion_of(ufunc)
     if fusion is None:
         return _reduce_by_name(ufunc)
-    graph = fusion.graph
-    steps = tuple((x.name, *x.operands) if isinstance(x, Call) else x for x in graph.steps)
-    return load, (VERSION, fusion.name, fusion.doc, fusion.arguments, steps, graph.results)
+    return load, (VERSION, fusion.name, fusion.doc, fusion.arguments, _packed(fusion.definition))
 
 
-def unpack(version: Any, contents: tuple[Any, ...]) -> tuple[str, str, tuple[str, ...], Graph]:
-    """Checks a pickle, since the engine trusts its programs. Returns the fields of a Fusion."""
-    if version != VERSION:
+def _packed(definition: Definition) -> tuple[Any, ...]:
+    if isinstance(definition, Derived):
+        return definition.kind, definition.positions, _packed(definition.of)
+    steps = tuple(
+        (name, operands, (_packed(detail[0]), detail[1]) if name == "derived" else detail, errors)
+        for name, operands, detail, errors in definition.steps
+    )
+    return "formula", definition.inputs, steps, definition.results
+
+
+def unpack(version: Any, contents: tuple[Any, ...]) -> tuple[str, str, tuple[str, ...], Definition]:
+    """Checks a pickle. Returns the fields of a Fusion."""
+    if version not in (1, VERSION):
         raise ValueError(
             f"this fused ufunc was pickled in format {version!r}, and this release of ufuncs "
-            f"reads format {VERSION}"
+            f"reads up to format {VERSION}"
         )
-    _require(tuple(map(type, contents)) == (str, str, tuple, tuple, tuple), "its fields are wrong")
-    name, doc, arguments, steps, results = contents
-    inputs = len(arguments)
-    _require(1 <= inputs <= 2 * MAX_ARGUMENTS, f"it has {inputs} arguments")
-    _require(1 <= len(results) <= MAX_RESULTS, f"it has {len(results)} results")
-    _require(len(steps) <= MAX_DERIVED_STEPS, f"it has {len(steps)} steps")
+    types = (str, str, tuple, tuple, tuple) if version == 1 else (str, str, tuple, tuple)
+    _require(tuple(map(type, contents)) == types, "its fields are wrong")
+    name, doc, arguments, *program = contents
+    _require(1 <= len(arguments) <= 2 * MAX_ARGUMENTS, f"it has {len(arguments)} arguments")
     _require(
         all(type(x) is str and x.isidentifier() and not keyword.iskeyword(x) for x in arguments)
-        and len(set(arguments)) == inputs,
+        and len(set(arguments)) == len(arguments),
         "its arguments are not distinct names",
     )
-    _require(_are_values(results, inputs + len(steps)), "a result is not one of its values")
-    checked = tuple(_step(step, value) for value, step in enumerate(steps, inputs))
-
-    # The builder converts between bools and floats as it does in a trace, so types cannot clash.
-    builder = Builder(inputs, MAX_DERIVED_STEPS)
-    try:
-        values = builder.include(Graph(inputs, checked, results), range(inputs))
-    except TypeError as error:
-        raise ValueError(f"invalid pickle of a fused ufunc: {error}") from None
-    return name, doc, arguments, builder.finish([values[x] for x in results])
+    if version == 1:
+        steps, results = program
+        _require(len(steps) <= MAX_NODES // 2, f"it has {len(steps)} steps")
+        formula = _formula(len(arguments), tuple(map(_as_format_2, steps)), results)
+        return name, doc, arguments, from_format_1(formula)
+    definition = _definition(*program)
+    _require(definition.inputs == len(arguments), "its formula has other arguments")
+    return name, doc, arguments, definition
 
 
-def _step(step: Any, value: int) -> float | Call:
+def _as_format_2(step: Any) -> Any:
+    """In format 1 a step was a float, or an operator's name followed by its operands."""
     if type(step) is float:
-        return step
-    _require(type(step) is tuple and step and type(step[0]) is str, f"step {value} is malformed")
-    name, operands = step[0], step[1:]
-    _require(name in RECORDS, f"this release has no operator {name!r}")
+        return "constant", (), step, 0
+    return (step[0], step[1:], None, 0) if type(step) is tuple and step else step
+
+
+def _definition(packed: Any) -> Definition:
+    match packed:
+        case ("formula", int(inputs), tuple(steps), tuple(results)):
+            return _formula(inputs, steps, results)
+        case ("gradient" | "terms" | "both" | "tangent" as kind, tuple(positions), inner):
+            of = _definition(inner)
+            is_sound = positions and _are_values(positions, of.inputs) and of.outputs == 1
+            _require(
+                is_sound and len(set(positions)) == len(positions) <= MAX_ARGUMENTS,
+                "a derivative is wrong",
+            )
+            return Derived(kind, positions, of)
+    raise _invalid("its formula is malformed")
+
+
+def _formula(inputs: int, steps: tuple[Any, ...], results: tuple[Any, ...]) -> Formula:
+    _require(1 <= len(results) <= MAX_RESULTS, f"it has {len(results)} results")
+    _require(len(steps) <= MAX_NODES, f"it has {len(steps)} steps")
+    _require(_are_values(results, inputs + len(steps)), "a result is not one of its values")
+    return Formula(inputs, tuple(_step(x, value) for value, x in enumerate(steps, inputs)), results)
+
+
+def _step(packed: Any, value: int) -> Step:
+    match packed:
+        case ("constant", (), bool() | int() | float(), 0):
+            return Step(*packed)
+        case ("derived", tuple(operands), (inner, int(result)), int(errors)):
+            derived = _definition(inner)
+            _require(0 <= result < derived.outputs, f"step {value} is malformed")
+            step, count = Step("derived", operands, (derived, result), errors), derived.inputs
+        case (str(name), tuple(operands), _, int()):
+            _require(name in RECORDS or name in FUNCTIONS, f"this release has no operator {name!r}")
+            step, count = (
+                Step(*packed),
+                len(RECORDS[name].operands if name in RECORDS else operands),
+            )
+        case _:
+            raise _invalid(f"step {value} is malformed")
     _require(
-        len(operands) == len(RECORDS[name].operands) and _are_values(operands, value),
-        f"the operands of step {value} ({name}) are wrong",
+        len(operands) == count and _are_values(operands, value) and 0 <= step.errors < 256,
+        f"the operands of step {value} ({step.name}) are wrong",
     )
-    return Call(name, operands)
+    return step
 
 
 def _are_values(numbers: tuple[Any, ...], count: int) -> bool:
     return all(type(number) is int and 0 <= number < count for number in numbers)
 
 
+def _invalid(problem: str) -> ValueError:
+    return ValueError(f"invalid pickle of a fused ufunc: {problem}")
+
+
 def _require(condition: object, problem: str) -> None:
     if not condition:
-        raise ValueError(f"invalid pickle of a fused ufunc: {problem}")
+        raise _invalid(problem)

@@ -1,146 +1,250 @@
 """Records what a function does, by calling it with stand-ins for its arguments."""
 
-import inspect
-import math
+import dis
 import sys
+import warnings
 from collections.abc import Callable, Sequence
-from types import ModuleType
+from itertools import pairwise
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from .._functions import calls
-from .._registry import record_of
+from .._operators.dtypes import CODES, FLOATS
+from .._registry import UFUNCS, record_of
 from . import fusion_of
-from .graph import MAX_RESULTS, MAX_STEPS, RECORDS, Builder, Graph
-
-# Between the floats and bools of a fused function, the bitwise operators are the logical ones.
-_LOGICAL = {f"bitwise_{kind}": f"logical_{kind}" for kind in ("and", "or", "xor")}
-_LOGICAL["invert"] = "logical_not"
-
-# NumPy's ufuncs that no operator has, in terms of those that do.
-COMPOSITES: dict[np.ufunc, Callable[..., Any]] = {
-    np.fabs: abs,
-    np.positive: lambda x: x * 1,
-    np.deg2rad: lambda x: x * (math.pi / 180),
-    np.radians: lambda x: x * (math.pi / 180),
-    np.rad2deg: lambda x: x * (180 / math.pi),
-    np.degrees: lambda x: x * (180 / math.pi),
-    np.divmod: lambda x1, x2: (x1 // x2, x1 % x2),
-}
+from .formula import ACTIONS, BY_SYMBOL, FLAGS, MAX_RESULTS, RECORDS, SILENT, Formula, Recorder
+from .promotion import SYMBOLS
+from .spellings import OTHER_UFUNCS, SPELLINGS
 
 _OUTSIDE = "do that before or after the fused call, whose gradients then do not include that step"
+_REDUCE = "reduce the result with f.sum, f.mean, f.max or f.min, or " + _OUTSIDE
 _BY_OPERATORS = (
     "write it with operators that have one. A result that is computed outside and passed in is an "
     "operand of its own: the gradients in what it was computed from then lack its share"
 )
+_TYPE_QUESTION = (
+    "a question about the type of an argument, such as isinstance(x, ...) or np.isscalar(x)",
+    "it is traced once for arrays and numbers alike, so decide before the call",
+)
+# They only choose a way to call the same ufunc.
+_HARMLESS_ASKERS = ("scipy._lib.", "scipy._external.", "scipy.special._support", "ufuncs.")
 
 
-def trace(function: Callable[..., Any], arguments: int) -> Graph:
-    builder = Builder(arguments, MAX_STEPS)
-    returned = function(*(Traced(builder, k) for k in range(arguments)))
-    results = returned if isinstance(returned, tuple) else (returned,)
-    if returned is None or isinstance(returned, list | dict) or not results:
-        raise TypeError(
-            f"a fused function must return a value or a tuple of them, not {returned!r}"
+class _Trace(Recorder):
+    """Keeps the first refusal, which counts even if the function catches it."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(inputs)
+        self.refusal: TypeError | None = None
+        self.questions: set[tuple[CodeType, int]] = set()
+        """The instructions that have asked for the class of a stand-in."""
+        self._outer = dict(np.geterr())
+
+    def note(self, what: str, way_out: str) -> TypeError:
+        error = TypeError(f"cannot fuse {what}; {way_out}")
+        self.refusal = self.refusal or error
+        return error
+
+    def refuse(self, what: str, way_out: str) -> NoReturn:
+        raise self.note(what, way_out)
+
+    def report(self, kind: str, _: int) -> None:
+        """Stands for the caller's `errstate`, in what the function computes from constants."""
+        if self._outer[next(flag for flag in FLAGS if kind.startswith(flag))] != "ignore":
+            warnings.warn(f"{kind} encountered in a constant", RuntimeWarning, stacklevel=2)
+
+    def errors(self) -> int:
+        """Whatever the function has set, by how it differs from what `trace` set."""
+        errors, settings = 0, dict(np.geterr())
+        for k, flag in enumerate(FLAGS):
+            if settings[flag] in ACTIONS:
+                errors |= (1 + ACTIONS.index(str(settings[flag]))) << 2 * k
+            elif settings[flag] != "call" or np.geterrcall() != self.report:
+                self.refuse(f"np.errstate({flag}={settings[flag]!r})", "put it around the call")
+        return errors
+
+    def value_of(self, operand: Any) -> int:
+        if type(operand) is Traced:
+            if operand._trace is not self:
+                self.refuse("a value from another fused function's trace", "pass it as an argument")
+            return operand._read()
+        if isinstance(operand, np.generic) or (type(operand) is np.ndarray and operand.ndim == 0):
+            return self.astype(
+                self.constant(operand.item()) if operand.dtype.char in CODES else 0, operand.dtype
+            )
+        if type(operand) in (bool, int, float):
+            return self.constant(operand)
+        if isinstance(operand, int | float):  # to NumPy, a subclass has a dtype
+            return self.value_of(np.asarray(operand))
+        if isinstance(operand, list | tuple) or hasattr(operand, "__array__"):
+            self.refuse(f"a captured array ({type(operand).__name__})", "pass it as an argument")
+        self.refuse(f"a constant of type {type(operand).__name__}", "only real numbers can be used")
+
+    def astype(self, value: int, dtype: Any) -> int:
+        if np.dtype(dtype).char not in CODES:
+            self.refuse(
+                f"a value of dtype {np.dtype(dtype)}",
+                "only real numbers of up to 64 bits can be used",
+            )
+        return self.step("astype", value, detail=CODES[np.dtype(dtype).char], errors=self.errors())
+
+    def apply(self, name: str, *operands: Any, detail: Any = None) -> "Traced":
+        values = list(map(self.value_of, operands))
+        return Traced(self, self.step(name, *values, detail=detail, errors=self.errors()))
+
+
+def trace(function: Callable[..., Any], arguments: Sequence[str]) -> Formula:
+    steps = _Trace(len(arguments))
+    if _takes_a_type(function, arguments):
+        steps.refuse(*_TYPE_QUESTION)
+    with np.errstate(all="call", call=steps.report):
+        returned = function(*(Traced(steps, k, name) for k, name in enumerate(arguments)))
+        results = (
+            returned
+            if type(returned) is not Traced and isinstance(returned, tuple)
+            else (returned,)
         )
-    if len(results) > MAX_RESULTS:
-        raise ValueError(f"a fused function may have at most {MAX_RESULTS} results")
-    return builder.finish([_value_of(builder, result) for result in results])
+        if returned is None or type(returned) in (list, dict) or not results:
+            raise TypeError(
+                f"a fused function must return a value or a tuple of them, not {returned!r}"
+            )
+        if len(results) > MAX_RESULTS:
+            raise ValueError(f"a fused function may have at most {MAX_RESULTS} results")
+        formula = steps.finish(list(map(steps.value_of, results)))
+    if steps.questions:
+        steps.note(*_TYPE_QUESTION)
+    if steps.refusal:
+        raise steps.refusal
+    return formula
 
 
-def _refuse(what: str, way_out: str) -> NoReturn:
-    raise TypeError(f"cannot fuse {what}; {way_out}")
+def _takes_a_type(function: Callable[..., Any], arguments: Sequence[str]) -> bool:
+    """Whether it has `type(x)` of an argument, which no stand-in can notice."""
+    code = getattr(getattr(function, "func", function), "__code__", None)
+    if code is None or "type" not in code.co_names:
+        return False
+    loads = [x for x in dis.get_instructions(code) if x.opname.startswith("LOAD_")]
+    return any(
+        first.opname == "LOAD_GLOBAL" and first.argval == "type" and second.argval in arguments
+        for first, second in pairwise(loads)
+    )
 
 
 def _refusal(what: str, way_out: str) -> Callable[..., NoReturn]:
-    return lambda *_, **__: _refuse(what, way_out)
+    def refuse(self: "Traced", *_: Any, **__: Any) -> NoReturn:
+        self._trace.refuse(what, way_out)
+
+    return refuse
 
 
-def _value_of(builder: Builder, operand: Any) -> int:
-    if isinstance(operand, Traced):
-        if operand.builder is not builder:
-            _refuse("a value from another fused function's trace", "pass it as an argument")
-        return operand.value
-    if isinstance(operand, np.generic) or (type(operand) is np.ndarray and operand.ndim == 0):
-        if operand.dtype.kind not in "biuf":
-            _refuse(f"a constant of dtype {operand.dtype}", "only real numbers can be used")
-        operand = float(operand) if operand.dtype.kind == "f" else operand.item()
-    if isinstance(operand, bool):
-        return builder.boolean(operand)
-    if isinstance(operand, int | float):
-        return builder.constant(float(operand))
-    if isinstance(operand, list | tuple) or hasattr(operand, "__array__"):
-        _refuse(f"a captured array ({type(operand).__name__})", "pass it as an argument")
-    _refuse(f"a constant of type {type(operand).__name__}", "only real numbers can be used")
+class Traced:
+    """Stands for an array or a number; which of the two, only a call tells.
 
+    `x += y` changes an array under all its names, and a number under one. So it gives a new
+    stand-in, and the old one reads as the newest if it is an array, and otherwise as it did.
+    """
 
-def _operator_of(ufunc: np.ufunc) -> str:
-    record = record_of(ufunc)
-    if record and (name := _LOGICAL.get(record.name, record.name)) in RECORDS:
-        return name
-    if ufunc.signature:
-        _refuse(f"{ufunc.__name__}, which is not elementwise", _OUTSIDE)
-    _refuse(f"{ufunc.__name__}, which has no float kernel here", _BY_OPERATORS)
+    __slots__ = ("_argument", "_newest", "_trace", "_value")
+    __hash__ = None  # type: ignore[assignment]
 
-
-class Traced(NDArrayOperatorsMixin):
-    """Stands for an array. As with an array, `+=` and `out=` change it under all its names."""
-
-    __slots__ = ("builder", "value")
-
-    def __init__(self, builder: Builder, value: int) -> None:
-        self.builder, self.value = builder, value
+    def __init__(self, trace: _Trace, value: int, argument: str | None = None) -> None:
+        self._trace, self._value, self._argument = trace, value, argument
+        self._newest = [value]  # shared with the stand-ins before and after an update
 
     def __repr__(self) -> str:
-        return f"<traced {'bool' if self.builder.is_boolean(self.value) else 'float'}>"
+        return "<traced value>"
 
-    def _values(self, operands: Sequence[Any]) -> list[int]:
-        return [_value_of(self.builder, operand) for operand in operands]
+    def _read(self) -> int:
+        (newest,) = self._newest
+        return newest if newest == self._value else self._trace.step("alias", self._value, newest)
 
-    def _apply(self, name: str, *operands: Any) -> "Traced":
-        return Traced(self.builder, self.builder.apply(name, *self._values(operands)))
+    def _updated(self, result: "Traced", is_out: bool) -> "Traced":
+        trace, name = self._trace, self._argument
+        if name is not None:
+            trace.refuse(
+                f"an update in place of the argument {name}, or of another name for it",
+                f"write {name} = {name} + y in place of {name} += y, and return what has to change",
+            )
+        if self._newest != [self._value]:
+            trace.refuse("updates in place under two names of one value", "write x = x + y")
+        value = trace.apply("update", self, result, detail=is_out)._value
+        self._newest[0] = value
+        successor = self if is_out else Traced(trace, value)
+        successor._value, successor._newest = value, self._newest
+        return successor
 
-    def _wrap(self, operand: Any) -> "Traced":
-        return Traced(self.builder, _value_of(self.builder, operand))
+    def _stored(self, result: "Traced", out: Any) -> "Traced":
+        if out is None:
+            return result
+        if type(out) is not Traced or out._trace is not self._trace:
+            self._trace.refuse(
+                "writing to a captured array", "return the value, and give out= to the fused ufunc"
+            )
+        return out._updated(result, is_out=True)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
+        trace = self._trace
         if method != "__call__":
-            _refuse(f"{ufunc.__name__}.{method}, which is not elementwise", _OUTSIDE)
+            trace.refuse(f"{ufunc.__name__}.{method}, which is not elementwise", _REDUCE)
         outs = keywords.pop("out", (None,) * ufunc.nout)
         if keywords:
-            way_out = "use np.where" if "where" in keywords else "give it to the fused ufunc"
-            _refuse(f"{ufunc.__name__} with {next(iter(keywords))}=", way_out)
-        if fusion := fusion_of(ufunc):
-            values = self.builder.include(fusion.graph, self._values(operands))
-            results = [Traced(self.builder, values[result]) for result in fusion.graph.results]
-        elif ufunc in COMPOSITES:
-            returned = COMPOSITES[ufunc](*map(self._wrap, operands))
-            results = returned if ufunc.nout > 1 else [returned]
-        else:
-            results = [self._apply(_operator_of(ufunc), *operands)]
-        stored = tuple(map(_stored, results, outs))
+            way_out = (
+                "use np.where"
+                if "where" in keywords
+                else "use astype, or give it to the fused ufunc"
+            )
+            trace.refuse(f"{ufunc.__name__} with {next(iter(keywords))}=", way_out)
+        stored = tuple(map(self._stored, self._results(ufunc, operands), outs))
         return stored if ufunc.nout > 1 else stored[0]
 
+    def _results(self, ufunc: np.ufunc, operands: Sequence[Any]) -> Sequence["Traced"]:
+        trace, record = self._trace, record_of(ufunc)
+        if fusion := fusion_of(ufunc):
+            values = trace.include(
+                fusion.definition, list(map(trace.value_of, operands)), trace.errors()
+            )
+            return [Traced(trace, value) for value in values]
+        if ufunc in OTHER_UFUNCS:
+            return [trace.apply(name, *operands) for name in OTHER_UFUNCS[ufunc]]
+        if ufunc.signature:
+            trace.refuse(f"{ufunc.__name__}, which is not elementwise", _OUTSIDE)
+        if record is None or record.name not in RECORDS:
+            trace.refuse(f"{ufunc.__name__}, which has no kernel here", _BY_OPERATORS)
+        if ufunc in (UFUNCS[record.name], record.numpy_twin):
+            return [trace.apply(record.name, *operands)]
+        # SciPy's has loops of its own, and does not warn.
+        loops = "".join(x[-1] for x in ufunc.types if x[-1] in FLOATS)
+        values = list(map(trace.value_of, operands))
+        return [Traced(trace, trace.step(record.name, *values, detail=loops, errors=SILENT))]
+
     def __array_function__(self, function: Any, _: Any, arguments: Any, keywords: Any) -> Any:
-        if function in calls.READERS:
-            name, operands, out = calls.READERS[function](*arguments, **keywords)
-            return _stored(self._apply(name, *operands), out)
-        if function not in _FUNCTIONS:
+        caller = sys._getframe(1)  # on its way here, NumPy has asked whether this is an ndarray
+        self._trace.questions.discard((caller.f_code, caller.f_lasti))
+        if function not in SPELLINGS:
             what = f"np.{function.__name__}, which is not one of the elementwise operators"
-            _refuse(what, _OUTSIDE)
-        given = inspect.signature(_FUNCTIONS[function])
+            self._trace.refuse(what, _REDUCE)
         try:
-            given.bind(self, *arguments, **keywords)
+            name, operands, detail, out = SPELLINGS[function](*arguments, **keywords)
         except TypeError as error:
-            _refuse(f"this call of np.{function.__name__} ({error})", "give only its operands")
-        return _FUNCTIONS[function](self, *arguments, **keywords)
+            self._trace.refuse(f"this call of np.{function.__name__}", str(error))
+        if name is None:
+            return operands[0]
+        result = self._trace.apply(name, *operands, detail=detail)
+        return self._stored(result, out)
 
     def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
         """Under SCIPY_ARRAY_API, SciPy calls its ufuncs if all operands have NumPy's namespace."""
         own = (name for name in list(sys.modules) if name.endswith(".array_api_compat.numpy"))
         return next((sys.modules[name] for name in own if name.startswith("scipy.")), np)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance` asks for this when the type itself does not match."""
+        asker = sys._getframe(1)
+        if not asker.f_globals.get("__name__", "").startswith(_HARMLESS_ASKERS):
+            self._trace.questions.add((asker.f_code, asker.f_lasti))
+        return Traced
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
         return np.clip(self, min, max, out)
@@ -149,18 +253,23 @@ class Traced(NDArrayOperatorsMixin):
         return np.round(self, decimals, out)
 
     def copy(self) -> "Traced":
-        return self._wrap(self)
+        return Traced(self._trace, self._read())
 
     def astype(self, dtype: Any) -> "Traced":
-        if np.dtype(dtype) not in (float, bool):
-            _refuse(f"astype({np.dtype(dtype)})", "all is computed in the arguments' float type")
-        convert = self.builder.truth if np.dtype(dtype).kind == "b" else self.builder.number
-        return Traced(self.builder, convert(self.value))
+        return Traced(self._trace, self._trace.astype(self._read(), dtype))
+
+    real, imag = property(np.real), property(np.imag)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(f"a traced value has no attribute {name!r}")
-        _refuse(f".{name}, which is not elementwise", _OUTSIDE)
+        self._trace.refuse(f".{name}, which is not elementwise", _REDUCE)
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return other // self, other % self
 
     __bool__ = _refusal(
         "`if`, `while`, `and`, `or`, `not`, `min` or `max` on a traced value",
@@ -174,38 +283,27 @@ class Traced(NDArrayOperatorsMixin):
         "indexing", "index the arrays before the call, or use np.where in place of a mask"
     )
     __len__ = __iter__ = _refusal("len() of a traced value or iteration over it", _OUTSIDE)
+    __matmul__ = __rmatmul__ = _refusal("matmul, which is not elementwise", _OUTSIDE)
     __array__ = _refusal(
         "the conversion of a traced value to an array, as in np.asarray(x) or array[x]",
         "use the value as it is, and pass other arrays as arguments",
     )
 
 
-def _stored(result: Traced, out: Any) -> Traced:
-    if out is None:
-        return result
-    if not isinstance(out, Traced) or out.builder is not result.builder:
-        _refuse("writing to a captured array", "return the value, and give out= to the fused ufunc")
-    out.value = result.value
-    return out
+def _define_operator(name: str, symbol: str) -> None:
+    def forward(self: Traced, *other: Any) -> Traced:
+        return self._trace.apply(name, self, *other, detail=BY_SYMBOL)
+
+    def reflected(self: Traced, other: Any) -> Traced:
+        return self._trace.apply(name, other, self, detail=BY_SYMBOL)
+
+    def in_place(self: Traced, other: Any) -> Traced:
+        return self._updated(forward(self, other), is_out=False)
+
+    for prefix, method in (("", forward), ("r", reflected), ("i", in_place)):
+        if hasattr(np.ndarray, f"__{prefix}{symbol}__"):
+            setattr(Traced, f"__{prefix}{symbol}__", method)
 
 
-# NumPy's functions that are no single operator. Each first gets some traced value, for its builder.
-
-
-def _select(some: Traced, condlist: Any, choicelist: Any, default: Any = 0) -> Traced:
-    result = some._wrap(default)
-    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
-        result = some._apply("where", condition, choice, result)
-    return result
-
-
-def _full_like(some: Traced, a: Traced, fill_value: Any) -> Traced:
-    return some._wrap(fill_value).astype(bool if a.builder.is_boolean(a.value) else float)
-
-
-_FUNCTIONS: dict[Callable[..., Any], Callable[..., Traced]] = {
-    np.select: _select,
-    np.full_like: _full_like,
-    np.zeros_like: lambda some, a: _full_like(some, a, 0),
-    np.ones_like: lambda some, a: _full_like(some, a, 1),
-}
+for _name, _function in SYMBOLS.items():
+    _define_operator(_name, _function.__name__.rstrip("_"))

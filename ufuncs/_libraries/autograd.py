@@ -13,7 +13,6 @@ from autograd.tracer import getval, isbox
 
 from .. import _functions
 from .._autodiff.interface import find, jvp, vjp
-from .._autodiff.operands import result_dtype
 from .._autodiff.primitives import Primitive
 from .._autodiff.reverse import Gradients, pull_back_checked
 from .._autodiff.sums import Shape, broadcasts_to, check_broadcasts, sum_to_shape
@@ -93,12 +92,13 @@ def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: Keywords) -> Any:
         raise TypeError(f"autograd cannot differentiate {ufunc.__name__} with `{keyword}`")
     if fusion and ufunc.nout > 1:
         return tuple(result(*inputs, **keywords) for result in fusion.results)
-    if (
-        fusion.graph.is_boolean(fusion.graph.results[0])
-        if fusion
-        else record and not record.is_differentiable
-    ):
-        return ufunc(*map(getval, inputs), **keywords)
+    values = list(map(getval, inputs))
+    if fusion:
+        is_constant = fusion.variants.result_dtypes(list(map(as_real, values)))[0].kind != "f"
+    else:
+        is_constant = record is not None and not record.is_differentiable
+    if is_constant:
+        return ufunc(*values, **keywords)
     return _recorded(ufunc, *inputs, **keywords)
 
 
@@ -153,7 +153,7 @@ def _resized(x: Any, shape: Shape, dtype: np.dtype[Any]) -> Any:
 def pull_back(
     own: Primitive, g: Any, wanted: Sequence[int], operands: Sequence[Any], keywords: Keywords
 ) -> Gradients:
-    dtype = result_dtype(own, [as_real(getval(x)) for x in operands])
+    dtype = own.result_dtype([as_real(getval(x)) for x in operands])
 
     def checked(x: Any, is_weak: bool) -> Any:
         value = as_real(getval(x))
@@ -161,7 +161,9 @@ def pull_back(
             return value
         return _linear(x, _resizer((), dtype), _like(x)) if is_weak and type(value) is float else x
 
-    inputs = [checked(x, k not in own.fixed) for k, x in enumerate(operands)]
+    inputs = [
+        checked(x, k not in own.fixed and not own.keeps_numbers) for k, x in enumerate(operands)
+    ]
     return pull_back_checked(own, checked(g, False), wanted, inputs, keywords)
 
 
@@ -170,7 +172,8 @@ def totals(request: Request) -> dict[int, Any]:
     working = np.result_type(getval(g), dtype, np.float32)
     g = _resized(g, shape if own.signature else np.shape(getval(g)), working)
     return {
-        k: _resized(own.terms([k], (g, *operands))[0], operands[k].shape, wanted[k]) for k in wanted
+        k: _resized(own.terms([k], (g, *operands))[0], np.shape(getval(operands[k])), wanted[k])
+        for k in wanted
     }
 
 

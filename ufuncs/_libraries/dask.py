@@ -233,17 +233,17 @@ def _totals_of_chunks(request: eager.Request, *chunks: Any) -> dict[int, Any]:
 
 def _joined(shares: Any, request: eager.Request, k: int, dtype: np.dtype[Any]) -> Any:
     operand, core = request.inputs[1 + k], request.primitive.cores[k]
-    own, outer = outer_shape(operand.shape, core), _names("outer", shares.ndim)
+    own, outer = outer_shape(np.shape(operand), core), _names("outer", shares.ndim)
     grown, meta = grown_axes(shares.shape, own), _meta(len(outer) + len(core), dtype)
     parts = da.blockwise(
         operator.getitem,
         (*outer, *core),
         *(shares, outer, k, None),
-        new_axes=dict(zip(core, operand.shape[len(own) :], strict=True)),
+        new_axes=dict(zip(core, np.shape(operand)[len(own) :], strict=True)),
         adjust_chunks={outer[axis]: 1 for axis in grown},
         meta=np.ma.array(meta) if not grown and any(map(_is_masked, request.inputs)) else meta,
     )
-    return _like(operand, _added_up(parts, grown, operand.ndim), request.wanted[k])
+    return _like(operand, _added_up(parts, grown, np.ndim(operand)), request.wanted[k])
 
 
 def _added_up(parts: Any, axes: Shape, ndim: int) -> Any:

@@ -11,6 +11,8 @@ from .._autodiff.operands import upstream_for
 from .._autodiff.primitives import Primitive
 from .._autodiff.totals import Request, array_totals
 from .._functions.gather import Lookup, Mode
+from .._functions.operands import NUMBER_TYPES
+from .._fusion import fusion_of
 from .._registry import UFUNCS
 
 # `where` and its gradients end in the operands (condition, x, y). Per ufunc, whether a mask in x
@@ -23,7 +25,10 @@ SELECTIONS = {
 
 
 def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
-    """A masked array would mask a selection wherever any operand is masked."""
+    """A masked array would mask a selection or a formula just where any operand is masked."""
+    if fusion := fusion_of(ufunc):
+        results = fusion.step_by_step(list(map(_as_operand, inputs)), keywords.get("dtype"))
+        return results and _as_of_a_ufunc(results, inputs, keywords)
     if ufunc not in SELECTIONS:
         return None
     *deciding, x, y = inputs
@@ -43,6 +48,23 @@ def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> An
         return result
     mask = np.broadcast_to(mask, result.shape).copy()
     return model.__array_wrap__(result, (ufunc, (np.ma.array(mask, mask=mask),), 0))
+
+
+def _as_operand(x: Any) -> Any:
+    return x if type(x) in NUMBER_TYPES else np.asanyarray(x)
+
+
+def _as_of_a_ufunc(results: Sequence[Any], inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """New masked arrays of the whole shape, put through an operator that heeds the keywords."""
+    shape = np.broadcast_shapes(*map(np.shape, inputs))
+    outs = keywords.pop("out", (None,) * len(results))
+    keywords.pop("dtype", None)
+    finished = []
+    for result, out in zip(results, outs, strict=True):
+        data, mask = np.ma.getdata(result), np.ma.getmaskarray(result)
+        whole = np.ma.array(np.broadcast_to(data, shape), mask=np.broadcast_to(mask, shape))
+        finished.append(UFUNCS["maximum"](whole, whole, out=out, **keywords))
+    return tuple(finished) if len(finished) > 1 else finished[0]
 
 
 def _data(x: Any) -> Any:

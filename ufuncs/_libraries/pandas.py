@@ -15,6 +15,7 @@ from .._autodiff.functions import take_gradient, trace_gradient
 from .._autodiff.primitives import Primitive
 from .._functions.clipping import hold_between
 from .._functions.gather import Lookup, Mode, as_indices
+from .._fusion import fusion_of
 from .._operators.dtypes import NUMBERS
 from .._registry import UFUNCS
 from .masked import SELECTIONS
@@ -74,6 +75,11 @@ def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, 
     if not any(map(_holds_na, dtypes)) or needs_numpy(inputs) or "where" in keywords:
         return None
     arrow = [dtype for dtype in dtypes if isinstance(dtype, pd.ArrowDtype)]
+    fusion = fusion_of(ufunc)
+    if fusion and (steps := fusion.step_by_step(inputs, keywords.get("dtype"))):
+        shape = np.broadcast_shapes(*map(np.shape, inputs))
+        columns = tuple(_whole(result, shape, bool(arrow)) for result in steps)
+        return columns if ufunc.nout > 1 else columns[0]
     if ufunc in SELECTIONS:
         return _array(ufunc(*map(_values, inputs), **keywords), bool(arrow))
     name = ufunc.__name__
@@ -92,6 +98,13 @@ def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, 
         return _array(np.ma.array(result, mask=mask), in_arrow=True)
 
     return tuple(map(restored, results)) if ufunc.nout > 1 else restored(results)
+
+
+def _whole(result: Any, shape: tuple[int, ...], in_arrow: bool) -> Any:
+    """A new nullable array, of a result that may be an operand itself, or a constant."""
+    if isinstance(result, pd.api.extensions.ExtensionArray) and result.shape == shape:
+        return result.copy()
+    return _array(_values(result) * np.ma.ones(shape, bool), in_arrow)
 
 
 def _refuse_nullable(gufunc: str, inputs: Sequence[Any]) -> None:

@@ -1,74 +1,186 @@
-# Makes a ufunc out of a fused program.
+# A fused ufunc's variants, one for each mix of dtypes. Python makes them, and they are found here.
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+
+
+@cython.final
+cdef class Routine:
+    """The loop of a `_fusion.lowering.Code`. Each call gives it the parameters."""
+
+    cdef Dispatcher owner
+    cdef Loop *loop
+    cdef Program program
+    cdef uf_binding binding
+    cdef str signature
+
+    def __cinit__(self, code):
+        self.signature, self.program = code.signature, Program(code)
+        self.owner = self.make_dispatcher(&self.binding)
+        self.loop = self.owner.loops
+
+    cdef Dispatcher make_dispatcher(self, uf_binding *binding):
+        inputs, outputs = self.signature.split("->")
+        cdef Dispatcher dispatcher = Dispatcher(1, len(inputs), len(outputs), 0)
+        self.program.use(&dispatcher.add_loop(self.signature).driver, binding)
+        dispatcher.kept.append(self.program)
+        return dispatcher
 
 
 @cython.final
 @cython.internal
 cdef class Binding:
+    """The parameters of a ufunc that serves one call at a time."""
+
     cdef uf_binding binding
+    cdef bytes parameters
 
 
-def make_fused(str name, str doc, codes):
-    """The ufunc with a loop for each `_fusion.lowering.Code`."""
-    inputs, outputs = codes[0].signature.split("->")
-    cdef Dispatcher dispatcher = Dispatcher(len(codes), len(inputs), len(outputs), 0)
-    for code in codes:
-        program, binding = Program(code), Binding()
-        dispatcher.kept += [program, binding]
-        program.use(&dispatcher.add_loop(code.signature).driver, &binding.binding)
-    ufunc = publish(dispatcher, name, doc)
-    intercept(<npy.PyUFuncObject *><PyObject *>ufunc, <void *>call_fused)
+@cython.final
+cdef class Variant:
+    """A routine, with what Python computes for its parameters (see `_fusion/numbers.py`)."""
+
+    cdef Routine routine
+    cdef tuple prelude, feeds
+    cdef object hoister
+    cdef dict stages  # by the operands' shapes
+    cdef list idle  # ufuncs with the routine as their loop, each with its binding
+    cdef readonly tuple dtypes
+
+    def __cinit__(self, Routine routine not None, tuple prelude, tuple feeds, hoister):
+        self.routine, self.hoister, self.stages, self.idle = routine, hoister, {}, []
+        self.prelude = tuple([tuple(step) for step in prelude])
+        self.feeds = tuple([(feed.slot, DTYPES[feed.dtype], feed.convert) for feed in feeds])
+        self.dtypes = tuple([DTYPES[code] for code in routine.signature.replace("->", "")])
+
+    cdef bytes parameters_for(self, PyObject **operands):
+        """None if these numbers call for another variant."""
+        cdef Py_ssize_t k, slot, count = self.routine.loop.driver.inputs
+        cdef list values = None
+        if self.prelude:
+            values = [<object>operands[k] for k in range(count)]
+            if not run_prelude(self.prelude, values):
+                return None
+        cdef bytes parameters = PyBytes_FromStringAndSize(NULL, sizeof(uint64_t) * len(self.feeds))
+        cdef uint64_t *cells = <uint64_t *>PyBytes_AS_STRING(parameters)
+        cdef cnp.dtype dtype
+        cdef uint64_t half
+        for k in range(len(self.feeds)):
+            slot, dtype, convert = <tuple>self.feeds[k]
+            number = <object>operands[slot] if slot < count else values[slot]
+            if not store_scalar(<PyObject *>number, dtype.type_num, dtype.itemsize, &cells[k]):
+                cnp.PyArray_ScalarAsCtype(convert(number), &cells[k])
+            if dtype.type_num == npy.NPY_HALF:
+                half = cells[k]
+                c.uf_cpu.halves.widen(<char *>&cells[k], <char *>&half, 1)
+        return parameters
+
+    def call(self, str name, str method, bytes parameters, tuple arguments, dict keywords):
+        """Calls a method of a ufunc that has this one loop, for NumPy's machinery to run it."""
+        cdef Binding bound
+        cdef Dispatcher dispatcher
+        try:
+            ufunc, bound = self.idle.pop()
+        except IndexError:
+            bound = Binding()
+            dispatcher = self.routine.make_dispatcher(&bound.binding)
+            dispatcher.kept.append(bound)
+            ufunc = publish(dispatcher, name, "")
+            make_collectable(ufunc)
+        if <size_t>len(parameters) != sizeof(uint64_t) * len(self.feeds):
+            raise ValueError("these are the parameters of another variant")
+        bound.parameters = parameters
+        bound.binding.parameters = <uint64_t *>PyBytes_AS_STRING(parameters)
+        try:
+            return getattr(ufunc, method)(*arguments, **keywords)
+        finally:
+            self.idle.append((ufunc, bound))
+
+
+cdef object LEAST_INTEGER = -2 ** 63, GREATEST_INTEGER = 2 ** 64 - 1
+
+
+cdef bint run_prelude(tuple steps, list values) except -1:
+    """Appends each step's value. Returns whether all are as the variant expects them."""
+    cdef tuple slots
+    for step in steps:
+        function, slots, expected = <tuple>step
+        if function is None:
+            values.append(slots[0])
+            continue
+        first = values[<Py_ssize_t>slots[0]]
+        if len(slots) == 1:
+            value = function(first)
+        else:
+            value = function(first, values[<Py_ssize_t>slots[1]])
+        if type(value) is not expected and value is not expected:
+            return False
+        if type(value) is int and not LEAST_INTEGER <= value <= GREATEST_INTEGER:
+            raise OverflowError(
+                "an integer that a fused function computes from Python ints exceeds 64 bits: "
+                "pass floats"
+            )
+        values.append(value)
+    return True
+
+
+cdef class Variants:
+    """A subclass gives `specialise(operands)` and `call(arguments, keywords)`."""
+
+    cdef dict known  # by the operands' kinds, the variants that differ in what they expect
+    cdef bytes title
+    cdef int inputs
+
+    def __init__(self, str name, int inputs):
+        self.known, self.title, self.inputs = {}, name.encode(), inputs
+
+    cdef tuple find(self, PyObject **operands):
+        """The variant and its parameters; None unless all are plain arrays or numbers."""
+        cdef signed char[c.UF_MAX_OPERANDS] kinds
+        cdef int k, given
+        for k in range(self.inputs):
+            given = type_of(operands[k])
+            if given == UNSURE:
+                return None
+            kinds[k] = 2 * given
+            if npy.PyArray_CheckExact(operands[k]):  # an update in place tells it from a scalar
+                kinds[k] += cnp.PyArray_NDIM(<cnp.ndarray>operands[k]) > 0
+        key = PyBytes_FromStringAndSize(<char *>kinds, self.inputs)
+        cdef tuple candidates = self.known.get(key, ())
+        for variant in candidates:
+            parameters = (<Variant>variant).parameters_for(operands)
+            if parameters is not None:
+                return variant, parameters
+        variant = self.specialise([<object>operands[k] for k in range(self.inputs)])
+        self.known[key] = (*candidates, <Variant?>variant)
+        parameters = (<Variant>variant).parameters_for(operands)
+        if parameters is None:
+            raise RuntimeError("a fused function's Python numbers gave two different results")
+        return variant, parameters
+
+    def select(self, tuple operands):
+        found = self.find(items_of(operands, self.inputs))
+        if found is None:
+            raise TypeError("only plain arrays and numbers select a variant")
+        return found
+
+    def reduced(self, tuple operands, tuple shapes):
+        """The results, each summed to its shape unless that is None; None if declined."""
+        return run_fused(self, items_of(operands, self.inputs), NULL, shapes, ADD)
+
+
+cdef PyObject **items_of(tuple operands, int count) except NULL:
+    if len(operands) != count:
+        raise TypeError(f"this fused ufunc takes {count} operands, not {len(operands)}")
+    return PySequence_Fast_ITEMS(operands)
+
+
+def make_fused(Variants variants not None, str doc, int outputs):
+    """A ufunc without loops, whose calls go to the variants."""
+    if not CALL_POINTER.holds():
+        raise RuntimeError("fused ufuncs cannot be made on this NumPy: see show_config()")
+    cdef Dispatcher dispatcher = Dispatcher(1, variants.inputs, outputs, 0)
+    dispatcher.variants = variants
+    ufunc = publish(dispatcher, variants.title.decode(), doc)
+    intercept(struct_of(ufunc), <void *>call_fused)
     make_collectable(ufunc)
     return ufunc
-
-
-cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
-    """Refuses the integers that NumPy would round on their way to a float loop."""
-    cdef Py_ssize_t k
-    cdef int given
-    for k in range(min(npy.PyVectorcall_NARGS(nargsf), dispatcher_of(ufunc).inputs)):
-        given = type_of(args[k])
-        if given in (UNSURE, PYTHON_INT) or (given >= 0 and cnp.PyTypeNum_ISINTEGER(given)):
-            check_integers(<object>args[k], (<npy.PyUFuncObject *>ufunc).name)
-    return call(ufunc, args, nargsf, keywords)
-
-
-cdef object ALL_EXACT = 2 ** 53
-cdef Dispatcher rounding_test = None
-
-
-cdef list first_rounded(cnp.ndarray integers):
-    """The first of these 64-bit integers that float64 cannot hold, if there is one."""
-    global rounding_test
-    cdef Dispatcher test = rounding_test
-    if test is None:
-        test = Dispatcher(2, 1, 1, 0)
-        for code in "qQ":
-            kernel = <const c.uf_kernel *>find_compiled("rounds_as_float", code)
-            c.uf_use_kernel(&test.add_loop(f"{code}->?").driver, kernel, 1)
-        rounding_test = test
-    cdef Loop *loop = &test.loops[<int>cnp.PyTypeNum_ISUNSIGNED(cnp.PyArray_TYPE(integers))]
-    if type_of(<PyObject *>integers) == UNSURE or not 0 < integers.ndim <= c.UF_MAX_DIMS:
-        integers = integers.astype(cnp.PyArray_DescrFromType(loop.types[0])).ravel()
-    cdef PyObject *operand = <PyObject *>integers
-    rounded = run_directly(NULL, &loop.driver, loop.types, &operand, NULL, NULL)
-    return integers[rounded][:1].tolist() if npy.PyArray_CountNonzero(rounded) else []
-
-
-cdef check_integers(operand, const char *name):
-    if isinstance(operand, int):
-        suspects = [operand] if abs(operand) > ALL_EXACT else []
-    elif cnp.PyArray_Check(operand) or not hasattr(operand, "__array_ufunc__"):
-        # Any other array type comes back with the plain arrays that it holds.
-        array = cnp.PyArray_FROM_OF(operand, cnp.NPY_ARRAY_ENSUREARRAY)
-        if array.dtype.kind not in "iu" or array.itemsize < 8 or array.size == 0:
-            return
-        suspects = first_rounded(array)
-    else:
-        return
-    for suspect in suspects:
-        if suspect.bit_length() > 1023 or float(suspect) != suspect:
-            shown = suspect if suspect.bit_length() < 200 else f"of {suspect.bit_length()} bits"
-            raise ValueError(
-                f"{name.decode()} computes in floating point, and float64 cannot hold the integer "
-                f"{shown} exactly; convert it to a float first if it may be rounded"
-            )

@@ -55,6 +55,7 @@ cdef class Dispatcher:
     cdef bint masks_shared
     cdef dict castings  # by the mix of the inputs' dtypes
     cdef object record, mistake_in  # of a gufunc
+    cdef object variants  # of a fused ufunc, which has no loops
     cdef list kept  # the memory that the ufunc points into
 
     def __cinit__(self, int count, int inputs, int outputs, uint64_t fixed):

@@ -58,7 +58,7 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
     if fusion is None:
         results = run_kernels(ufuncs, wanted, inputs, count, shapes)
     else:
-        results = None if shapes is not None else run_derived(fusion, wanted, inputs, count)
+        results = run_derived(fusion, wanted, inputs, count, shapes)
     return None if results is None else per_operand(results, wanted, count)
 
 
@@ -109,7 +109,7 @@ cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int co
 
 
 cdef tuple in_dtype(tuple arrays, int dtype):
-    if arrays is None or dtype == cnp.NPY_DOUBLE:
+    if arrays is None:
         return arrays
     return tuple([
         x if cnp.PyArray_TYPE(x) == dtype else cnp.PyArray_Cast(x, dtype) for x in arrays
@@ -159,15 +159,26 @@ cdef inline int bundle_kernels(
     return 0
 
 
-cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count):
-    cdef int k, dtype = type_of(inputs[0])
-    if dtype < 0 or not cnp.PyTypeNum_ISFLOAT(dtype):
-        return None
+cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count, tuple shapes):
+    """For gradients that all have the dtype of the result."""
+    cdef int k, given
     for k in range(count):
-        if type_of(inputs[k + 1]) not in (dtype, PYTHON_FLOAT):
+        given = type_of(inputs[k + 1])
+        if wanted >> k & 1 and given != PYTHON_FLOAT and not cnp.PyTypeNum_ISFLOAT(given):
             return None
-    ufunc = fusion.gradient(wanted)
-    return call(<PyObject *>ufunc, inputs, count + 1, NULL)
+    ufunc = fusion.derivative("gradient" if shapes is None else "terms", wanted)
+    cdef Variants variants = <Variants>dispatcher_of(<PyObject *>ufunc).variants
+    cdef tuple forward = (<Variants>fusion.variants).find(inputs + 1)
+    if forward is None:
+        return None
+    cdef int dtype = (<cnp.dtype>(<Variant>forward[0]).dtypes[count]).type_num
+    for k in range(count):
+        if wanted >> k & 1 and type_of(inputs[k + 1]) not in (dtype, PYTHON_FLOAT):
+            return None
+    if not cnp.PyTypeNum_ISFLOAT(dtype):
+        return None
+    results = run_fused(variants, inputs, NULL, shapes, ADD)
+    return results if shapes is None else in_dtype(results, dtype)
 
 
 cdef inline tuple per_operand(results, uint64_t wanted, int count):

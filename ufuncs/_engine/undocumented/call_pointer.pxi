@@ -14,7 +14,7 @@ cdef python_calls_through_the_pointer():
 
 cdef Assumption CALL_POINTER = Assumption(
     "ufunc.vectorcall", python_calls_through_the_pointer,
-    "the direct path, strings, the adapters of other libraries and the guards on operands",
+    "the direct path, fuse, strings, the adapters of other libraries and the guards on operands",
 )
 
 

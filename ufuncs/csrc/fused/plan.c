@@ -47,6 +47,10 @@ static void add_instruction(builder *b, uint32_t id) {
         return;
     plan->kernels++;
     plan->granule = MAX(plan->granule, kernel->group);
+    if (*kernel->specializer) { // its variants may take the largest group
+        const size_t vectors = UF_MAX_GROUP_BYTES / UF_MAX_VECTOR_BYTES;
+        plan->granule = MAX(plan->granule, vectors * uf_cpu.vector_bytes / kernel->in_size[0]);
+    }
     // A specializer may add scalars of its own.
     const int scalars = __builtin_popcount(instruction->uniform);
     b->repeated_bytes +=

@@ -1,0 +1,172 @@
+# Where a call of a fused ufunc arrives, or of one of its reductions.
+
+cdef extern from "Python.h":
+    PyObject **PySequence_Fast_ITEMS(object)
+
+cdef enum:
+    FEWEST_HOISTED = 2048  # elements
+    MOST_REMEMBERED_SHAPES = 64
+
+cdef object DEFAULT_PROTOCOL = np.ndarray.__array_ufunc__
+cdef object IGNORED = False
+
+
+cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
+    cdef Variants variants = <Variants>dispatcher_of(ufunc).variants
+    cdef Py_ssize_t k, given = npy.PyVectorcall_NARGS(nargsf)
+    cdef Options options = Options(NULL, NULL, NULL)
+    if direct_path_on and read_options(ufunc, args, given, keywords, &options):
+        result = run_fused(variants, args, &options, None, None) if options.dtype == NULL else None
+        if result is not None:
+            return result
+    result = call_library(ufunc, args, given, keywords)
+    if result is not None:
+        return result
+    arguments = [<object>args[k] for k in range(given)]
+    names = () if keywords == NULL else <tuple>keywords
+    settings = {names[k]: <object>args[given + k] for k in range(len(names))}
+    out = settings.get("out")
+    others = [*(out if type(out) is tuple else (out,)), settings.get("where")]
+    if given < variants.inputs or any([overrides_ufuncs(x) for x in arguments + others]):
+        return numpy_call(ufunc, args, nargsf, keywords)
+    return (<object>variants).call(arguments, settings)
+
+
+cdef bint overrides_ufuncs(operand) except -1:
+    return getattr(type(operand), "__array_ufunc__", DEFAULT_PROTOCOL) is not DEFAULT_PROTOCOL
+
+
+cdef object run_fused(
+    Variants variants, PyObject **operands, Options *options, tuple shapes, reducer
+):
+    """As `run_reduced` with `shapes`, and otherwise as `run_directly`."""
+    cdef tuple found = variants.find(operands)
+    if found is None:
+        return None
+    cdef Variant variant = <Variant>found[0]
+    cdef PyObject *inputs[c.UF_MAX_OPERANDS]
+    cdef int k
+    for k in range(variants.inputs):  # the parameters stand for the Python numbers
+        inputs[k] = <PyObject *>IGNORED if type_of(operands[k]) < 0 else operands[k]
+    cdef const char *name = variants.title
+    cdef list stages = None, values
+    # What is not selected must not warn, and so is not computed beforehand.
+    if variant.hoister is not None and (options == NULL or options.mask == NULL):
+        stages = stages_for(variant, inputs, variants.inputs)
+    if not stages:
+        return run_routine(name, variant.routine, <bytes>found[1], inputs, options, shapes, reducer)
+
+    values = [<object>inputs[k] for k in range(variants.inputs)]
+    for routine, reads in stages[:len(stages) - 1]:
+        for k, position in enumerate(reads):
+            inputs[k] = <PyObject *>values[position]
+        results = run_routine(name, routine, <bytes>found[1], inputs, NULL, None, None)
+        values += results if type(results) is tuple else (results,)
+    routine = stages[len(stages) - 1][0]
+    return run_routine(
+        name, routine, <bytes>found[1], PySequence_Fast_ITEMS(values), options, shapes, reducer
+    )
+
+
+cdef inline object run_routine(
+    const char *name, Routine routine, bytes parameters, PyObject **inputs, Options *options,
+    tuple shapes, reducer
+):
+    cdef uf_binding binding = routine.binding
+    cdef c.uf_loop loop = routine.loop.driver
+    binding.parameters = <uint64_t *>PyBytes_AS_STRING(parameters)
+    loop.context = &binding
+    if shapes is not None:
+        return run_reduced(name, &loop, routine.loop.types, inputs, shapes, reducer)
+    if options == NULL:
+        return run_directly(name, &loop, routine.loop.types, inputs, NULL, NULL)
+    return run_directly(name, &loop, routine.loop.types, inputs, options.out, options.mask)
+
+
+cdef list stages_for(Variant variant, PyObject **inputs, int count):
+    """None if no array is broadcast, or if the call is sure to be too small for hoisting to pay."""
+    cdef PyObject *first = NULL
+    cdef double most = 1  # elements
+    cdef bint differ = False
+    cdef int k
+    for k in range(count):
+        if npy.PyArray_CheckExact(inputs[k]) and cnp.PyArray_NDIM(<cnp.ndarray>inputs[k]) > 0:
+            if first == NULL:
+                first = inputs[k]
+            elif cnp.PyArray_SAMESHAPE(<cnp.ndarray>first, <cnp.ndarray>inputs[k]):
+                continue
+            differ |= first != inputs[k]
+            most *= cnp.PyArray_SIZE(<cnp.ndarray>inputs[k])
+    if not differ or most < FEWEST_HOISTED:
+        return None
+    shapes = tuple([getattr(<object>inputs[k], "shape", ()) for k in range(count)])
+    stages = variant.stages.get(shapes)
+    if stages is None:
+        if len(variant.stages) >= MOST_REMEMBERED_SHAPES:
+            variant.stages.clear()
+        stages = variant.stages[shapes] = variant.hoister(shapes)
+    return stages
+
+
+cdef class FusedReduction:
+    """A subclass gives `in_general(operands, axis, keepdims)` for the calls that are declined."""
+
+    cdef Variants variants
+    cdef object reducer
+    cdef bint averages
+
+    def __init__(self, Variants variants not None, reducer, bint averages):
+        self.variants, self.reducer, self.averages = variants, reducer, averages
+
+    def __call__(self, *operands, axis=None, keepdims=False):
+        result = self.directly(operands, axis, keepdims)
+        return self.in_general(operands, axis, keepdims) if result is None else result
+
+    cpdef directly(self, tuple operands, axis, bint keepdims):
+        cdef PyObject **inputs = PySequence_Fast_ITEMS(operands)
+        cdef c.uf_layout layout
+        cdef int k, count = self.variants.inputs
+        if len(operands) != count:
+            return None
+        layout.ndim = 0
+        for k in range(count):
+            if npy.PyArray_CheckExact(inputs[k]) and not broadcast(&layout, <cnp.ndarray>inputs[k]):
+                return None
+        cdef uint64_t reduced = (<uint64_t>1 << layout.ndim) - 1 if axis is None else 0
+        for entry in () if axis is None else axis if type(axis) is tuple else (axis,):
+            k = read_axis(entry, layout.ndim)
+            if k < 0 or reduced >> k & 1:
+                return None
+            reduced |= <uint64_t>1 << k
+        cdef tuple found = self.variants.find(inputs)
+        if found is None:
+            return None
+
+        cdef double terms = 1
+        cdef list kept = [], left = []
+        for k in range(layout.ndim):
+            length = layout.shape[layout.ndim - 1 - k]
+            kept.append(1 if reduced >> k & 1 else length)
+            if reduced >> k & 1:
+                terms *= length
+            else:
+                left.append(length)
+        dtypes = (<Variant>found[0]).dtypes[count:]
+        shape = tuple(kept if keepdims or left else left)
+        totals = run_fused(self.variants, inputs, NULL, (shape,) * len(dtypes), self.reducer)
+        if totals is None:
+            return None
+        results = [
+            self.finish(totals[k], dtypes[k], terms, None if keepdims or not left else left)
+            for k in range(len(dtypes))
+        ]
+        return results[0] if len(results) == 1 else tuple(results)
+
+    cdef finish(self, cnp.ndarray total, cnp.dtype dtype, double terms, list shape):
+        cdef Py_ssize_t k
+        cdef double *sums = <double *>cnp.PyArray_DATA(total)
+        for k in range(total.size if self.averages else 0):
+            sums[k] /= terms
+        if cnp.PyTypeNum_ISFLOAT(dtype.type_num) and cnp.PyArray_TYPE(total) != dtype.type_num:
+            total = cnp.PyArray_Cast(total, dtype.type_num)
+        return as_scalar(total if shape is None else cnp.PyArray_Reshape(total, shape))

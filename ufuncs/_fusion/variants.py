@@ -1,0 +1,149 @@
+"""A fused ufunc has a variant for each mix of dtypes, which is made when it is first needed.
+
+The engine finds a variant and runs it on plain arrays. Here they are made, and every other call is
+brought to NumPy's machinery, through a ufunc that has that variant for its one loop.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from .. import _kernels
+from .._functions.operands import NUMBER_TYPES
+from .expansion import expand
+from .formula import Definition
+from .hoisting import Hoister
+from .lowering import in_order, lower
+from .promotion import Typed, code_of
+from .replay import can_replay
+
+
+@cache
+def _empty(dtype: np.dtype[Any], has_axes: bool) -> Any:
+    return np.zeros((0,) if has_axes else (), code_of(dtype))
+
+
+def stand_in(x: Any) -> Any:
+    """An operand that selects the same variant. Without a dtype of NumPy's, it counts as floats."""
+    if type(x) in NUMBER_TYPES:
+        return x
+    dtype = getattr(x, "dtype", None)
+    return _empty(dtype if isinstance(dtype, np.dtype) else np.dtype(float), np.ndim(x) > 0)
+
+
+class Variants(_kernels.Variants):
+    def __init__(self, name: str, definition: Definition) -> None:
+        super().__init__(name, definition.inputs)
+        self.name, self.definition = name, definition
+
+    def specialise(self, operands: Sequence[Any]) -> _kernels.Variant:
+        xp = Typed(operands)
+        graph, inputs = xp.graph, range(len(operands))
+        results = [xp.strong(x).node for x in expand(xp, self.definition, xp.arguments)]
+        order = in_order(graph, results, inputs)
+        parameters = [value for value in order if graph.nodes[value].name == "fed"]
+        may_hoist = sum(graph.varies[: len(inputs)]) > 1
+        return _kernels.Variant(
+            _kernels.Routine(lower(graph, inputs, parameters, results, order)),
+            tuple(xp.prelude.steps),
+            tuple(graph.nodes[value].detail for value in parameters),
+            Hoister(graph, inputs, parameters, results, order) if may_hoist else None,
+        )
+
+    def result_dtypes(self, operands: Sequence[Any]) -> tuple[np.dtype[Any], ...]:
+        return self.select(tuple(map(stand_in, operands)))[0].dtypes[len(operands) :]
+
+    def _select_as_asked(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        """As for any ufunc, the dtype that is asked of the result is given to the operands."""
+        count, dtype = len(operands), keywords.pop("dtype", None)
+        asked = (
+            keywords.pop("signature", None) or (None,) * count + (dtype,) * self.definition.outputs
+        )
+        if isinstance(asked, str):
+            asked = tuple(asked.replace("->", ""))
+        if len(asked) != count + self.definition.outputs:
+            raise TypeError(f"the signature of {self.name} needs a dtype or None for each operand")
+        asked = [x if x is None else np.dtype(getattr(x, "type", x)) for x in asked]
+        common = next((x for x in asked[count:] if x is not None and x.kind != "b"), None)
+        models = list(map(stand_in, operands))
+        has_array = any(type(x) not in NUMBER_TYPES for x in models)
+        for k, (own, x) in enumerate(zip(asked, models, strict=False)):
+            if own is None and not (has_array and type(x) in NUMBER_TYPES):
+                own = common
+            if own is not None:
+                models[k] = _empty(own, np.ndim(x) > 0)
+        variant, parameters = self.select(tuple(models))
+        for wanted, given in zip(asked[count:], variant.dtypes[count:], strict=True):
+            # A bool among several results stays one.
+            is_spared = dtype is not None and given.kind == "b" and len(asked) > count + 1
+            if wanted is not None and wanted != given and not is_spared:
+                raise TypeError(
+                    f"{self.name} gives {given} even of operands in {wanted}: cast its result"
+                )
+        return variant, parameters, models
+
+    def _as_operand(self, x: Any) -> Any:
+        array = x if type(x) in NUMBER_TYPES else np.asanyarray(x)
+        # Only the function itself tells what another package's dtype does, such as bfloat16.
+        is_foreign = type(x) not in NUMBER_TYPES and array.dtype.isbuiltin == 2
+        if is_foreign and np.can_cast(array.dtype, "f") and not can_replay(self.definition):
+            return array.astype("f")
+        return array
+
+    def call(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        count = self.definition.inputs
+        operands = list(map(self._as_operand, arguments[:count]))
+        variant, parameters, models = self._select_as_asked(operands, keywords)
+        inputs = [
+            False if type(model) in NUMBER_TYPES else x
+            for x, model in zip(operands, models, strict=True)
+        ]
+        keywords["signature"] = variant.dtypes
+        return variant.call(
+            self.name, "__call__", parameters, (*inputs, *arguments[count:]), keywords
+        )
+
+    def resolve_dtypes(
+        self,
+        dtypes: tuple[Any, ...],
+        *,
+        signature: Any = None,
+        casting: Any = None,
+        reduction: bool = False,
+    ) -> tuple[np.dtype[Any], ...]:
+        given = (dtypes[1],) * 2 if reduction else dtypes[: self.definition.inputs]
+        # A type stands for any Python number of it. These are unlikely to divide by zero.
+        operands = [
+            x(k + 2) if isinstance(x, type) and x in NUMBER_TYPES else _empty(np.dtype(x), True)
+            for k, x in enumerate(given)
+        ]
+        variant, _, models = self._select_as_asked(operands, {"signature": signature})
+        return *map(np.result_type, models), *variant.dtypes[len(models) :]
+
+    def outer(self, a: Any, b: Any, /, **keywords: Any) -> Any:
+        operands = np.asanyarray(a), np.asanyarray(b)
+        variant, parameters, _ = self._select_as_asked(operands, keywords)
+        return variant.call(
+            self.name, "outer", parameters, operands, keywords | {"signature": variant.dtypes}
+        )
+
+    def at(self, a: Any, indices: Any, /, *others: Any) -> None:
+        arrays = [np.asanyarray(x) for x in (a, *others)]
+        if len(arrays) != self.definition.inputs:
+            raise ValueError(
+                f"{self.name} takes {self.definition.inputs} operands, not {len(arrays)}"
+            )
+        variant, parameters = self.select(tuple(_empty(x.dtype, True) for x in arrays))
+        variant.call(self.name, "at", parameters, (a, indices, *arrays[1:]), {})
+
+    def fold(self, method: str, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
+        """`reduce` and its like, in the dtype that the function gives of two of the elements."""
+        names = ("indices",) * (method == "reduceat") + ("axis", "dtype", "out")
+        keywords |= zip((*names, "keepdims", "initial", "where"), arguments, strict=False)
+        model = stand_in(array if hasattr(array, "dtype") else np.asarray(array))
+        if keywords.get("dtype") is None:
+            keywords["dtype"] = self.result_dtypes((model, model))[0]
+        variant, parameters, _ = self._select_as_asked((model, model), {"dtype": keywords["dtype"]})
+        return variant.call(self.name, method, parameters, (array,), keywords)
