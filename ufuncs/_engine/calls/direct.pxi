@@ -227,7 +227,7 @@ cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, i
         shape[k] = layout.shape[layout.ndim - 1 - k]
     for k in range(count if layout.ndim > 1 else 0):
         if npy.PyArray_CheckExact(inputs[k]):
-            c_order &= cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>inputs[k])
+            c_order &= has_c_order(<cnp.ndarray>inputs[k])
             fortran &= cnp.PyArray_IS_F_CONTIGUOUS(<cnp.ndarray>inputs[k])
             fortran &= has_shape(<cnp.ndarray>inputs[k], layout.ndim, shape)
     if c_order:
@@ -235,6 +235,19 @@ cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, i
     if fortran:
         return cnp.PyArray_EMPTY(layout.ndim, shape, type_num, True)
     return allocate_like(inputs, count, type_num)
+
+
+cdef inline bint has_c_order(cnp.ndarray array) noexcept:
+    """Whether no axis has a longer stride than one before it, as in any slice of a C array."""
+    cdef ptrdiff_t stride, inner = 0
+    cdef int axis
+    for axis in range(cnp.PyArray_NDIM(array) - 1, -1, -1):
+        stride = abs(cnp.PyArray_STRIDE(array, axis))
+        if stride != 0 and cnp.PyArray_DIM(array, axis) != 1:
+            if stride < inner:
+                return False
+            inner = stride
+    return True
 
 
 cdef object allocate_like(PyObject **inputs, int count, int type_num):

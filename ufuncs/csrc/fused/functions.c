@@ -16,7 +16,7 @@ static const void *find_unsigned(const char *name, const char *dtype) {
     return dtype[0] == 'i' ? uf_find(name, same_bits) : NULL;
 }
 
-static bool knows(const uf_steps *steps, uf_step_operator op) {
+bool uf_steps_know(const uf_steps *steps, uf_step_operator op) {
     for (size_t i = 0; steps && i < steps->count; i++) {
         if (steps->step[i].op[0] == op)
             return true;
@@ -27,7 +27,7 @@ static bool knows(const uf_steps *steps, uf_step_operator op) {
 static void find_steps(uf_function *function, uf_step_operator op, const char *dtype) {
     const uf_steps *own = uf_find("steps", dtype), *shared = find_unsigned("steps", dtype);
     function->op = op;
-    function->steps = knows(own, op) ? own : knows(shared, op) ? shared : NULL;
+    function->steps = uf_steps_know(own, op) ? own : uf_steps_know(shared, op) ? shared : NULL;
 }
 
 static uf_step_operator operator_named(const char *name) {

@@ -8,8 +8,7 @@
 
 enum {
     MOST_PLANS = 64,
-    SPAN = 16,                // blocks
-    WORTH_ALIGNING = 4 << 10, // bytes of a row, like the next two
+    WORTH_ALIGNING = 8 << 10, // bytes of a row, like the next two
     WORTH_STREAMING = 8 << 10,
     FAR_BYTES = 96 << 10,
 };
@@ -29,7 +28,7 @@ typedef struct {
     uint64_t arrays;
     bool in_place; // an input is also an output
     bool stream;
-    bool far;        // the operands are too long to be in this core's cache
+    bool far;        // the operands are used in turns, and are too long for this core's cache
     bool unsettling; // a wary plan has seen flags that would stop a quick one
     uf_status status;
     const uf_plan *plan;
@@ -40,6 +39,16 @@ INLINE char *memory_at(const frame *f, size_t offset) { return (char *)f->slots 
 
 INLINE char *element(const frame *f, int k, size_t row, size_t i) {
     return f->data[k] + (row ? (ptrdiff_t)row * f->steps[k] : 0) + i * f->program->operand_size[k];
+}
+
+INLINE uf_link *links_of(const frame *f) { return (uf_link *)memory_at(f, f->plan->own_links); }
+
+INLINE void copy_slots(const frame *f, uint32_t first, uint32_t end) {
+    char *links = (char *)links_of(f);
+    const uf_slot *slots = f->slots;
+    for (const uf_copy *copy = f->plan->copy + first, *stop = f->plan->copy + end; copy < stop;
+         copy++)
+        *(uf_slot *)(links + copy->offset) = slots[copy->slot];
 }
 
 // Errors
@@ -126,6 +135,8 @@ INLINE void bind(frame *f) {
         slots[plan->first_buffer + k].at = memory_at(f, plan->buffer[k]);
     for (uint32_t i = 0; i < plan->uniforms; i++)
         compute_uniform(f, &plan->instruction[i]);
+    memcpy(links_of(f), plan->link, plan->links * sizeof *plan->link);
+    copy_slots(f, 0, plan->fixed_copies);
     if (plan->kernels)
         bind_kernels(f);
 }
@@ -137,9 +148,10 @@ static void run_instructions(frame *f, size_t count) {
     const uf_slot *slots = f->slots;
     uf_bound_kernel *bound = (uf_bound_kernel *)memory_at(f, plan->bound);
     const uf_instruction *end = plan->instruction + plan->instructions;
+    copy_slots(f, plan->first_moving, plan->end_moving);
     for (const uf_instruction *now = plan->instruction + plan->uniforms; now < end; now++) {
         if (now->kind == RUN_CHAIN) {
-            now->steps->run(now->links, slots, count);
+            now->steps->run(links_of(f) + now->first_link, count);
         } else if (now->kind == RUN_KERNEL) {
             for (int k = 0; k < bound->kernel->inputs; k++) {
                 if (bound->source[k])
@@ -160,7 +172,7 @@ static void run_instructions(frame *f, size_t count) {
     }
 }
 
-// The operands are used in turns, a block of each, which the hardware's prefetcher follows badly.
+// The hardware's prefetcher follows a block of each operand in turn badly.
 INLINE void prefetch(const char *block, size_t bytes) {
     UNROLLED_BY_4
     for (size_t at = bytes; at < 2 * bytes; at += UF_CACHE_LINE)
@@ -178,27 +190,39 @@ INLINE void run_block(frame *f, uint64_t direct, size_t row, size_t first, size_
 }
 
 // How many of `left` elements the next block takes, if they are a granule or more.
-INLINE size_t block_of(const uf_plan *plan, size_t left) {
-    return MIN(plan->one_chain ? left : left & -plan->granule, plan->block);
+INLINE size_t block_of(const uf_plan *plan, size_t left, size_t most) {
+    return MIN(plan->one_chain ? left : left & -plan->granule, most);
 }
 
-// The elements before operand k reaches the start of a cache line.
-INLINE size_t lead_of(const frame *f, int k, size_t row) {
-    const size_t bytes = -(uintptr_t)element(f, k, row, 0) % UF_CACHE_LINE;
+// The elements before operand k reaches a multiple of a power of two bytes.
+INLINE size_t lead_of(const frame *f, int k, size_t row, size_t alignment) {
+    const size_t bytes = -(uintptr_t)element(f, k, row, 0) & (alignment - 1);
     return bytes >> __builtin_ctz(f->program->operand_size[k]);
 }
 
-// The lead that most operands agree on, if there is one (Boyer and Moore's vote).
-static size_t common_lead(const frame *f, size_t row) {
-    size_t lead = 0, votes = 0;
-    EACH_BIT(k, f->arrays | f->program->written) {
-        const size_t own = lead_of(f, k, row) & (uf_cpu.vector_bytes / f->program->widest - 1);
-        if (f->program->operand_size[k] < f->program->widest)
-            continue;
-        lead = votes ? lead : own;
-        votes += own == lead ? 1 : -1;
+INLINE bool worth_aligning(const frame *f) { return f->count * f->plan->widest >= WORTH_ALIGNING; }
+
+// Boyer and Moore's vote.
+typedef struct {
+    size_t lead, votes;
+} ballot;
+
+INLINE void vote(const frame *f, int k, size_t row, ballot *b) {
+    if (f->program->operand_size[k] == f->plan->widest) {
+        const size_t lead = lead_of(f, k, row, uf_cpu.vector_bytes);
+        b->lead = b->votes ? b->lead : lead;
+        b->votes += lead == b->lead ? 1 : -1;
     }
-    return lead;
+}
+
+// The lead that suits most loads and stores, if there is one.
+static size_t common_lead(const frame *f, size_t row) {
+    ballot b = {0, 0};
+    EACH_BIT(k, f->arrays | f->program->written)
+    vote(f, k, row, &b);
+    for (uint32_t i = f->plan->first_moving; i < f->plan->end_moving; i++)
+        vote(f, f->plan->copy[i].slot, row, &b);
+    return b.lead;
 }
 
 // Computes a row from `first` on, for a span at most, and returns how far it came. The ragged ends
@@ -206,30 +230,57 @@ static size_t common_lead(const frame *f, size_t row) {
 INLINE size_t run_row(frame *f, size_t row, size_t first) {
     const uf_plan *plan = f->plan;
     const uint64_t direct = f->arrays | f->program->written;
-    if (first == 0 && f->count * f->program->widest >= WORTH_ALIGNING) {
+    if (first == 0 && worth_aligning(f)) {
         first = common_lead(f, row);
         if (first > 0)
             run_block(f, direct, row, 0, (first + plan->granule - 1) & -plan->granule);
     }
-    for (int blocks = 0; first < f->count && blocks < SPAN; blocks++) {
+    for (const size_t end = MIN(first + UF_SPAN * plan->block, f->count); first < end;) {
         first = MIN(first, f->count - plan->granule);
-        const size_t now = block_of(plan, f->count - first);
+        const size_t now = block_of(plan, f->count - first, plan->reach);
         run_block(f, direct, row, first, now);
         first += now;
     }
     return first;
 }
 
+// After a row that one chain has taken at once, the next ones need only its links moved on.
+static void repeat_chain(const frame *f, size_t rows) {
+    const uf_plan *plan = f->plan;
+    const uf_copy *first = plan->copy + plan->first_moving, *end = plan->copy + plan->end_moving;
+    const uf_steps *steps = plan->instruction[plan->uniforms].steps;
+    const ptrdiff_t *by = f->steps;
+    uf_link *links = links_of(f);
+    for (; rows > 0; rows--) {
+        for (const uf_copy *copy = first; copy < end; copy++)
+            ((uf_slot *)((char *)links + copy->offset))->at += by[copy->slot];
+        steps->run(links, f->count);
+    }
+}
+
+// Computes as many more rows as fit in the span after a whole one, and returns the last.
+static size_t run_more_rows(frame *f, size_t row) {
+    const uf_plan *plan = f->plan;
+    const size_t last = MIN(row + (UF_SPAN - 1) * plan->block / f->count, f->rows - 1);
+    if (plan->one_chain && !plan->wary && f->count <= plan->reach && !worth_aligning(f))
+        repeat_chain(f, last - row);
+    else
+        while (row < last)
+            run_row(f, ++row, 0);
+    return last;
+}
+
 // Computes up to a block into the spare buffers, and returns how far it came. Less than a granule
 // is padded with a real element, which raises no flag of its own.
 static size_t run_buffered(frame *f, size_t row, size_t first) {
     const uf_plan *plan = f->plan;
-    const size_t lead = f->stream && first == 0 ? lead_of(f, f->program->inputs, row) : 0;
+    const size_t lead =
+        f->stream && first == 0 ? lead_of(f, f->program->inputs, row, UF_CACHE_LINE) : 0;
     const size_t left = lead ? lead : f->count - first;
     EACH_BIT(k, f->program->written)
     f->slots[k].at = memory_at(f, plan->spare[k]);
     if (left >= plan->granule) {
-        const size_t now = block_of(plan, left);
+        const size_t now = block_of(plan, left, plan->block);
         run_block(f, f->arrays, row, first, now);
         return first + now;
     }
@@ -257,6 +308,8 @@ static void copy_out(const frame *f, size_t row, size_t first, size_t end) {
 // Goes on until all is done, or the other plan is called for.
 INLINE void run_plan(frame *f) {
     const uf_plan *plan = f->plan;
+    f->stream &= f->count * plan->widest >= WORTH_STREAMING;
+    f->far = f->count * plan->widest >= FAR_BYTES && !plan->one_chain;
     f->unsettling = false;
     bind(f);
     const bool unsettled_for_good = f->unsettling;
@@ -268,10 +321,8 @@ INLINE void run_plan(frame *f) {
             end = run_buffered(f, row, f->first);
         } else {
             end = run_row(f, row, f->first);
-            for (size_t done = 2 * f->count;
-                 done <= SPAN * plan->block && row + 1 < f->rows && end == f->count;
-                 done += f->count)
-                end = run_row(f, ++row, 0);
+            if (row + 1 < f->rows && f->first == 0 && end == f->count)
+                row = run_more_rows(f, row);
         }
         if (!plan->wary && watched(f) && UNLIKELY(uf_get_flags() & watched(f)))
             return;
@@ -317,15 +368,13 @@ static uf_status compute_rows(const uf_loop *loop, char *const data[], const ptr
     f.rows = rows, f.count = count;
     f.row = f.first = 0;
     f.scalars = read & scalars, f.arrays = read & ~scalars;
-    f.stream = stream && count * program->widest >= WORTH_STREAMING;
-    f.far = count * program->widest >= FAR_BYTES;
     f.status = 0;
     f.in_place = false;
     EACH_BIT(out, program->written) {
         EACH_BIT(k, f.arrays)
         f.in_place |= data[k] == data[out];
     }
-    f.stream &= !f.in_place;
+    f.stream = stream && !f.in_place;
 
     for (bool wary = false; f.row < rows && !(f.status & UF_NO_MEMORY); wary = !wary) {
         uf_plan *unkept;

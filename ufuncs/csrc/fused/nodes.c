@@ -54,9 +54,10 @@ static const uf_steps *steps_for_logic(const uf_planner *p, const uf_node *node)
         const uf_node *operand = &p->node[node->in[k]];
         if (operand->uniform)
             return NULL;
-        if (operand->is_mask)
-            steps = uf_find("steps", operand->size == sizeof(float) ? "u32" : "u64");
+        steps = operand->is_mask ? operand->steps : steps;
     }
+    if (steps && !uf_steps_know(steps, node->op))
+        return uf_find("steps", steps->lane == sizeof(float) ? "u32" : "u64");
     return steps;
 }
 
@@ -72,6 +73,9 @@ static uint32_t add_operation(uf_planner *p, forms values[], const uf_operation 
         node.in[k] = values[operation->in[k ^ function->reversed]].own;
         node.uniform &= p->node[node.in[k]].uniform;
     }
+    const bool squares = node.op == OP_multiply && node.in[0] == node.in[1] && !node.uniform;
+    if (squares && function->steps)
+        node.op = OP_square, node.inputs = 1;
     node.steps = function->logical ? steps_for_logic(p, &node) : function->steps;
     if (node.steps && !uf_has_step(p, &node))
         node.steps = NULL;

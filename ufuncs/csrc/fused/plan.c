@@ -14,7 +14,6 @@ enum {
 typedef struct {
     uf_planner p;
     uf_choice *choice; // per link
-    uint32_t links;
     // Per size, the node that last gave up a buffer. Sizes do not share them, so that a result may
     // overwrite an operand.
     uint32_t free[sizeof(double) + 1];
@@ -81,30 +80,24 @@ static uint32_t measure_chain(const uf_planner *p, const uint32_t nodes[], uint3
     return count;
 }
 
-#define EACH_OPERAND(i, k)                                                                         \
-    for (int i = 0; i < 2; i++)                                                                    \
-        for (int k = 0; k < UF_STEP_OPERANDS; k++)
-
-INLINE bool has_slot(uf_source source) {
-    return source == MEMORY || source == BOOLS || source == SCALAR;
-}
-
 // Returns how many of the nodes it has taken.
 static uint32_t add_chain(builder *b, const uint32_t nodes[], uint32_t most) {
     uf_plan *plan = b->p.plan;
     uf_instruction *chain = &plan->instruction[plan->instructions++];
     *chain = (uf_instruction){
-        .kind = RUN_CHAIN, .steps = b->p.node[nodes[0]].steps, .links = &plan->links[b->links]};
+        .kind = RUN_CHAIN, .steps = b->p.node[nodes[0]].steps, .first_link = plan->links};
     const uint32_t count = measure_chain(&b->p, nodes, most, chain);
-    const uint32_t end = b->links + uf_select_steps(&b->p, nodes, count, &b->choice[b->links]);
-    for (; b->links < end; b->links++) {
-        const uf_choice *choice = &b->choice[b->links];
-        plan->links[b->links] = (uf_link){.code = choice->step->code, .last = b->links + 1 == end};
+    const uint32_t end =
+        plan->links + uf_select_steps(&b->p, nodes, count, &b->choice[plan->links]);
+    for (; plan->links < end; plan->links++) {
+        const uf_choice *choice = &b->choice[plan->links];
+        plan->link[plan->links].code = choice->step->code;
         if (choice->load != NOTHING)
             b->p.node[choice->load].loads++;
-        EACH_OPERAND(i, k)
-        b->p.node[choice->in[i][k]].loads += has_slot(choice->step->source[i][k]);
+        for (uint32_t k = 0; k < choice->inputs; k++)
+            b->p.node[choice->in[k]].loads++;
     }
+    plan->links++;
     plan->granule = MAX(plan->granule, UF_PAIR_VECTORS * uf_cpu.vector_bytes / chain->steps->lane);
     return count;
 }
@@ -126,10 +119,14 @@ static void form_instructions(builder *b) {
         else
             add_instruction(b, b->p.order[i++]);
     }
-    plan->one_chain = plan->instructions == plan->uniforms + 1 && b->links > 0;
+    plan->one_chain = plan->instructions == plan->uniforms + 1 && plan->links > 0;
 }
 
 // Buffers
+
+INLINE bool moves(const uf_program *program, const uf_plan *plan, uint32_t operand) {
+    return !HAS_BIT(plan->scalars | program->unread, operand);
+}
 
 INLINE bool needs_buffer(const builder *b, uint32_t id) {
     return id >= first_result(b->p.program) && !b->p.node[id].uniform && !b->p.node[id].output;
@@ -167,25 +164,33 @@ static uint32_t slot_to_write(builder *b, uint32_t id) {
     return node->slot;
 }
 
-static void allot_to_link(builder *b, uf_link *link, const uf_choice *choice) {
+static void copy_to_link(builder *b, const uf_slot *to, uint32_t slot) {
+    const uf_program *program = b->p.program;
+    uf_plan *plan = b->p.plan;
+    const bool moving = slot < program->inputs + program->outputs && moves(program, plan, slot);
+    plan->copy[moving ? --plan->first_moving : plan->fixed_copies++] =
+        (uf_copy){(const char *)to - (const char *)plan->link, slot};
+}
+
+static void allot_to_link(builder *b, const uf_link *link, const uf_choice *choice) {
     const uf_node *result = &b->p.node[choice->result];
-    link->load = choice->load == NOTHING ? NO_SLOT : (int32_t)slot_to_read(b, choice->load);
-    EACH_OPERAND(i, k)
-    link->in[i][k] = has_slot(choice->step->source[i][k]) ? slot_to_read(b, choice->in[i][k]) : 0;
-    const bool stores = result->loads || result->output || link->last;
-    link->store = stores ? (int32_t)slot_to_write(b, choice->result) : NO_SLOT;
+    if (choice->load != NOTHING)
+        copy_to_link(b, &link->load, slot_to_read(b, choice->load));
+    for (uint32_t k = 0; k < choice->inputs; k++)
+        copy_to_link(b, &link->in[k], slot_to_read(b, choice->in[k]));
+    if (result->loads || result->output || !link[1].code)
+        copy_to_link(b, &link->store, slot_to_write(b, choice->result));
 }
 
 static void allot_buffers(builder *b) {
     uf_plan *plan = b->p.plan;
     for (size_t size = 0; size <= sizeof(double); size++)
         b->free[size] = NOTHING;
-    for (uint32_t i = 0, link = 0; i < plan->instructions; i++) {
+    for (uint32_t i = 0; i < plan->instructions; i++) {
         uf_instruction *instruction = &plan->instruction[i];
         if (instruction->kind == RUN_CHAIN) {
-            do
-                allot_to_link(b, &plan->links[link], &b->choice[link]);
-            while (!plan->links[link++].last);
+            for (uint32_t link = instruction->first_link; plan->link[link].code; link++)
+                allot_to_link(b, &plan->link[link], &b->choice[link]);
             continue;
         }
         const uint32_t id = instruction->out;
@@ -205,10 +210,6 @@ static size_t carve(uf_plan *plan, size_t bytes) {
     const size_t start = plan->bytes;
     plan->bytes += (bytes + UF_MAX_VECTOR_BYTES - 1) & -UF_MAX_VECTOR_BYTES;
     return start;
-}
-
-INLINE bool moves(const uf_program *program, const uf_plan *plan, uint32_t k) {
-    return !HAS_BIT(plan->scalars | program->unread, k);
 }
 
 static size_t choose_block(const builder *b) {
@@ -232,13 +233,17 @@ static void lay_out(builder *b) {
     const uf_program *program = b->p.program;
     uf_plan *plan = b->p.plan;
     plan->block = choose_block(b);
+    plan->reach = plan->one_chain && plan->buffers == 0 ? UF_SPAN * plan->block : plan->block;
     carve(plan, (plan->first_buffer + plan->buffers) * sizeof(uf_slot));
+    plan->own_links = carve(plan, plan->links * sizeof(uf_link));
     plan->bound = carve(plan, plan->kernels * sizeof(uf_bound_kernel));
     for (uint32_t i = 0; i < plan->buffers; i++)
         plan->buffer[i] = carve(plan, plan->block * plan->buffer[i]);
     for (uint32_t k = 0; k < program->inputs + program->outputs; k++) {
         const size_t count = k < program->inputs ? plan->granule : plan->block;
-        plan->spare[k] = carve(plan, moves(program, plan, k) * count * program->operand_size[k]);
+        const size_t size = moves(program, plan, k) * program->operand_size[k];
+        plan->spare[k] = carve(plan, count * size);
+        plan->widest = MAX(plan->widest, size);
     }
     plan->repeated = carve(plan, b->repeated_bytes);
 }
@@ -263,7 +268,8 @@ float uf_estimate_cost(const uf_program *program, uint64_t scalars, const bool *
 void uf_free_plan(uf_plan *plan) {
     if (plan) {
         free(plan->instruction);
-        free(plan->links);
+        free(plan->link);
+        free(plan->copy);
         free(plan->buffer);
     }
     free(plan);
@@ -282,11 +288,13 @@ uf_plan *uf_make_plan(const uf_program *program, uint64_t scalars, bool wary) {
     if (b.p.node && b.p.order && uf_make_nodes(&b.p)) {
         const size_t computed = b.p.nodes - first_result(program);
         plan->instruction = malloc(computed * sizeof *plan->instruction);
-        plan->links = malloc(computed * sizeof *plan->links);
+        plan->link = calloc(2 * computed, sizeof *plan->link);
+        plan->first_moving = plan->end_moving = computed * (UF_STEP_OPERANDS + 2);
+        plan->copy = malloc(plan->end_moving * sizeof *plan->copy);
         plan->buffer = malloc(computed * sizeof *plan->buffer);
-        b.choice = malloc(computed * sizeof *b.choice);
+        b.choice = malloc(2 * computed * sizeof *b.choice);
     }
-    if (plan->instruction && plan->links && plan->buffer && b.choice) {
+    if (plan->instruction && plan->link && plan->copy && plan->buffer && b.choice) {
         form_instructions(&b);
         allot_buffers(&b);
         lay_out(&b);

@@ -44,7 +44,7 @@ bool uf_has_step(const uf_planner *p, const uf_node *node);
 // A link whose operands are still nodes.
 typedef struct {
     const uf_chain_step *step;
-    uint32_t load, result, in[2][UF_STEP_OPERANDS];
+    uint32_t load, result, inputs, in[UF_STEP_OPERANDS];
 } uf_choice;
 
 // The cheapest links for the nodes of one chain. Returns how many they are.

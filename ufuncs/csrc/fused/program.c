@@ -49,10 +49,6 @@ void uf_finish_program(uf_program *program) {
         program->warns |=
             uf_treated(operation->errors, UF_FLOATING_POINT) >> UF_WARNING & UF_FLOATING_POINT;
     }
-    for (uint32_t k = 0; k < program->inputs + program->outputs; k++) {
-        if (!HAS_BIT(program->unread, k))
-            program->widest = MAX(program->widest, program->operand_size[k]);
-    }
     program->cost = uf_estimate_cost(program, 0, NULL);
     program->copy = uf_find("copy", "u8");
 }

@@ -41,7 +41,7 @@ typedef struct {
     // The rest follows from the above.
     uint32_t outputs;
     uint64_t unread, written; // bit k: operand k is
-    uint8_t operand_size[UF_MAX_OPERANDS], widest;
+    uint8_t operand_size[UF_MAX_OPERANDS];
     uf_status possible; // what the hardware's flags can make it report
     bool warns;
     float cost;
@@ -57,6 +57,9 @@ typedef struct {
 // Describes a kernel, or "cast_to_" and a width, for a dtype as uf_find names it. False if there
 // is no such thing.
 bool uf_find_function(uf_function *function, const char *name, const char *dtype);
+
+// Whether the steps, if there are any, have the operator.
+bool uf_steps_know(const uf_steps *steps, uf_step_operator op);
 
 // A program whose arrays the caller is to fill in. NULL if memory has run out.
 uf_program *uf_new_program(uint32_t inputs, uint32_t parameters, uint32_t constants,

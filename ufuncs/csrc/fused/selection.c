@@ -9,7 +9,8 @@ enum { JUMP_COST = 3, LOAD_COST = 2, STORE_COST = 4, IMPOSSIBLE = 1 << 20 };
 static int fit(const uf_planner *p, const uf_chain_step *step, const uf_node *const nodes[2],
                unsigned exchanged, uint32_t held, uf_choice *choice) {
     int cost = JUMP_COST;
-    uint32_t wanted = NOTHING;
+    uint32_t wanted = NOTHING, again = NOTHING;
+    int slots = 0;
     for (int i = 0; i < 2 && nodes[i]; i++) {
         const bool exchanging = HAS_BIT(exchanged, i);
         if (exchanging && !(traits_of(nodes[i]->op) & COMMUTES))
@@ -18,16 +19,19 @@ static int fit(const uf_planner *p, const uf_chain_step *step, const uf_node *co
             const uint32_t id = nodes[i]->in[k ^ (exchanging && k < 2)];
             const uf_source source = step->source[i][k];
             if ((source == SCALAR) != p->node[id].uniform ||
-                (source == RESULT) != (&p->node[id] == nodes[0]))
+                (source == RESULT) != (&p->node[id] == nodes[0]) ||
+                (source == AGAIN && id != again))
                 return IMPOSSIBLE;
-            choice->in[i][k] = id;
+            if (has_slot(source))
+                choice->in[slots++] = id;
             if (source == HELD)
                 wanted = id;
             else if (source == MEMORY)
-                cost += LOAD_COST + (id == held) * STORE_COST;
+                again = id, cost += LOAD_COST + (id == held) * STORE_COST;
         }
     }
     choice->step = step;
+    choice->inputs = slots;
     choice->load = wanted == held ? NOTHING : wanted;
     return cost + (choice->load != NOTHING) * LOAD_COST;
 }

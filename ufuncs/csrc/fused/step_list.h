@@ -1,5 +1,6 @@
 // The steps of a dtype, for steps.c to define and to list. Each names an operator or two, and where
-// their operands are: Held, in Memory, a Scalar, Bools, or the Result of the first operator.
+// their operands are: Held, in Memory, a Scalar, Bools, the one in memory Again, or the Result
+// of the first operator.
 //
 // An operation whose scalars fit no step of ONE operator is left to its kernel. A step of TWO only
 // saves a jump, which takes as long as the arithmetic.
@@ -27,6 +28,8 @@ SPECIAL(right_shift, right_shift_by_scalar, H, S, _)
 // Signed integers take the rest from the unsigned ones.
 #if !UF_SIGNED
 ONE(copy, H, _, _)
+ONE(invert, H, _, _)
+ONE(bitwise_and, H, M, _) ONE(bitwise_or, H, M, _) ONE(bitwise_xor, H, M, _)
 ONE(count, H, _, _)
 ONE(negative, H, _, _)
 ONE(square, H, _, _)
@@ -38,10 +41,7 @@ ONE(where, M, H, M) ONE(where, M, H, S) ONE(where, M, M, H) ONE(where, M, S, H)
 #endif
 
 #if UF_UNSIGNED
-ONE(invert, H, _, _)
-ANY_ORDER(bitwise_and)
-ANY_ORDER(bitwise_or)
-ANY_ORDER(bitwise_xor)
+ONE(bitwise_and, H, S, _) ONE(bitwise_or, H, S, _) ONE(bitwise_xor, H, S, _)
 SPECIAL(left_shift, left_shift_by_scalar, H, S, _)
 TWO(add, H, M, _, add, R, M, _)
 TWO(multiply, H, S, _, add, R, M, _) TWO(multiply, H, S, _, add, R, S, _)
@@ -90,8 +90,16 @@ INTO_HELD(multiply, M, M, _) INTO_HELD(multiply, M, S, _) INTO_HELD(square, M, _
     TWO(__VA_ARGS__, where, R, H, M) TWO(__VA_ARGS__, where, R, M, H)                              \
     TWO(__VA_ARGS__, where, R, H, S) TWO(__VA_ARGS__, where, R, S, H)
 
-CHOOSING(less, M, M, _) CHOOSING(less, M, S, _) CHOOSING(less, S, M, _)
-CHOOSING(less_equal, M, M, _) CHOOSING(less_equal, M, S, _) CHOOSING(less_equal, S, M, _)
+#define USING_CONDITION(...)                                                                       \
+    CHOOSING(__VA_ARGS__)                                                                          \
+    TWO(__VA_ARGS__, bitwise_and, H, R, _) TWO(__VA_ARGS__, bitwise_or, H, R, _)
+#define USING_THRESHOLD(...)                                                                       \
+    USING_CONDITION(__VA_ARGS__)                                                                   \
+    TWO(__VA_ARGS__, where, R, H, A) TWO(__VA_ARGS__, where, R, A, H)
+
+USING_CONDITION(less, M, M, _) USING_CONDITION(less_equal, M, M, _)
+USING_THRESHOLD(less, M, S, _) USING_THRESHOLD(less_equal, M, S, _)
+USING_THRESHOLD(less, S, M, _) USING_THRESHOLD(less_equal, S, M, _)
 CHOOSING(unpack, B, _, _)
 #endif
     // clang-format on

@@ -1,6 +1,6 @@
 // dtypes: floats i32 u32 i64 u64
 // The code of the steps, made from the operators' own formulas. Each step ends by jumping to the
-// next with the strip as its arguments: eight vectors and six words are what the calling
+// next with the strip as its arguments: eight vectors are what the calling
 // conventions of both x86-64 and Arm pass in registers.
 #include "steps.h"
 
@@ -29,6 +29,16 @@ INLINE vec count_formula(UNUSED uf_pass *pass, const vec x[]) {
     return v_keep((mask)x[0], v_splat(1));
 }
 
+#if UF_FLOAT
+// Logic on masks, which integers have as operators.
+#define LOGIC(name, result)                                                                        \
+    INLINE vec name##_formula(UNUSED uf_pass *pass, const vec x[]) { return (vec)(result); }
+LOGIC(bitwise_and, (mask)x[0] & (mask)x[1])
+LOGIC(bitwise_or, (mask)x[0] | (mask)x[1])
+LOGIC(bitwise_xor, (mask)x[0] ^ (mask)x[1])
+LOGIC(invert, ~(mask)x[0])
+#endif
+
 // These convert as they store and load.
 INLINE vec pack_formula(UNUSED uf_pass *pass, const vec x[]) { return x[0]; }
 #define unpack_formula pack_formula
@@ -38,9 +48,9 @@ enum { PAIRS = UF_STRIP_VECTORS / UF_PAIR_VECTORS, PAIR_BYTES = UF_PAIR_VECTORS 
 
 // The offset of each pair in bytes, and the held vectors. Their type is one for all dtypes.
 #define STEP_PARAMETERS                                                                            \
-    const uf_link *link, const uf_slot slots[], size_t at0, size_t at1, size_t at2, size_t at3,    \
-        bytes v0, bytes v1, bytes v2, bytes v3, bytes v4, bytes v5, bytes v6, bytes v7
-#define STEP_ARGUMENTS link, slots, at0, at1, at2, at3, v0, v1, v2, v3, v4, v5, v6, v7
+    const uf_link *link, size_t at0, size_t at1, size_t at2, size_t at3, bytes v0, bytes v1,       \
+        bytes v2, bytes v3, bytes v4, bytes v5, bytes v6, bytes v7
+#define STEP_ARGUMENTS link, at0, at1, at2, at3, v0, v1, v2, v3, v4, v5, v6, v7
 
 typedef void (*step_code)(STEP_PARAMETERS);
 
@@ -79,55 +89,65 @@ typedef struct {
     uf_source a, b, c;
 } stage;
 
-INLINE vec operand(uf_source source, const uf_slot *slot, const size_t at[], int u, vec held,
-                   vec result) {
-    return source == HELD                          ? held
-           : source == RESULT || source == NOWHERE ? result
-                                                   : fetch(source, slot, at, u);
+// One vector on its way through a step.
+typedef struct {
+    const uf_slot *next;
+    const size_t *at;
+    int u;
+    vec held, again, result;
+} passage;
+
+INLINE vec take(uf_source source, passage *p) {
+    if (!has_slot(source))
+        return source == HELD ? p->held : source == AGAIN ? p->again : p->result;
+    const vec x = fetch(source, p->next++, p->at, p->u);
+    if (source == MEMORY)
+        p->again = x;
+    return x;
 }
 
-INLINE vec apply(stage how, const uint32_t in[], const uf_slot slots[], const size_t at[], int u,
-                 vec held, vec result) {
+INLINE void apply(stage how, passage *p) {
     uf_pass pass = {.careful = false};
-    const vec x[] = {operand(how.a, &slots[in[0]], at, u, held, result),
-                     operand(how.b, &slots[in[1]], at, u, held, result),
-                     operand(how.c, &slots[in[2]], at, u, held, result)};
-    return how.a == NOWHERE ? result : how.formula(&pass, x);
+    const vec a = take(how.a, p), b = take(how.b, p), c = take(how.c, p);
+    if (how.a != NOWHERE)
+        p->result = how.formula(&pass, (const vec[]){a, b, c});
 }
 
-// Loading and storing are branches, since each as a step of its own would double the code.
+// Loading and storing are branches, since each as a form of every step would double the code.
 INLINE void run_step(stage first, stage second, bool packs, STEP_PARAMETERS) {
     const size_t at[PAIRS] = {at0, at1, at2, at3};
     vec v[] = {(vec)v0, (vec)v1, (vec)v2, (vec)v3, (vec)v4, (vec)v5, (vec)v6, (vec)v7};
-    if (link->load >= 0) {
+    if (UNLIKELY(link->load.at)) {
         EACH_VECTOR(u)
-            v[u] = fetch(MEMORY, &slots[link->load], at, u);
+            v[u] = fetch(MEMORY, &link->load, at, u);
     }
     EACH_VECTOR(u) {
-        const vec result = apply(first, link->in[0], slots, at, u, v[u], v[u]);
-        v[u] = apply(second, link->in[1], slots, at, u, v[u], result);
+        passage p = {link->in, at, u, v[u], v[u], v[u]};
+        apply(first, &p);
+        apply(second, &p);
+        v[u] = p.result;
     }
-    if (link->store >= 0) {
-        char *to = slots[link->store].at;
+    char *to = link->store.at;
+    const step_code next = (step_code)link[1].code;
+    if (UNLIKELY(to)) {
         if (packs) {
             store_bools(to, at, v);
         } else {
             EACH_VECTOR(u)
                 v_store(to + offset_of(at, u, sizeof(lane)), v[u]);
         }
-        if (link->last)
+        if (!next)
             return;
     }
-    link++;
-    ((step_code)link->code)(link, slots, at0, at1, at2, at3, (bytes)v[0], (bytes)v[1], (bytes)v[2],
-                            (bytes)v[3], (bytes)v[4], (bytes)v[5], (bytes)v[6], (bytes)v[7]);
+    next(link + 1, at0, at1, at2, at3, (bytes)v[0], (bytes)v[1], (bytes)v[2], (bytes)v[3],
+         (bytes)v[4], (bytes)v[5], (bytes)v[6], (bytes)v[7]);
 }
 
 // Whether the operator's specializer has a variant for these scalars, which follow the held value.
-INLINE bool is_special(uf_specializer specialize, const uf_link *link, const uf_slot slots[]) {
+INLINE bool is_special(uf_specializer specialize, const uf_link *link) {
     uf_inputs inputs = {.scalars = ~1u};
-    inputs.in[1] = (const char *)&slots[link->in[0][1]];
-    inputs.in[2] = (const char *)&slots[link->in[0][2]];
+    inputs.in[1] = (const char *)&link->in[0];
+    inputs.in[2] = (const char *)&link->in[1];
     return specialize(&inputs) != NULL;
 }
 
@@ -136,6 +156,7 @@ INLINE bool is_special(uf_specializer specialize, const uf_link *link, const uf_
 #define FROM_M MEMORY
 #define FROM_S SCALAR
 #define FROM_B BOOLS
+#define FROM_A AGAIN
 #define FROM_R RESULT
 #define FROM__ NOWHERE
 
@@ -150,7 +171,7 @@ INLINE bool is_special(uf_specializer specialize, const uf_link *link, const uf_
     }
 #define SPECIAL(name, variant, a, b, c)                                                            \
     static void name##_##a##b##c##_none____(STEP_PARAMETERS) {                                     \
-        if (is_special(name##_specialize, link, slots))                                            \
+        if (is_special(name##_specialize, link))                                                   \
             run_step(STAGE(variant, a, b, c), STAGE(none, _, _, _), false, STEP_ARGUMENTS);        \
         else                                                                                       \
             run_step(STAGE(name, a, b, c), STAGE(none, _, _, _), false, STEP_ARGUMENTS);           \
@@ -168,17 +189,17 @@ static const uf_chain_step all_steps[] = {
 #include "step_list.h"
 };
 
-static void run(const uf_link *links, const uf_slot slots[], size_t count) {
+static void run(const uf_link *links, size_t count) {
     const step_code start = (step_code)links->code;
     const size_t end = count * sizeof(lane), last = end - PAIR_BYTES;
     const bytes none = {0};
     size_t at = 0;
     for (; at + PAIRS * PAIR_BYTES <= end; at += PAIRS * PAIR_BYTES)
-        start(links, slots, at, at + PAIR_BYTES, at + 2 * PAIR_BYTES, at + 3 * PAIR_BYTES, none,
-              none, none, none, none, none, none, none);
+        start(links, at, at + PAIR_BYTES, at + 2 * PAIR_BYTES, at + 3 * PAIR_BYTES, none, none,
+              none, none, none, none, none, none);
     if (at < end)
-        start(links, slots, MIN(at, last), MIN(at + PAIR_BYTES, last),
-              MIN(at + 2 * PAIR_BYTES, last), last, none, none, none, none, none, none, none, none);
+        start(links, MIN(at, last), MIN(at + PAIR_BYTES, last), MIN(at + 2 * PAIR_BYTES, last),
+              last, none, none, none, none, none, none, none, none);
 }
 
 const uf_steps *const UF_SYMBOL(steps) = &(const uf_steps){

@@ -77,10 +77,15 @@ typedef enum {
     MEMORY,
     SCALAR,
     BOOLS,  // in memory, a byte each
+    AGAIN,  // the first operator's only one in memory
     RESULT, // of the step's first operator
 } uf_source;
 
-enum { UF_STEP_OPERANDS = 3 }; // of each operator
+INLINE bool has_slot(uf_source source) {
+    return source == MEMORY || source == BOOLS || source == SCALAR;
+}
+
+enum { UF_STEP_OPERANDS = 3 }; // of each operator, and of both that have a slot
 
 typedef void (*uf_step_code)(void); // its real type depends on the CPU tier
 
@@ -96,20 +101,19 @@ typedef union {
     uint64_t value; // in its first bytes
 } uf_slot;
 
-enum { NO_SLOT = -1 };
-
+// A call fills in its own links from its slots: looking those up for each strip would take a
+// quarter of the time. A link without code ends the chain, and the one before it stores.
 typedef struct {
     uf_step_code code;
-    int32_t load, store; // what replaces the held value before the step, and takes it afterwards
-    uint32_t in[2][UF_STEP_OPERANDS];
-    bool last; // it stores, too
+    uf_slot load, store; // what replaces the held value before the step, and takes it afterwards
+    uf_slot in[UF_STEP_OPERANDS]; // the operands that have a slot, in order
 } uf_link;
 
 // The steps of one dtype.
 typedef struct {
     // Runs a chain on a pair of vectors or more. Unless they are whole pairs, some elements are
     // computed twice, so the chain must not overwrite what it was given.
-    void (*run)(const uf_link *links, const uf_slot slots[], size_t count);
+    void (*run)(const uf_link *links, size_t count);
     size_t lane, count;
     const uf_chain_step *step;
 } uf_steps;
