@@ -81,7 +81,7 @@ def run(
     for number, (label, row) in enumerate(rows.items(), 1):
         if label in results and not results[label].stalled:
             continue
-        result = Result(label, description, row.scored)
+        result = Result(label, description, row.scored, row.group)
         measure(row, arguments.peer, arguments.effort, result)
         results[label] = result
         if arguments.json:

@@ -27,6 +27,40 @@ class Formula(NamedTuple):
     """Takes `g` before the operands, and gives the value and the gradient in each array."""
     operands: tuple[Range | float, ...]
     """The range of an array, or a scalar."""
+    dtypes: tuple[str, ...] = ("float32", "float64")
+
+
+class Stencil(NamedTuple):
+    value: Function
+    offsets: tuple[tuple[int, ...], ...]
+    """Per operand, where its slice of one grid lies: -1, 0 or 1 from the interior on each axis."""
+
+    def slices(self, grid: Any) -> Values:
+        return tuple(
+            grid[tuple(slice(1 + shift, shift - 1 or None) for shift in offset)]
+            for offset in self.offsets
+        )
+
+
+class Reduction(NamedTuple):
+    value: Function
+    operands: tuple[Range | float, ...]
+    method: str
+    """sum, mean or max."""
+    axis: int | None
+    """Of a matrix. None is the whole of a vector."""
+    columns: int | None = None
+    """The matrix is square by default."""
+
+
+class Loss(NamedTuple):
+    """A formula that is summed. Its operands are the data, then the parameters."""
+
+    value: Function
+    by_hand: Function
+    """Gives the terms of the value, and of the gradient in each parameter."""
+    data: tuple[Range, ...]
+    parameters: tuple[float, ...]
 
 
 def products(xp: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
@@ -161,17 +195,107 @@ def _black_scholes(
     return spot * shares - strike * bonds, g * shares, -g * bonds, g * decay
 
 
-FORMULAS = (
+def checksum(xp: Any, a: Any, b: Any) -> Any:
+    return ((a * 31 + b) ^ (a >> 3)) & 1023
+
+
+def sharpen(xp: Any, pixel: Any, blurred: Any, threshold: Any) -> Any:
+    detail = pixel - blurred
+    return xp.where(abs(detail) > threshold, xp.clip(pixel + 2 * detail, 0, 255), pixel)
+
+
+def diffusion(xp: Any, centre: Any, up: Any, down: Any, left: Any, right: Any) -> Any:
+    return centre + 0.1 * (up + down + left + right - 4 * centre)
+
+
+def heat(xp: Any, centre: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
+    return 0.4 * centre + 0.1 * (a + b + c + d + e + f)
+
+
+def sobel(xp: Any, nw: Any, n: Any, ne: Any, w: Any, e: Any, sw: Any, s: Any, se: Any) -> Any:
+    across = ne + 2 * e + se - (nw + 2 * w + sw)
+    down = sw + 2 * s + se - (nw + 2 * n + ne)
+    return xp.sqrt(across**2 + down**2)
+
+
+def squared_error(xp: Any, a: Any, b: Any) -> Any:
+    return (a - b) ** 2
+
+
+def absolute_error(xp: Any, a: Any, b: Any) -> Any:
+    return abs(a - b)
+
+
+def line_fit(xp: Any, x: Any, y: Any, slope: Any, intercept: Any) -> Any:
+    return (slope * x + intercept - y) ** 2
+
+
+def _line_fit(xp: Any, x: Any, y: Any, slope: Any, intercept: Any) -> Values:
+    residual = slope * x + intercept - y
+    return residual**2, 2 * residual * x, 2 * residual
+
+
+def decay_fit(xp: Any, t: Any, y: Any, height: Any, rate: Any) -> Any:
+    return (height * xp.exp(-rate * t) - y) ** 2
+
+
+def _decay_fit(xp: Any, t: Any, y: Any, height: Any, rate: Any) -> Values:
+    decay = xp.exp(-rate * t)
+    residual = height * decay - y
+    return residual**2, 2 * residual * decay, -2 * residual * decay * height * t
+
+
+def logistic_fit(xp: Any, x: Any, label: Any, weight: Any, bias: Any) -> Any:
+    return logistic_loss(xp, weight * x + bias, label)
+
+
+def _logistic_fit(xp: Any, x: Any, label: Any, weight: Any, bias: Any) -> Values:
+    value, slope, _ = _logistic_loss(xp, 1, weight * x + bias, label)
+    return value, slope * x, slope
+
+
+def _star(ndim: int) -> tuple[tuple[int, ...], ...]:
+    """The centre, then its neighbours along each axis."""
+    steps = ((axis, shift) for axis in range(ndim) for shift in (-1, 1))
+    return (0,) * ndim, *(tuple(shift * (k == axis) for k in range(ndim)) for axis, shift in steps)
+
+
+PIXEL: Range = (0, 255)
+INTEGERS = ("int32", "int64")
+
+ARITHMETIC = (
     Formula(products, _products, (ANY,) * 4),
     Formula(smootherstep, _smootherstep, (ANY, -2.0, 2.5)),
     Formula(huber, _huber, (ANY, ANY, 1.35)),
     Formula(adam, None, (ANY, ANY, ANY, POSITIVE, 1e-3, 100.0)),
     Formula(gravity, _gravity, (ANY, ANY, ANY, POSITIVE)),
     Formula(lennard_jones, _lennard_jones, ((0.9, 2.5), 1.5, 1.1)),
+    Formula(checksum, None, ((0, 10**6),) * 2, INTEGERS),
+    Formula(sharpen, None, (PIXEL, PIXEL, 12), INTEGERS),
+)
+ELEMENTARY = (
     Formula(gaussian, _gaussian, (ANY, ANY, POSITIVE)),
     Formula(logistic_loss, _logistic_loss, (ANY, (0.0, 1.0))),
     Formula(planck, _planck, ((0.5, 3.0), (3000.0, 7000.0))),
     Formula(bump, _bump, (ANY, ANY)),
     Formula(haversine, _haversine, (LATITUDE, LONGITUDE, LATITUDE, LONGITUDE)),
     Formula(black_scholes, _black_scholes, ((50.0, 150.0), (50.0, 150.0), POSITIVE, 0.03, 0.25)),
+)
+STENCILS = (
+    Stencil(diffusion, _star(2)),
+    Stencil(heat, _star(3)),
+    Stencil(sobel, tuple((i, j) for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j)),
+)
+REDUCTIONS = (
+    Reduction(squared_error, (ANY, ANY), "sum", None),
+    Reduction(squared_error, (ANY, ANY), "sum", 1, columns=3),
+    Reduction(huber, (ANY, ANY, 1.35), "mean", 0),
+    Reduction(gaussian, (ANY, ANY, POSITIVE), "sum", 1),
+    Reduction(logistic_loss, (ANY, (0.0, 1.0)), "mean", None),
+    Reduction(absolute_error, (ANY, ANY), "max", None),
+)
+LOSSES = (
+    Loss(line_fit, _line_fit, (ANY, POSITIVE), (0.7, 0.2)),
+    Loss(decay_fit, _decay_fit, (POSITIVE, POSITIVE), (0.7, 0.2)),
+    Loss(logistic_fit, _logistic_fit, (ANY, (0.0, 1.0)), (0.7, 0.9)),
 )

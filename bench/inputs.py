@@ -41,6 +41,11 @@ def sample(
     return array
 
 
+def cube(count: int, ndim: int) -> tuple[int, ...]:
+    """A shape of about so many elements, whose axes have one length."""
+    return (round(count ** (1 / ndim)),) * ndim
+
+
 def aligned(array: NDArray[Any]) -> NDArray[Any]:
     """A copy on a cache line, as PyTorch and JAX place theirs. It is made once per array."""
     key = id(array)

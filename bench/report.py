@@ -27,7 +27,7 @@ def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
             for suite, members in suites.items()
             for line in _means(suite, members, suite_sizes[suite])
         ]
-        heading = ["suite", "size", "rows", "mean", "least", f"below {FLOOR}", "memory-bound"]
+        heading = ["suite", "part", "rows", "mean", "least", f"below {FLOOR}", "memory-bound"]
         sections.append(
             "Speed over the fastest peer's, geometric means\n" + _table([heading, *means], 2)
         )
@@ -64,14 +64,15 @@ def _rows(results: Sequence[Result]) -> str:
 def _means(suite: str, results: Sequence[Result], suite_size: int) -> list[list[str]]:
     """The first line is the suite's headline, and says so if it lacks some of the rows."""
     sizes = _grouped(results, lambda result: result.label.size)
+    groups = _grouped((result for result in results if result.group), lambda result: result.group)
     lines = []
-    for size, members in ({"all": results} | (sizes if len(sizes) > 1 else {})).items():
+    for part, members in ({"all": results} | (sizes if len(sizes) > 1 else {}) | groups).items():
         if ratios := [ratio for ratio, _ in _scored(members)]:
-            is_partial = size == "all" and len(ratios) < suite_size
+            is_partial = part == "all" and len(ratios) < suite_size
             count = f"only {len(ratios)} of {suite_size}" if is_partial else str(len(ratios))
             figures = [f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"]
             below, bound = sum(ratio < FLOOR for ratio in ratios), sum(map(_is_bound, members))
-            lines.append([suite, size, count, *figures, str(below), str(bound)])
+            lines.append([suite, part, count, *figures, str(below), str(bound)])
     return lines
 
 

@@ -23,6 +23,7 @@ class Result:
     label: Label
     machine: str
     scored: bool
+    group: str = ""
     seconds: dict[str, float] = field(default_factory=dict)
     """Per side, the time of one call. Empty if our result was wrong."""
     faults: dict[str, float] = field(default_factory=dict)

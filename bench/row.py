@@ -56,6 +56,8 @@ class Row:
     """Whether every input is read once, so that the row can be held against memory bandwidth."""
     scored: bool = True
     """Whether the row counts in the means, which is the same for all rows of a suite."""
+    group: str = ""
+    """The kind of work, if the suite has several. Each gets a mean of its own."""
     traces_memory: bool = False
     """Whether to report each side's peak memory beyond its results."""
     crowd: Callable[[], AbstractContextManager[object]] | None = None

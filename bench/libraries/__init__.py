@@ -14,7 +14,8 @@ Those that have the operators of the table also have:
 - `backward(function, wrt, g, *operands)`: the same for any function that it can differentiate.
 - `own(array)`: the array in its own type, if that can be written to.
 
-Those that compile formulas have `compiled(formula, *operands)`, which gives the `Side`.
+Those that compile formulas have `compiled(formula, *operands)`, which gives the `Side`. Some
+also have `stencil(formula, grid)` and `reduced(formula, method, axis, *operands)`.
 """
 
 from importlib import import_module

@@ -14,7 +14,10 @@ from ..row import Function
 from ._cache import stored
 
 UNARY = ("sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "arcsin")
-_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "gt": ">", "le": "<="}
+_OPERATORS = {
+    **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "gt": ">", "le": "<="},
+    **{"and": "&", "xor": "^", "rshift": ">>"},
+}
 
 
 class Source:
@@ -62,7 +65,7 @@ def as_statements(
         formula, operands, functions, lambda text: variables.setdefault(text, f"t{len(variables)}")
     )
     return source, [
-        *(f"{name} = {constant.format(float(value))}" for name, value in source.constants.items()),
+        *(f"{name} = {constant.format(value.item())}" for name, value in source.constants.items()),
         *(f"{name} = {text}" for text, name in variables.items()),
     ]
 

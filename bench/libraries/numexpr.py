@@ -20,12 +20,13 @@ FUNCTIONS = {
     "clip": "minimum(maximum({}, {}), {})",
     "where": "where({}, {}, {})",
 }
+KINDS = {"float32": float, "float64": np.float64, "int32": np.int32, "int64": np.int64}
 
 
 def compiled(formula: Function, *operands: Any) -> Side:
     source = Source(formula, operands, FUNCTIONS)
     values = source.arrays | {name: np.asarray(x) for name, x in source.constants.items()}
-    kind = float if source.dtype == np.float32 else np.float64  # as numexpr names the two
+    kind = KINDS[source.dtype.name]
     calls = []
     for text in source.results:
         if "ndtr" in text:

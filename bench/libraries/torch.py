@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 import ufuncs as uf
 
-from ..inputs import SIZES, aligned
+from ..formulas import Stencil
+from ..inputs import SIZES, aligned, cube
 from ..row import Function, Side
 from . import _cache
 from ._mkl import import_torch
-from ._source import UNARY, as_statements, function_in
+from ._source import UNARY, Source, as_statements, function_in
 from ._spellings import look_up
 
 SPIN_SECONDS = 11e-3
@@ -101,19 +102,32 @@ def gradient(name: str, wrt: tuple[int, ...], g: Any, *operands: Any) -> Side:
 
 def compiled(formula: Function, *operands: Any) -> Side:
     source, statements = as_statements(formula, operands, FUNCTIONS, "{}")
+    return _compiled(source, source.arrays, statements)
+
+
+def stencil(formula: Stencil, grid: Any) -> Side:
+    source, statements = as_statements(formula.value, formula.slices(grid), FUNCTIONS, "{}")
+    slices = [
+        f"x{k} = grid[{', '.join(f'{1 + shift}:{shift - 1 or None}' for shift in offset)}]"
+        for k, offset in enumerate(formula.offsets)
+    ]
+    return _compiled(source, {"grid": grid}, [*slices, *statements])
+
+
+def _compiled(source: Source, arrays: dict[str, Any], statements: list[str]) -> Side:
     lines = (
         f"import torch  # for {source.dtype}",
-        f"def formula({', '.join(source.arrays)}):",
+        f"def formula({', '.join(arrays)}):",
         *(f"    {statement}" for statement in statements),
         f"    return ({', '.join(source.results)},)",
     )
-    arguments = tuple(map(own, source.arrays.values()))
-    return Side(_compiled_for_any_length(lines, arguments[0].dtype, len(arguments)), arguments)
+    first, *_ = arguments = tuple(map(own, arrays.values()))
+    return Side(_compiled_for_any_size(lines, first.dtype, first.ndim, len(arguments)), arguments)
 
 
 @cache
-def _compiled_for_any_length(lines: tuple[str, ...], dtype: Any, count: int) -> Function:
-    """The first call's length decides whether the loop is parallel, so that call is a long one."""
+def _compiled_for_any_size(lines: tuple[str, ...], dtype: Any, ndim: int, count: int) -> Function:
+    """The first call's size decides whether the loop is parallel, so that call is a large one."""
     function: Function = torch.compile(function_in(lines, "formula"), fullgraph=True, dynamic=True)
-    function(*(torch.ones(SIZES["1M"], dtype=dtype) for _ in range(count)))
+    function(*(torch.ones(cube(SIZES["1M"], ndim), dtype=dtype) for _ in range(count)))
     return function
