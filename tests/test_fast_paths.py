@@ -212,6 +212,17 @@ def test_gradients_that_need_a_cast_are_summed_as_they_are_computed(call):
     assert "terms" not in python_functions_in(call)
 
 
+@each_call(
+    {
+        "vjp of a fused row": lambda: vjp(FUSED, G, X, ROW),
+        "vjp of a fused sum": lambda: vjp(FUSED.sum, 1.0, X32, 2.0, wrt=(1,)),
+        "vjp of a fused mean": lambda: vjp(FUSED.mean, 1.0, X, ROW),
+    }
+)
+def test_vjp_of_a_fused_ufunc_only_looks_up_its_derivative(call):
+    assert (python_functions_in(call) == {"derivative"}) == direct_path_is_on()
+
+
 def test_float32_rows_with_float64_weights_get_the_one_pass():
     assert "pull_back" not in python_functions_in(lambda: vjp(uf.rms_norm, X32, X32, ROW, 1e-5))
 

@@ -1,5 +1,8 @@
 # A whole call on plain arrays whose outputs are reduced as they are computed.
 
+cdef object ADD  # our ufunc, once `direct_vjp` has been handed it
+
+
 cdef object run_reduced(
     const char *name, c.uf_loop *loop, const char *types, PyObject **inputs, tuple shapes, reducer
 ):
@@ -9,14 +12,14 @@ cdef object run_reduced(
     our add, maximum or minimum. Sums are in 64 bits.
     """
     cdef int k, count = loop.inputs
-    cdef bint sums = strcmp((<npy.PyUFuncObject *><PyObject *>reducer).name, "add") == 0
+    cdef bint sums = reducer is ADD
     cdef c.uf_layout layout
     cdef c.uf_reducer[c.UF_MAX_OPERANDS] reducers
     cdef uint64_t[c.UF_MAX_OPERANDS] scalars
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, True, False
     if not read_inputs(&layout, loop, types, inputs, scalars):
         return None
-    cdef list results = []
+    cdef tuple results = PyTuple_New(loop.operands - count)
     for k in range(count, loop.operands):
         shape = shapes[k - count]
         if shape is None:
@@ -29,7 +32,8 @@ cdef object run_reduced(
             if array is None:
                 return None
         place(&layout, k, <PyObject *>array, NULL)
-        results.append(array)
+        Py_INCREF(array)
+        PyTuple_SET_ITEM(results, k - count, array)
     for k in range(count):
         place(&layout, k, inputs[k], &scalars[k])
 
@@ -40,10 +44,9 @@ cdef object run_reduced(
         with nogil:
             status = c.uf_call_reduced(loop, &layout, reducers, sums)
     report(name, status)
-    for k in range(count, count if sums else loop.operands):
-        if types[k] == npy.NPY_HALF and shapes[k - count] is not None:
-            results[k - count] = cnp.PyArray_Cast(results[k - count], npy.NPY_HALF)
-    return tuple(results)
+    if sums or not loop.halves >> count:
+        return results
+    return tuple([cnp.PyArray_Cast(x, types[k]) for k, x in enumerate(results, count)])
 
 
 cdef int choose_reducer(c.uf_reducer *chosen, reducer, bint sums, int terms) except -1:

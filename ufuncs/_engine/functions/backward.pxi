@@ -1,8 +1,5 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
-cdef object ADD  # our ufunc
-
-
 def direct_vjp(dict gradients_of, dict rules, add):
     """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call."""
     global ADD
@@ -14,12 +11,29 @@ def direct_vjp(dict gradients_of, dict rules, add):
             result = None
             if not keywords and (type(op) is type(any_ufunc) or callable(op) and op in rules):
                 result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
+            elif not keywords and type(g) is float and isinstance(op, FusedReduction):
+                result = vjp_of_total(op, g, operands, wrt)
             if result is None and wrt is None and callable(op) and op in rules:
                 wanted = tuple(range(len(operands)))
                 return rules[op](g, wanted, *operands, **keywords)[:len(operands)]
             return general(op, g, *operands, wrt=wrt, **keywords) if result is None else result
         return vjp
     return decorate
+
+
+cdef vjp_of_total(reduction, double g, tuple operands, wrt):
+    """Each term of a whole sum or mean has the same gradient."""
+    if (<FusedReduction>reduction).reducer is not ADD:
+        return None
+    cdef c.uf_layout whole
+    cdef double terms = 1
+    whole.ndim = 0
+    for x in operands if (<FusedReduction>reduction).averages else ():
+        if npy.PyArray_CheckExact(<PyObject *>x) and not broadcast(&whole, <cnp.ndarray>x):
+            return None
+    for axis in range(whole.ndim):
+        terms *= whole.shape[axis]
+    return vjp_directly(reduction.ufunc, None, g / terms, operands, wrt)
 
 
 cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
