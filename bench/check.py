@@ -39,6 +39,15 @@ def spots(array: Any) -> NDArray[Any]:
     return chosen
 
 
+def in_floats_of(dtypes: list[np.dtype[Any]], results: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A peer's float32 total may come as a Python float, and is judged as a float32."""
+    own = dict(enumerate(dtypes))
+    return tuple(
+        x.astype(own[k]) if x.ndim == 0 and k in own and x.dtype.kind == own[k].kind == "f" else x
+        for k, x in enumerate(results)
+    )
+
+
 def error(results: tuple[NDArray[Any], ...], expected: tuple[Any, ...]) -> Error:
     errors = [_error(spots(a), spots(b)) for a, b in zip(results, expected, strict=True)]
     return Error(max(e.overall for e in errors), max(e.pointwise for e in errors))

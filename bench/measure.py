@@ -3,6 +3,7 @@
 import tracemalloc
 from collections.abc import Collection
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
     warm_pages(2 * input_bytes)
     timers: dict[str, Timer] = {}
     errors: dict[str, check.Error] = {}
+    dtypes: list[np.dtype[Any]] = []
     for name, build in row.sides.items():
         library_name = name.partition(":")[0]
         if library_name != OURS and library_name not in peers:
@@ -40,7 +42,9 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
                 raise
             continue
         timers[name] = timer
-        errors[name] = check.error(outputs, expected)
+        if name == OURS:
+            dtypes = [x.dtype for x in outputs]
+        errors[name] = check.error(check.in_floats_of(dtypes, outputs), expected)
         if name == OURS and row.streams:
             result.traffic = input_bytes + timer.result_bytes
 
