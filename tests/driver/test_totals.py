@@ -12,6 +12,7 @@ from ufuncs._kernels import call_reduced
 
 from ..support import layouts
 from ..support.compare import assert_same, case, recorded_flags
+from ..support.process import printed_by
 
 SHAPES = [
     (),
@@ -93,6 +94,15 @@ def test_each_output_has_its_own_axes(shape, char):
 def test_what_is_declined():
     for whole, own in [((0, 3), (3,)), ((2,) * 9, ()), ((2, 3), (2,)), ((3,), (1, 3))]:
         assert call_reduced(uf.negative, (np.ones(whole),), (own,), uf.add) is None
+
+
+@pytest.mark.once
+def test_a_sum_needs_no_import_of_the_gradients():
+    source = """
+import numpy as np, ufuncs as uf
+print(uf.fuse(lambda x: x * x).sum(np.full(9, 11, "i1")))
+"""
+    assert printed_by(source).strip() == "1089"
 
 
 def test_float16_terms_are_rounded_and_integer_sums_wrap():

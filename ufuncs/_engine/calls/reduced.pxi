@@ -1,8 +1,5 @@
 # A whole call on plain arrays whose outputs are reduced as they are computed.
 
-cdef object ADD  # our ufunc, once `direct_vjp` has been handed it
-
-
 cdef object run_reduced(
     const char *name, c.uf_loop *loop, const char *types, PyObject **inputs, tuple shapes, reducer
 ):
@@ -12,7 +9,7 @@ cdef object run_reduced(
     our add, maximum or minimum. Sums are in 64 bits.
     """
     cdef int k, count = loop.inputs
-    cdef bint sums = reducer is ADD
+    cdef bint sums = strcmp((<npy.PyUFuncObject *><PyObject *>reducer).name, "add") == 0
     cdef c.uf_layout layout
     cdef c.uf_reducer[c.UF_MAX_OPERANDS] reducers
     cdef uint64_t[c.UF_MAX_OPERANDS] scalars

@@ -1,5 +1,8 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
+cdef object ADD  # our ufunc
+
+
 def direct_vjp(dict gradients_of, dict rules, add):
     """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call."""
     global ADD
