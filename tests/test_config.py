@@ -54,7 +54,7 @@ def test_bad_variable_is_named(name, value):
 
 @pytest.mark.once
 def test_import_needs_only_numpy():
-    heavy = {"scipy", "mpmath", "Cython", "numpy.ma", "ufuncs._autodiff"}
+    heavy = {"scipy", "mpmath", "Cython", "numpy.ma", "ufuncs._autodiff.primitives"}
     assert output_of(f"import sys; print({heavy} & sys.modules.keys())") == "set()"
 
 
@@ -75,3 +75,7 @@ def test_pickles_of_the_first_release_load_before_the_package_is_imported(module
     stored = f"cufuncs.{module}\n{name.rpartition('.')[2]}\np0\n.".encode()
     script = f"import pickle; f = pickle.loads({stored}); import ufuncs; print(f is ufuncs.{name})"
     assert printed_by(script) == "True"
+
+
+def test_python_can_cache_the_look_up_of_an_operator():
+    assert not {"__getattr__"} & (vars(uf).keys() | vars(uf.gradients).keys())

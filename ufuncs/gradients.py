@@ -6,8 +6,7 @@ broadcasting, and `jvp` is forward mode.
 """
 
 from . import _gradient_names
-from ._autodiff.interface import jvp, of, vjp
-from ._autodiff.sums import unbroadcast
+from ._autodiff import jvp, of, unbroadcast, vjp
 from ._gradient_names import *  # noqa: F403
 from ._pickled_names import publish as _publish
 

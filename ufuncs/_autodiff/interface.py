@@ -1,4 +1,4 @@
-"""`of`, `vjp` and `jvp`."""
+"""What stands behind `of`, `vjp` and `jvp`."""
 
 import inspect
 import operator
@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._fusion import is_reduction
-from .._kernels import direct_vjp
-from .._operators import OPERATORS
-from .._registry import UFUNCS, gradient_ufuncs
+from . import vjp as public_vjp
 from .forward import push_forward
 from .functions import FUNCTIONS, Function
 from .gufuncs import named
@@ -20,18 +18,8 @@ from .reductions import Summation
 from .reverse import Gradients, pull_back
 from .rows import ROW_RULES
 
-_KERNELS: dict[object, tuple[np.ufunc | None, ...]] = {
-    ufunc: gradient_ufuncs(record)
-    for name, record in OPERATORS.items()
-    for ufunc in (UFUNCS[name], record.numpy_twin)
-    if record.rule and ufunc is not None
-}
-_KERNELS |= {
-    op: _KERNELS[UFUNCS[function.operator]]
-    for op, function in FUNCTIONS.items()
-    if function.operator == "clamp"
-}
-_RULES = {op: function.vjp for op, function in FUNCTIONS.items()} | ROW_RULES
+RULES = {op: function.vjp for op, function in FUNCTIONS.items()} | ROW_RULES
+CLAMPS = [op for op, function in FUNCTIONS.items() if function.operator == "clamp"]
 
 
 def find(op: object) -> tuple[Primitive, Function | None]:
@@ -41,18 +29,6 @@ def find(op: object) -> tuple[Primitive, Function | None]:
 
 
 def of(op: Callable[..., Any]) -> tuple[Any, ...]:
-    """Per operand of `op`, its gradient ``(g, *operands) -> gradient``, or None where it has none.
-
-    `op` is anything that `vjp` takes but a reduction, so gradients have gradients. They are ufuncs,
-    except that those of a gufunc's gradient are functions.
-
-    Examples
-    --------
-    >>> gradients.of(uf.power)
-    (<ufunc 'power_grad_x1'>, <ufunc 'power_grad_x2'>)
-    >>> gradients.of(gradients.tanh_grad)
-    (<ufunc 'tanh_grad_grad_g'>, <ufunc 'tanh_grad_grad_x'>)
-    """
     primitive, _ = find(op)
     primitive.check_differentiable()
     return tuple(
@@ -61,41 +37,9 @@ def of(op: Callable[..., Any]) -> tuple[Any, ...]:
     )
 
 
-@direct_vjp(_KERNELS, _RULES, UFUNCS["add"])
 def vjp(
-    op: Callable[..., Any],
-    g: Any,
-    *operands: Any,
-    wrt: int | str | Sequence[int | str] | None = None,
-    **keywords: Any,
+    op: Any, g: Any, operands: tuple[Any, ...], wrt: Any, keywords: dict[str, Any]
 ) -> Gradients:
-    """The vector-Jacobian product of ``op(*operands, **keywords)`` with `g`.
-
-    Parameters
-    ----------
-    op : ufunc or function
-        An operator, a gradient, a fused ufunc or its `sum` and the like, or `clip`, `round`,
-        `take` or `trace`; or NumPy's or SciPy's function of the same meaning.
-    g : array_like
-        The gradient in the result, which must broadcast to the result's shape.
-    wrt : tuple of int or str, optional
-        The positions or names of the operands whose gradients are wanted. All by default. A
-        Python int among them counts as a float.
-    where : array_like of bool, optional
-        For an elementwise `op`, the elements that count. The others add nothing, even if NaN.
-
-    Returns
-    -------
-    tuple
-        Per operand, a new array of its shape and dtype; None for one that is not wanted, not
-        differentiable, or an integer or bool. It has the operand's labels, and is lazy if any
-        input is a Dask array.
-
-    Examples
-    --------
-    >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
-    (array([3., 3.]), array(3.))
-    """
     if is_reduction(op):
         return _vjp_of_reduction(op, g, operands, wrt, keywords)
     primitive, function = find(op)
@@ -104,7 +48,7 @@ def vjp(
         wanted = _positions(wrt, len(operands), primitive, function)
         operands = _as_floats(primitive, operands, wanted)
     if function or primitive.function in ROW_RULES:
-        return _RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
+        return RULES[op](g, wanted, *operands, **keywords)[: len(operands)]
     return pull_back(primitive, g, wanted, *operands, **keywords)
 
 
@@ -118,30 +62,15 @@ def _vjp_of_reduction(
     terms = Summation.of(op, *operands, **keywords)
     if wrt is None:
         wrt = [k for k in range(count) if type(operands[k]) is not int]
-    return vjp(terms.ufunc, terms.upstream(g), *terms.operands, wrt=tuple(wrt))[:count]
+    return public_vjp(terms.ufunc, terms.upstream(g), *terms.operands, wrt=tuple(wrt))[:count]
 
 
-def jvp(op: Callable[..., Any], tangents: Sequence[Any], *operands: Any, **keywords: Any) -> Any:
-    """Forward mode: the derivative of ``op(*operands, **keywords)`` along `tangents`.
-
-    Parameters
-    ----------
-    op : ufunc or function
-        As for `vjp`.
-    tangents : tuple
-        Per operand, an array that broadcasts to it, or None for one that is held constant. A
-        Python int that has a tangent counts as a float.
-
-    Returns
-    -------
-    ndarray or scalar
-        Of the result's shape and dtype. For a fused ufunc with several results, a tuple.
-
-    Examples
-    --------
-    >>> gradients.jvp(uf.multiply, (1.0, None), np.array([1.0, 2.0]), 3.0)
-    array([3., 3.])
-    """
+def jvp(
+    op: Callable[..., Any],
+    tangents: Sequence[Any],
+    operands: tuple[Any, ...],
+    keywords: dict[str, Any],
+) -> Any:
     primitive, function = find(op.ufunc if is_reduction(op) else op)
     if not isinstance(tangents, tuple | list) or len(tangents) != len(operands) or not operands:
         raise TypeError(

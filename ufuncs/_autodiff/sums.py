@@ -18,16 +18,6 @@ _JUST_G = (UFUNCS["add_grad_x1"],)
 
 
 def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
-    """The gradient of ``np.broadcast_to``: `g` summed over the axes along which `shape` grew.
-
-    The result is a new array of that shape. Floats keep their dtype, and are summed without drift.
-    Masked elements are left out of the sums.
-
-    Examples
-    --------
-    >>> gradients.unbroadcast(np.ones((2, 3)), (3,))
-    array([2., 2., 2.])
-    """
     target = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
     if handle := handler("unbroadcast", g):
         return handle(g, target)

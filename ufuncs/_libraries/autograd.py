@@ -12,7 +12,8 @@ from autograd.extend import defjvp_argnums, defvjp_argnums, primitive, vspace
 from autograd.tracer import getval, isbox
 
 from .. import _functions
-from .._autodiff.interface import find, jvp, vjp
+from .._autodiff import jvp, vjp
+from .._autodiff.interface import find
 from .._autodiff.primitives import Primitive
 from .._autodiff.reverse import Gradients, pull_back_checked
 from .._autodiff.sums import Shape, broadcasts_to, check_broadcasts, sum_to_shape

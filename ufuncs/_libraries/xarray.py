@@ -8,9 +8,8 @@ import xarray as xr
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _functions
-from .._autodiff import reverse, sums
+from .._autodiff import reverse, sums, vjp
 from .._autodiff.forward import checked_by_position
-from .._autodiff.interface import vjp
 from .._autodiff.primitives import Primitive
 from .._functions.gather import Lookup, Mode, as_indices
 

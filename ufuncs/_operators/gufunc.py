@@ -1,7 +1,5 @@
 """What the table of gufuncs says about one of them."""
 
-import re
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -15,8 +13,7 @@ _WIDENED = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Gufunc(Operator):
+class Gufunc(Operator, kw_only=True):
     """One generalized ufunc. Its routines are those of the same name in csrc/gufuncs.
 
     An operand in `fixed` may list several dtypes, and takes the first to which it casts safely.
@@ -37,8 +34,8 @@ class Gufunc(Operator):
     @cached_property
     def cores(self) -> tuple[tuple[str, ...], ...]:
         """The names of the core dimensions of each operand, then of the result."""
-        groups = re.findall(r"\((.*?)\)", self.signature)
-        return tuple(tuple(re.findall(r"\w+", group)) for group in groups)
+        groups = [opened.partition(")")[0] for opened in self.signature.split("(")[1:]]
+        return tuple(tuple(group.replace(",", " ").split()) for group in groups)
 
     def kernel_for(self, loop: str) -> tuple[str, str]:
         deciding = [name in self.fixed for name in self.operands].index(False)
@@ -64,8 +61,7 @@ class Gufunc(Operator):
     def _gradient(self, position: int, formula: str) -> "Gufunc":
         plain = super()._gradient(position, formula)
         *inputs, result = (f"({','.join(core)})" for core in self.cores)
-        return replace(
-            self,
+        return self.replaced(
             name=plain.name,
             operands=plain.operands,
             dtypes=FLOATS,

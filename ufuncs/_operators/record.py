@@ -1,13 +1,14 @@
 """What the operator table says about one operator."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cache, cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from .dtypes import BOOL, FLOATS, INTEGERS
+from .frozen import Frozen
 from .printing import Printer, printed
 from .rule import Namespace, Rule
 
@@ -29,8 +30,7 @@ def _for_each_dtype(pattern: str, dtypes: str) -> tuple[str, ...]:
     return tuple(pattern.replace("T", char) for char in dtypes)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Operator:
+class Operator(Frozen):
     """One ufunc. Its kernels are those of the same name in csrc/ops."""
 
     name: str
@@ -59,7 +59,7 @@ class Operator:
     """Time per element, in additions of the same dtype. It decides when threads pay."""
     predicate: bool = False
     """Whether the result is bool in every loop."""
-    fixed: Mapping[str, str] = field(default_factory=dict)
+    fixed: Mapping[str, str] = MappingProxyType({})
     """The operands that have the same dtype in every loop, with that dtype."""
     mixed_loops: tuple[str, ...] = ()
     """Further loops whose operands differ in dtype, served by the kernel NAME_mixed."""
