@@ -1,5 +1,7 @@
 # Tells what an operand is.
 
+from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
+
 # An array or a NumPy scalar that the loops can read as it is has its type number for a class.
 cdef enum:
     # A Python number takes the dtype of the others, unless that is of a lower kind.
@@ -37,7 +39,12 @@ cdef inline int classify_array(cnp.ndarray array) noexcept:
 cdef int classify_rest(operand, int depth) except -9:
     cdef int found
     if type(operand) is list or type(operand) is tuple:
-        found = classify_rest(operand[0], depth + 1) if operand and depth < cnp.NPY_MAXDIMS else 0
+        if PySequence_Fast_GET_SIZE(operand) == 0 or depth == cnp.NPY_MAXDIMS:
+            return UNSURE
+        first = <object>PySequence_Fast_GET_ITEM(operand, 0)
+        if type(first) is float or type(first) is int:
+            return UNSURE
+        found = classify_rest(first, depth + 1)
         return WITHOUT_LOOPS if found in (WITHOUT_LOOPS, OTHER_CLASS_WITHOUT_LOOPS) else UNSURE
     found = number_of_class(type(operand))
     if found != UNSURE or operand is None:

@@ -47,8 +47,10 @@ cdef bint library_needs_numpy(PyObject **args, Py_ssize_t count) except -1:
     return needs_numpy is not None and needs_numpy(operands)
 
 
-cdef inline int refuse_blocks(Dispatcher dispatcher) except -1:
+cdef inline int refuse_blocks(Dispatcher dispatcher, PyObject *operand) except -1:
     """`DataFrame.apply` hands a ufunc bare blocks, so only the caller tells them from arrays."""
+    if npy.PyArray_CheckExact(operand) and cnp.PyArray_NDIM(<cnp.ndarray>operand) != 2:
+        return 0
     cdef PyObject *scope = PyEval_GetGlobals()
     cdef PyObject *caller = PyDict_GetItem(<object>scope, "__name__") if scope != NULL else NULL
     if caller == NULL or type(<object>caller) is not str:

@@ -36,15 +36,15 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
     cdef Py_ssize_t k, given = npy.PyVectorcall_NARGS(nargsf)
     cdef tuple names = () if keywords == NULL else <tuple>keywords
     if given == 1 and keywords == NULL:
-        refuse_blocks(dispatcher)
-    if given > dispatcher.inputs:
-        refuse_if_overlapping(dispatcher.record, <object>args[dispatcher.inputs])
-    elif "out" in names:
-        refuse_if_overlapping(dispatcher.record, <object>args[given + names.index("out")])
+        refuse_blocks(dispatcher, args[0])
     if direct_path_on and dispatcher.loops[0].rows != NULL:
         result = call_rows_directly(ufunc, dispatcher, args, given, keywords)
         if result is not None:
             return result
+    if given > dispatcher.inputs:
+        refuse_if_overlapping(dispatcher.record, <object>args[dispatcher.inputs])
+    elif "out" in names:
+        refuse_if_overlapping(dispatcher.record, <object>args[given + names.index("out")])
     for k in range(min(given, dispatcher.inputs)):
         if classify(args[k]) <= OTHER_CLASS:
             refuse_if_misread(dispatcher.record, <object>args[k])

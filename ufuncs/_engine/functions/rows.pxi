@@ -202,7 +202,9 @@ cdef object allocate_rows(RowCall *call):
 
 cdef bint place_output(RowCall *call, out, bint fresh) except -1:
     cdef int k, last = call.loop.driver.inputs
-    if not fresh and not is_writable(<PyObject *>out, call.loop.types[last]):
+    if not fresh and (
+        not is_writable(<PyObject *>out, call.loop.types[last]) or overlaps_itself(<cnp.ndarray>out)
+    ):
         return False
     if not place_row_operand(call, last, <PyObject *>out, True):
         return False
