@@ -119,3 +119,21 @@ def test_a_total_at_rest_reports_only_what_happens():
     x = np.r_[1e300, np.ones(3000), 1e300, 1e-300, np.ones(3000)]
     assert not flags_of(uf.floor_divide.accumulate, x)
     assert flags_of(uf.remainder.accumulate, np.r_[0, np.ones(3000, "l"), 0]) == {"divide by zero"}
+
+
+@pytest.mark.parametrize(("name", "char"), [*CASES, ("add", "d"), ("multiply", "f")])
+def test_small_calls_need_no_plan_and_give_its_bits(name, char):
+    """Swapped bytes always take a plan."""
+    ufunc, rng = getattr(uf, name), np.random.default_rng(0)
+    for shape in [(2,), (256,), *itertools.product([1, 2, 7, 9, 16, 17], repeat=2), (2, 3, 4)]:
+        whole = whole_numbers(shape, char) if name != "multiply" else np.full(shape, -1, char)
+        rough = rng.uniform(0.5, 1.5, shape).astype(char) if char in "efd" else whole
+        axes = [*range(len(shape)), *([] if name == "subtract" else [None])]
+        for order, axis, start in itertools.product("CF", axes, [{}, {"initial": 1}]):
+            x = rough.copy(order)
+            with case(shape, order, axis, start):
+                check(name, "reduce", whole.copy(order), axis, **start)
+                if axis is not None:
+                    check(name, "accumulate", x, axis)
+                swapped = x.astype(x.dtype.newbyteorder())
+                assert_same(ufunc.reduce(x, axis, **start), ufunc.reduce(swapped, axis, **start))

@@ -138,7 +138,8 @@ static float choose_axes(uf_plan *plan) {
                                       : cost_by_rows(plan, down, across);
             if (MIN(by_lines, by_rows) < least) {
                 least = MIN(by_lines, by_rows);
-                plan->by_lines = by_lines <= by_rows;
+                plan->by_lines = uf_is_small_matrix(call) ? down.x == (ptrdiff_t)call->x_size
+                                                          : by_lines <= by_rows;
                 plan->down = down, plan->across = across;
                 plan->down_at = r, plan->across_at = k;
             }

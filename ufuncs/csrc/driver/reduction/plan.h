@@ -30,3 +30,16 @@ typedef struct {
 } uf_plan;
 
 void uf_plan_reduction(uf_plan *plan, uf_reduction *call);
+
+enum { SMALL_SIDE = 16 }; // elements
+
+// Such a matrix goes along the axis that is contiguous, with a plan or without.
+INLINE bool uf_is_small_matrix(const uf_reduction *call) {
+    const uf_axis *down = call->reduced.axis, *across = call->kept.axis;
+    return call->kept.count == 1 && call->reduced.count == 1 && !call->starts &&
+           down->length <= SMALL_SIDE && across->length <= SMALL_SIDE &&
+           (down->x == (ptrdiff_t)call->x_size) != (across->x == (ptrdiff_t)call->x_size);
+}
+
+// small.c: false if the call needs a plan.
+bool uf_reduce_small(const uf_reduction *call, uf_status *status);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_VECTOR = 256, GLANCE = 32 }; // elements
+enum { GLANCE = 32 }; // elements
 
 #define GLANCE_COST 30.0 // nanoseconds for a column that is decided at once
 
@@ -153,31 +153,10 @@ static __attribute__((noinline)) uf_status run_planned(uf_reduction *call) {
                : uf_parallel(run_strips, &work, work.plan.strips, expected_nanoseconds(&work.plan));
 }
 
-// A plan would take longer than such a call, and come to the same.
-INLINE bool is_short_vector(const uf_reduction *call) {
-    const uf_axis *axis = call->reduced.axis;
-    return call->kept.count == 0 && call->reduced.count == 1 && axis->length <= SHORT_VECTOR &&
-           axis->x == (ptrdiff_t)call->x_size &&
-           !(call->swap || call->cast || call->mask || call->starts);
-}
-
-INLINE uf_status run_short_vector(const uf_reduction *call) {
-    const uf_methods *methods = call->loop->methods;
-    const uf_axis axis = call->reduced.axis[0];
-    if (call->accumulates) {
-        uf_copy_item(call->out, call->x, call->x_size);
-        return methods->scan(call->out, call->x + axis.x, axis.x, call->out + axis.out, axis.out,
-                             axis.length - 1);
-    }
-    methods->fold(call->initial, call->x, axis.length, call->out);
-    return 0;
-}
-
 uf_status uf_reduce(uf_reduction *reduction) {
     const uf_loop *loop = reduction->loop;
-    const uf_status before = uf_take_flags(loop);
-    const bool plain =
-        (reduction->accumulates || loop->methods->fold) && is_short_vector(reduction);
-    return uf_return_flags(loop, before,
-                           plain ? run_short_vector(reduction) : run_planned(reduction));
+    uf_status before = uf_take_flags(loop), status = 0;
+    if (!uf_reduce_small(reduction, &status))
+        status = run_planned(reduction);
+    return uf_return_flags(loop, before, status);
 }
