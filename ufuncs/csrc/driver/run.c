@@ -1,10 +1,12 @@
 // Runs a kernel, which takes whole groups, on any number of contiguous elements.
+#include "../scratch.h"
 #include "groups.h"
 #include "tile.h"
 
 #include <string.h>
 
 enum { WORTH_ALIGNING = 12, LONGEST_PLAIN_ROW = 64 }; // in groups
+enum { SPREAD_ROWS = 15 };
 
 typedef struct {
     _Alignas(UF_MAX_VECTOR_BYTES) char bytes[UF_MAX_GROUP_BYTES];
@@ -102,30 +104,51 @@ bool uf_runs_rows(const uf_loop *loop, size_t columns) {
            columns >= loop->kernel->group && columns <= LONGEST_PLAIN_ROW * loop->kernel->group;
 }
 
-uf_status uf_run_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
-                      uint64_t scalars, size_t rows, size_t columns) {
+// At most SPREAD_ROWS, whose scalars are each spread over a group beforehand.
+INLINE uf_status run_few_rows(const uf_loop *loop, const int inputs, char *const data[],
+                              const ptrdiff_t steps[], uint64_t scalars, ptrdiff_t first,
+                              size_t rows, size_t columns, group_buffer spread[][SPREAD_ROWS + 1]) {
     const uf_kernel *kernel = loop->kernel;
     const size_t group = kernel->group, whole = columns & -group;
-    group_buffer repeated[UF_MAX_INPUTS];
-    uf_block block = {.stream = false};
-    for (int k = 0; k < kernel->inputs; k++) {
-        block.in[k] = repeated[k].bytes;
+    const ptrdiff_t out_step = steps[loop->inputs];
+    ptrdiff_t in_steps[UF_MAX_INPUTS];
+    uf_block block;
+    block.out = data[loop->inputs] + first * out_step, block.stream = false;
+    for (int k = 0; k < inputs; k++) {
+        block.in[k] = data[k] + first * steps[k], in_steps[k] = steps[k];
         block.moving[k] = HAS_BIT(scalars, k) ? 0 : SIZE_MAX;
+        if (HAS_BIT(scalars, k)) {
+            const size_t size = kernel->in_size[k];
+            uf_cpu.movers[size]->gather(spread[k]->bytes, block.in[k], rows, steps[k], group, 0);
+            block.in[k] = spread[k]->bytes, in_steps[k] = (ptrdiff_t)(group * size);
+        }
     }
     uf_status status = 0;
-    for (ptrdiff_t row = 0; row < (ptrdiff_t)rows; row++) {
-        for (int k = 0; k < kernel->inputs; k++) {
-            const char *from = data[k] + row * steps[k];
-            const size_t size = kernel->in_size[k];
-            if (HAS_BIT(scalars, k))
-                uf_cpu.movers[size]->fill(repeated[k].bytes, from, group * size);
-            else
-                block.in[k] = from;
-        }
-        block.out = data[loop->inputs] + row * steps[loop->inputs];
-        status |= run_groups(kernel, &block, 0, whole);
-        if (whole < columns)
-            status |= run_groups(kernel, &block, columns - group, columns);
+    for (; rows > 0; rows--, block.out += out_step) {
+        const size_t stop = kernel->quick(&block, 0, whole);
+        if (UNLIKELY(stop < whole))
+            status |= run_groups(kernel, &block, stop, whole);
+        if (whole < columns && UNLIKELY(kernel->quick(&block, columns - group, columns) < columns))
+            status |= kernel->careful(&block, columns - group, columns);
+        for (int k = 0; k < inputs; k++)
+            block.in[k] += in_steps[k];
+    }
+    return status;
+}
+
+uf_status uf_run_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
+                      uint64_t scalars, size_t rows, size_t columns) {
+    group_buffer(*spread)[SPREAD_ROWS + 1] = uf_scratch(UF_FOR_COMPUTE);
+    _Static_assert(UF_MAX_INPUTS * sizeof *spread <= UF_SCRATCH_BYTES, "the buffers fit");
+    if (spread == NULL)
+        return UF_NO_MEMORY;
+    uf_status status = 0;
+    for (size_t first = 0; first < rows; first += SPREAD_ROWS) {
+        const size_t few = MIN(SPREAD_ROWS, rows - first);
+        status |= loop->kernel->inputs == 2
+                      ? run_few_rows(loop, 2, data, steps, scalars, first, few, columns, spread)
+                      : run_few_rows(loop, loop->kernel->inputs, data, steps, scalars, first, few,
+                                     columns, spread);
     }
     return status;
 }

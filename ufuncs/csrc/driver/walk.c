@@ -9,7 +9,7 @@ enum {
     TRANSPOSED_BYTES = 64,  // of each column of a tile that is gathered down its columns
     UNBUFFERED_TILE = 8192, // elements
     MANY_ELEMENTS = 8 * UNBUFFERED_TILE,
-    COLUMN_ROW_BYTES = 640, // a row of this length is worth a call of its own beside a column
+    COLUMN_ROW_BYTES = 448, // a row of this length is worth a call of its own beside a column
     ROWS_IN_PLACE = 4096,   // elements of a tile that `compute_rows` takes
     CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
     STREAMING_BYTES = 24
@@ -134,14 +134,7 @@ int uf_longest_outer_axis(const uf_layout *layout) {
     return longest;
 }
 
-// Whether it is quicker to go row by row than to spread a broadcast column over joined rows.
-static bool spares_a_column(const uf_tiling *tiling, size_t widest) {
-    const uf_loop *loop = tiling->loop;
-    const uf_layout *layout = tiling->layout;
-    const size_t length = layout->shape[0];
-    if (length * widest < COLUMN_ROW_BYTES || length * layout->shape[1] < MANY_ELEMENTS ||
-        tiling->in_place || layout->in_order || !uf_runs_rows(loop, length))
-        return false;
+static bool has_only_a_column_to_stage(const uf_loop *loop, const uf_layout *layout) {
     bool column = false;
     for (int k = 0; k < loop->operands; k++) {
         const ptrdiff_t *strides = layout->operand[k].strides;
@@ -150,6 +143,16 @@ static bool spares_a_column(const uf_tiling *tiling, size_t widest) {
         column |= strides[0] == 0 && strides[1] != 0;
     }
     return column;
+}
+
+// Whether it is quicker to go row by row than to spread a broadcast column over joined rows.
+static bool spares_a_column(const uf_tiling *tiling, size_t widest) {
+    const uf_loop *loop = tiling->loop;
+    const uf_layout *layout = tiling->layout;
+    const size_t length = layout->shape[0];
+    return length * widest >= COLUMN_ROW_BYTES && length * layout->shape[1] >= MANY_ELEMENTS &&
+           !tiling->in_place && !layout->in_order && uf_runs_rows(loop, length) &&
+           has_only_a_column_to_stage(loop, layout);
 }
 
 // Whether the loop should take many rows at a time where they lie. Short ones are still joined if
@@ -182,7 +185,8 @@ static void shape_tiles(const uf_loop *loop, uf_layout *layout, uf_tiling *tilin
     }
     // A mover may write one vector past its last element.
     size_t room = STAGING_BYTES / buffers / UF_CACHE_LINE * UF_CACHE_LINE - UF_MAX_VECTOR_BYTES;
-    room = transposed || loop->halves ? room : MIN(room, LONGEST_SLOT);
+    if (!transposed && !loop->halves && !has_only_a_column_to_stage(loop, layout))
+        room = MIN(room, LONGEST_SLOT);
     tiling->slot_bytes = room + UF_MAX_VECTOR_BYTES;
     const size_t capacity = room / widest, length = layout->shape[0];
     const bool short_rows =
