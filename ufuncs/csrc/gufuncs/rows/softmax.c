@@ -22,9 +22,9 @@ typedef struct {
         vec pivot;     // the dominant element's g, or 0
         vec remainder; // 1 less the dominant element's probability
     };
-    vec upstream; // what a gradient needs of g
-    vec dominant; // that element's exponential, or NO_EXPONENTIAL
-    vec other_gs; // the sum of g without the dominant element's
+    vec upstream;  // what a gradient needs of g
+    vec dominance; // only that element's exponential is above it; NO_DOMINANT if none can be
+    vec other_gs;  // the sum of g without the dominant element's
 } row;
 
 #include "define.h"
@@ -33,7 +33,8 @@ typedef struct {
 #define LIFTED_ONE BY_DTYPE(0x1p64f, 0x1p128)
 #define FAR_OUT 2048
 #define MANY_LOGITS 128
-#define NO_EXPONENTIAL v_splat(-1)
+#define FEW_LOGITS 12
+#define NO_DOMINANT v_splat(INFINITY)
 #define DOMINANT 0.5625f // a probability that no rounding gives to two elements
 
 INLINE vec lifted_exp(const row *r, vec x) {
@@ -86,6 +87,7 @@ static void find_reciprocals(tile *t, row rows[], const sweep *summing) {
         extended sum = ordered_sum(t->sums[v].of[0].hi, t->sums[v].of[0].lo);
         vec hi = 1 / sum.hi, missed = v_fma(-sum.lo, hi, v_fma(-sum.hi, hi, v_splat(1)));
         rows[v].reciprocal = (extended){hi, hi * missed};
+        rows[v].dominance = DOMINANT * sum.hi;
     }
 }
 
@@ -156,27 +158,29 @@ static void check_upstream(tile *t, const row rows[]) {
     report_origins(t, X | G, totals);
 }
 
-// Returns whether any row has one.
+// Returns whether any row may have one. In a tile of short rows, some nearly always do.
 static bool find_dominants(const tile *t, row rows[]) {
+    if (t->length < FEW_LOGITS && t->rows > 1)
+        return true;
     mask found = {0};
     EACH_VECTOR(v, t) {
-        const vec largest = lifted_exp(&rows[v], rows[v].peak);
-        const mask dominates = probability(&rows[v], largest) > DOMINANT;
-        rows[v].dominant = v_select(dominates, largest, NO_EXPONENTIAL);
+        const mask dominates = lifted_exp(&rows[v], rows[v].peak) > rows[v].dominance;
+        rows[v].dominance = v_select(dominates, rows[v].dominance, NO_DOMINANT);
         found |= dominates;
     }
     return v_any(found);
 }
 
 SWEEP(dominant_g, .reads = G | OUT, .after = &exponentials, .sums = {COUNTED}, .cost = 2) {
-    e->term[0] = v_keep(e->out == r->dominant, e->g);
+    e->term[0] = v_keep(e->out > r->dominance, e->g);
 }
 
 // Adding a constant to g changes nothing. This one takes the dominant element out of the mean.
-static void find_pivots(tile *t, row rows[]) {
-    run_sweep(t, &dominant_g, rows);
+INLINE void find_pivots(tile *t, row rows[], bool dominated) {
+    if (dominated)
+        run_sweep(t, &dominant_g, rows);
     EACH_VECTOR(v, t) {
-        const vec g = t->sums[v].of[0].hi;
+        const vec g = dominated ? t->sums[v].of[0].hi : v_splat(0);
         rows[v].pivot = v_keep(v_isfinite(g), g);
     }
 }
@@ -193,25 +197,32 @@ SWEEP(exponentials_times_g, .reads = X | G, .prefetches = X | G, .keeps = true,
     e->times[1] = e->g;
 }
 
-// The mean of g under the probabilities. Among many elements a dominant one is rare, so there the
-// mean is summed on the way, and takes sweeps of its own only for a dominant one or an overflow.
+// The mean of g under the probabilities.
 static void find_means(tile *t, row rows[]) {
-    const bool on_the_way = t->length >= MANY_LOGITS;
-    find_reciprocals(t, rows, on_the_way ? &exponentials_times_g : &exponentials);
+    find_reciprocals(t, rows, &exponentials);
+    find_pivots(t, rows, find_dominants(t, rows));
+    run_sweep(t, &mean_of_g, rows);
+    EACH_VECTOR(v, t)
+        rows[v].upstream = rounded(t->sums[v].of[0]);
+    check_upstream(t, rows);
+}
+
+// Among many elements a dominant one is rare, so there the mean is summed on the way, and takes
+// sweeps of its own only for a dominant one or an overflow.
+static void find_means_on_the_way(tile *t, row rows[]) {
+    find_reciprocals(t, rows, &exponentials_times_g);
     const bool dominated = find_dominants(t, rows);
     mask found[MOST_VECTORS], missing = {0};
     EACH_VECTOR(v, t) {
         row *r = &rows[v];
         r->pivot = v_splat(0);
-        r->upstream = on_the_way ? probability(r, v_splat(LIFTED_ONE)) * rounded(t->sums[v].of[1])
-                                 : v_splat(NAN);
-        found[v] = v_isfinite(r->upstream) & (r->dominant == NO_EXPONENTIAL);
+        r->upstream = probability(r, v_splat(LIFTED_ONE)) * rounded(t->sums[v].of[1]);
+        found[v] = v_isfinite(r->upstream) & (r->dominance == NO_DOMINANT);
         missing |= ~found[v];
     }
     if (!v_any(missing))
         return;
-    if (dominated)
-        find_pivots(t, rows);
+    find_pivots(t, rows, dominated);
     run_sweep(t, &mean_of_g, rows);
     EACH_VECTOR(v, t)
         rows[v].upstream = v_select(found[v], rows[v].upstream, rounded(t->sums[v].of[0]));
@@ -224,7 +235,7 @@ SWEEP(softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = true
 
 ROW_GUFUNC(softmax_grad, 0.13, REREADS, UF_G, UF_X, UF_OUT) {
     row rows[MOST_VECTORS];
-    find_means(t, rows);
+    t->length < MANY_LOGITS ? find_means(t, rows) : find_means_on_the_way(t, rows);
     run_sweep(t, &softmax_slopes, rows);
 }
 
@@ -237,29 +248,30 @@ SWEEP(exponentials_and_g, .reads = X | G, .prefetches = X | G, .keeps = true,
 
 SWEEP(others, .reads = G | OUT, .after = &exponentials, .sums = {SUMMED, SUMMED_EXACTLY},
       .cost = 4) {
-    const mask other = e->out != r->dominant;
+    const mask other = ~(e->out > r->dominance);
     e->term[0] = v_keep(other, e->out);
     e->term[1] = v_keep(other, e->g);
 }
 
 static void find_remainders(tile *t, row rows[]) {
-    EACH_VECTOR(v, t)
-        rows[v].remainder = rows[v].other_gs = v_splat(0);
-    if (!find_dominants(t, rows))
+    if (!find_dominants(t, rows)) {
+        EACH_VECTOR(v, t)
+            rows[v].remainder = rows[v].other_gs = v_splat(1);
         return;
+    }
     run_sweep(t, &others, rows);
     EACH_VECTOR(v, t) {
         row *r = &rows[v];
         r->remainder = probability(r, rounded(t->sums[v].of[0]));
         r->other_gs = rounded(t->sums[v].of[1]);
         // Infinities and NaN spread as the plain formula has them.
-        r->dominant = v_select(v_isfinite(r->upstream), r->dominant, NO_EXPONENTIAL);
+        r->dominance = v_select(v_isfinite(r->upstream), r->dominance, NO_DOMINANT);
     }
 }
 
 // At the dominant element, g - p * sum(g) is g * (1 - p) - p * other_gs.
 SWEEP(log_softmax_slopes, .reads = G | OUT, .after = &exponentials, .finishes = true, .cost = 2) {
-    const mask dominant = e->out == r->dominant;
+    const mask dominant = (mask)e->out > (mask)r->dominance; // as floats, a NaN would raise a flag
     e->out = v_fma(probability(r, e->out), -v_select(dominant, r->other_gs, r->upstream),
                    e->g * v_select(dominant, r->remainder, v_splat(1)));
 }
