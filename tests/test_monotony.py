@@ -69,3 +69,14 @@ def test_monotone_stretches(name, direction, low, high, char):
 @pytest.mark.parametrize("function", [uf.sigmoid, uf.tanh, uf.ndtr, uf.erf])
 def test_differences_of_a_distribution_are_probabilities(function, char):
     assert np.diff(function(np.arange(-45, 45, 0.01).astype(char))).min() == 0
+
+
+@pytest.mark.parametrize("exponent", [-2, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3])
+def test_powers_of_bases_near_one_across_the_short_ways(exponent, char):
+    reach = min(40_000, int(0.5 / np.finfo(char).epsneg))
+    x = (1 + np.arange(-reach, reach) * float(np.finfo(char).epsneg)).astype(char)
+    step = STEP * max(1, abs(exponent))
+    below, above = uf.power(x, exponent - step), uf.power(x, exponent + step)
+    for at in uf.power(x, exponent), uf.power(x, np.full_like(x, exponent)):
+        back = (np.sign(at - below) * (x - 1) < 0) | (np.sign(above - at) * (x - 1) < 0)
+        assert_nowhere(back, [x], below=below, at=at, above=above)

@@ -13,8 +13,10 @@
 
 typedef struct {
     bool careful;
-    bool broad; // a second quick pass, for the few formulas that ask for one
-    mask unusual;
+    bool broad;   // a second quick pass, for the few formulas that ask for one
+    bool chained; // a careful pass whose result the next step waits for
+    bool skips;   // the formula has a short cut for a group with no lane in `laborious`
+    mask unusual, laborious;
     mask poles;
     uf_status status;
 } uf_pass;
@@ -34,6 +36,16 @@ INLINE bool rarely(uf_pass *pass, mask lanes) {
 INLINE bool carefully(uf_pass *pass, mask lanes) {
     flag(pass, lanes);
     return pass->careful;
+}
+
+// For a short cut through the careful pass, which must give the bits of the long way.
+INLINE bool wholly(uf_pass *pass, mask lanes) { return pass->careful && !v_any(~lanes); }
+
+// The same for lanes that the quick pass can do too. It gives up only a group that has no others,
+// so the formula may flag nothing.
+INLINE bool none_of(uf_pass *pass, mask laborious) {
+    pass->skips = true, pass->laborious |= laborious;
+    return wholly(pass, ~laborious);
 }
 
 // Reports what the result cannot show: underflow, and the errors of integers.

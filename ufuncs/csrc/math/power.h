@@ -5,6 +5,7 @@
 // serve the careful pass, with the same bits where both apply.
 #pragma once
 
+#include "../simd/choices.h"
 #include "exp.h"
 #include "log.h"
 
@@ -67,6 +68,18 @@ INLINE mask is_odd(vec y) { return is_whole(y) & ~is_whole(y * (lane)0.5); }
 INLINE vec with_sign_of_base(vec magnitude, vec x, vec y, mask signed_lanes) {
     mask complex_lanes = (x < 0) & (x >= -LARGEST) & ~is_whole(y);
     return (vec)((mask)v_flip_sign(magnitude, v_keep(signed_lanes, x)) | complex_lanes);
+}
+
+// Where x**y needs no logarithm. The next two are for those lanes, if y is neither 0 nor NaN.
+INLINE mask is_limit(vec x, vec y) { return (x == 0) | v_isinf(x) | v_isinf(y); }
+
+INLINE vec limit_magnitude(vec size, vec y) {
+    return v_drop((size > 1) ^ (y > 0), v_splat(INFINITY));
+}
+
+INLINE vec power_limit(vec x, vec y) {
+    vec magnitude = v_select(v_abs(x) == 1, v_splat(1), limit_magnitude(v_abs(x), y));
+    return v_flip_sign(magnitude, v_keep(is_odd(y), x));
 }
 
 INLINE vec power_anywhere(uf_pass *pass, vec x, vec y) {

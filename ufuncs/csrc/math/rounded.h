@@ -16,11 +16,11 @@ INLINE extended product_added(vec a, vec b, vec start) {
     return (extended){hi, v_fma(a, b, start - hi)};
 }
 
-// exp(x.r), within 0.7 ULP.
+// exp(x.r), within 0.75 ULP.
 INLINE vec rounded_exp_near_zero(exp_reduced x) {
     extended head = ordered_sum(v_splat(1), x.parts.hi);
     vec small = v_fma(x.n, v_splat(-LN2_LO), head.lo);
-    return head.hi + v_fma(x.r * x.r, SERIES(x.r, EXPM1_TAIL), small);
+    return head.hi + v_fma(x.r * x.r, SERIES(x.r, EXP_TAIL), small);
 }
 
 // 2**r for |r| <= 1/2, within 0.65 ULP.

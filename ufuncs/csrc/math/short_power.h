@@ -32,6 +32,19 @@ INLINE vec short_power(vec x, lane y) {
                       : 1 / root;
 }
 
+// Near 1, a step of 1e-4 in the exponent moves the power by less than the rounding before a
+// division does, so it would step back at these exponents. There the binomial series takes over.
+#define DIVIDES_BY_ROUNDED(y) (((y) == -2) | ((y) == (lane) - 0.5))
+
+INLINE mask is_near_one(vec x) {
+    const lane reach = BY_DTYPE(0x1p-10f, 0x1p-30);
+    return ~v_outside(x, 1 - reach, 1 + reach);
+}
+
+INLINE vec binomial_series(vec x, vec y) {
+    return v_fma(v_fma(y * (y - 1) * (lane)0.5, x - 1, y), x - 1, v_splat(1));
+}
+
 INLINE mask is_whole_within(vec y, lane low, lane high) {
     return v_rint(v_min(v_max(y, v_splat(low)), v_splat(high))) == y;
 }
@@ -45,7 +58,7 @@ INLINE vec with_further_factors(vec first, vec x, vec y) {
     return first * v_select(y > 1, x, v_splat(1)) * v_select(y > 2, x, v_splat(1));
 }
 
-// The bits of short_power, in each lane whose exponent is short.
+// The bits of short_power or of the series, in each lane whose exponent is short.
 INLINE vec short_powers(vec x, vec y) {
     // The other lanes get 1, which is never slow.
     const vec one = v_splat(1);
@@ -54,6 +67,7 @@ INLINE vec short_powers(vec x, vec y) {
         base = v_select(takes_root(y), radicand_of(x), base);
         first = v_select(takes_root(y), v_sqrt(base), base);
         first = v_select(y < 0, 1 / first / v_select(y < -1, base, one), first);
+        first = v_select(is_near_one(x) & DIVIDES_BY_ROUNDED(y), binomial_series(base, y), first);
     }
     return with_further_factors(first, base, y);
 }

@@ -23,8 +23,10 @@ IEEE(reciprocal, x) { return 1 / x; }
 CHECKED(reciprocal_grad, 4, g, x) { return op_divide_grad_x2(pass, g, v_splat(1), x); }
 
 FUNCTION(floor_divide, 2, x1, x2) {
-    vec whole = divide_downward(pass, x1, x2).quotient;
     mark_poles(pass, x2 == 0);
+    if (wholly(pass, x2 == 0))
+        return x1 / x2;
+    vec whole = divide_downward(pass, x1, x2).quotient;
     return pass->careful ? v_select(x2 == 0, x1 / x2, whole) : whole;
 }
 

@@ -46,6 +46,8 @@ FUNCTION(exp2, 4, x) { return with_underflow(pass, x, exp2_times(pass, x, 1)); }
 CHECKED(exp2_grad, 4, g, x) { return g * exp2_times(pass, x, LN2_HI); }
 
 FUNCTION(expm1, 4, x) {
+    if (wholly(pass, x > BY_DTYPE(89, 710)))
+        return v_splat(INFINITY);
     vec result = v_with_sign_bit(expm1_below_limit(x), x);
     mask large = x >= EXP_NORMAL_LIMIT;
     if (!rarely(pass, large))
@@ -67,7 +69,9 @@ INLINE gap gap_between(vec x1, vec x2, exp_grade grade) {
     return (gap){hi, exp_nonpositive_times((extended){-v_abs(hi), lo}, v_splat(1), grade)};
 }
 
-QUIET(logaddexp, x1, x2) {
+FUNCTION(logaddexp, 4, x1, x2) {
+    if (!pass->chained && none_of(pass, v_abs(x1 - x2) < -EXP_FLOOR))
+        return v_select(v_unordered(x1, x2), x1 + x2, v_max(x1, x2) + 0);
     return v_max(x1, x2) + log1p_up_to_one(gap_between(x1, x2, EXP_ACCURATE).decay);
 }
 REORDERABLE_METHODS(logaddexp);

@@ -66,6 +66,8 @@ INLINE vec area(uf_pass *pass, vec x, extended sum, vec inverse) {
 
 // log(|x| + sqrt(x**2 + 1)), with the roundings of the root and of the sum made up for.
 FUNCTION(arcsinh, 4, x) {
+    if (wholly(pass, ~v_isfinite(x)))
+        return x;
     // Below this the result is x, and the squares would underflow slowly.
     const vec least = v_splat(BY_DTYPE(0x1p-12f, 0x1p-26));
     vec a = v_max(least, v_abs(x)), root = v_sqrt(v_fma(a, a, v_splat(1)));
@@ -79,6 +81,8 @@ FUNCTION(arccosh, 4, x) {
     mask undefined = x < 1;
     if (carefully(pass, undefined))
         x = (vec)((mask)x | undefined);
+    if (wholly(pass, ~v_isfinite(x)))
+        return x;
     vec root = v_sqrt(v_fma(x, x, v_splat(-1)));
     extended square = exact_product(x, x), sum = ordered_sum(x, root);
     sum.lo += (v_fma(-root, root, square.hi - 1) + square.lo) /

@@ -89,7 +89,7 @@ INLINE size_t quick_loop(uf_shape shape, uf_formula formula, bool broad, const u
                 pass.unusual |= v_not_less(v_abs(results[u]), v_splat(INFINITY));
 #endif
         }
-        if (shape.two_passes && UNLIKELY(v_any(pass.unusual)))
+        if (shape.two_passes && UNLIKELY(pass.skips ? !v_any(pass.laborious) : v_any(pass.unusual)))
             break;
 
         int vectors = shape.predicate ? shape.unroll / (int)sizeof(lane) : shape.unroll;
@@ -129,12 +129,12 @@ INLINE uf_status status_of(const uf_faults *faults) {
 
 // Evaluates one vector with its rare branches. The floating-point errors follow from the values:
 // a NaN from numbers is invalid, and an infinity from finite numbers is a pole or an overflow.
-INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[],
+INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[], bool chained,
                               uf_faults *faults) {
     // Member by member: where the pass lives in memory, GCC clears it with a slow string operation.
     uf_pass pass;
-    pass.careful = true, pass.broad = false;
-    pass.unusual = pass.poles = (mask){0}, pass.status = 0;
+    pass.careful = true, pass.broad = false, pass.chained = chained;
+    pass.unusual = pass.laborious = pass.poles = (mask){0}, pass.status = 0;
     vec result = formula(&pass, x);
 #if UF_FLOAT
     if (shape.two_passes) {
@@ -170,7 +170,7 @@ INLINE vec evaluate_step(uf_shape shape, uf_formula formula, vec a, vec b, uf_st
     const int mode = set_rounding_for(shape);
     const vec x[] = {pinned_if_switching(mode, a), pinned_if_switching(mode, b)};
     uf_faults faults = {0};
-    vec result = pinned_if_switching(mode, evaluate_carefully(shape, formula, x, &faults));
+    vec result = pinned_if_switching(mode, evaluate_carefully(shape, formula, x, true, &faults));
     restore_rounding(mode);
     *status |= shape.two_passes ? status_of(&faults) : faults.status;
     return v_in_full(result);
@@ -189,7 +189,8 @@ INLINE uf_status careful_loop(uf_shape shape, uf_formula formula, const uf_block
         UNROLLED
         for (int k = 0; k < shape.inputs; k++)
             x[k] = load_input(shape, &block, k, i, 0);
-        v_store(block.out + i * sizeof(lane), evaluate_carefully(shape, formula, x, &faults));
+        v_store(block.out + i * sizeof(lane),
+                evaluate_carefully(shape, formula, x, false, &faults));
     }
     return status_of(&faults);
 }

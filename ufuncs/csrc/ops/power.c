@@ -6,7 +6,6 @@
 
 #include "../math/power.h"
 #include "../math/short_power.h"
-#include "../simd/choices.h"
 
 INLINE vec with_underflow(uf_pass *pass, vec x, vec y, vec result) {
     report(pass, (v_abs(result) < SMALLEST_NORMAL) & (x != 0) & v_isfinite(x) & v_isfinite(y),
@@ -33,11 +32,22 @@ OUT_OF_LINE vec careful_power(uf_pass *pass, vec x, vec y) {
     mask short_lanes = is_short(y), missing = v_unordered(x, y) & (x != 1);
     vec result = x + y;
     mark_poles(pass, x == 0);
-    if (v_any(~(short_lanes | missing)))
+    if (v_any(~(short_lanes | missing | is_limit(x, y))))
         result = v_select(missing, result, power_anywhere(pass, x, y));
+    else
+        result = v_select(missing, result, power_limit(x, y));
     if (v_any(short_lanes))
         result = v_select(short_lanes, short_powers(x, y), result);
     return with_underflow(pass, x, y, result);
+}
+
+// In a chain only the latency counts, and branches take the rare cases out of that.
+OUT_OF_LINE vec chained_power(uf_pass *pass, vec x, vec y) {
+    uf_pass quick = {.unusual = may_be_short(y)};
+    if (v_any(quick.unusual | v_outside(x, SMALLEST_NORMAL, INFINITY)))
+        return careful_power(pass, x, y);
+    vec result = power_normal(&quick, log_of_normal_base(&quick, x), y, EXP_NORMAL_LIMIT);
+    return v_any(quick.unusual) ? careful_power(pass, x, y) : result;
 }
 
 OUT_OF_LINE vec careful_base_slope(uf_pass *pass, vec x, vec y) {
@@ -80,8 +90,13 @@ VARIANT(exponent_slope_of_scalar, 4, 0x1a, g, x1, x2, log_hi, log_lo) {
 }
 
 BROADENING(power, 4, x1, x2) {
+    // A chain of powers soon overflows or vanishes, and then stays at one of the two.
+    if (pass->chained && wholly(pass, (((bits)x1 == 0) | (x1 == INFINITY)) & (v_abs(x2) > 0))) {
+        mark_poles(pass, x1 == 0);
+        return limit_magnitude(x1, x2);
+    }
     if (pass->careful)
-        return careful_power(pass, x1, x2);
+        return pass->chained ? chained_power(pass, x1, x2) : careful_power(pass, x1, x2);
     if (pass->broad)
         return broad_power(pass, x1, x2);
     extended log = log_of_normal_base(pass, x1);
@@ -121,6 +136,8 @@ INLINE vec reported_short_power(uf_pass *pass, vec x, lane y) {
     mask ordinary =
         ~v_outside(v_abs(x), y < 0 ? 0 : BY_DTYPE(FLT_TRUE_MIN, DBL_TRUE_MIN), INFINITY);
     mark_poles(pass, x == 0);
+    if (DIVIDES_BY_ROUNDED(y))
+        result = v_select(is_near_one(x), binomial_series(x, v_splat(y)), result);
     if (carefully(pass, ordinary & v_outside(v_abs(result), SMALLEST_NORMAL, INFINITY)))
         return with_underflow(pass, x, v_splat(y), result);
     return result;
