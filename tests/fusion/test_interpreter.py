@@ -46,7 +46,26 @@ OPERATORS = {
     "b": [*BITS, "logical_and", "logical_or", "logical_not", "add", "multiply", "where", "cast"],
 }
 OPERATORS["u"] = OPERATORS["i"]
-PALETTES = ["f", "d", "f", "d", "fd", "f?", "d?", "i", "l", "I", "L", "fi?", "dlB", "fdhIl?"]
+PALETTES = [
+    "f",
+    "d",
+    "f",
+    "d",
+    "fd",
+    "f?",
+    "d?",
+    "i",
+    "l",
+    "I",
+    "L",
+    "fi?",
+    "dlB",
+    "fBhH",
+    "diBHh",
+    "liBhH",
+    "iBhH",
+    "fdhIl?",
+]
 IGNORING = 0b01010101
 
 
@@ -192,6 +211,12 @@ def test_outputs_that_are_streamed(skew):
     np.testing.assert_array_equal(out[:, 3 : 3 + count], [x * x, -(x * x)])
     np.testing.assert_array_equal(below, x < x * x)
     assert not out[:, :3].any()
+    assert not out[:, 3 + count :].any()
+    steps = [Operation("sqrt", "d", (0,), 1.0), Operation("negative", "d", (1,), 1.0, 1)]
+    g = _kernels.make_program_ufunc("program", Code("d->d", "", [], steps))
+    x[count // 3] = -1
+    expected = outcome(lambda: -np.sqrt(x))
+    np.testing.assert_equal(outcome(g, x, out=out[1, 3 : 3 + count]), expected)
     assert not out[:, 3 + count :].any()
 
 

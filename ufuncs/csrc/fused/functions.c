@@ -63,6 +63,8 @@ static bool find_kernel(uf_function *function, const char *name, const char *dty
     } else {
         find_steps(function, operator_named(name), dtype);
     }
+    if (function->op != OP_none && function->op != OP_divide && function->op != OP_reciprocal)
+        function->raises &= ~UF_DIVIDE;
     return true;
 }
 
@@ -82,8 +84,9 @@ static bool find_cast(uf_function *function, const char *target, const char *dty
     function->inputs = 1;
     function->in_size[0] = size_of(dtype);
     function->out_size = to_half ? sizeof(float) : size_of(target);
-    if (from_bool)
-        find_steps(function, OP_count, target);
+    snprintf(name, sizeof name, "from_%s", dtype);
+    if (from_bool || (size_of(target) >= size_of(dtype) && (!from_float || !to_integer)))
+        find_steps(function, from_bool ? OP_count : operator_named(name), target);
     return function->cast != NULL;
 }
 

@@ -11,6 +11,8 @@ enum {
     WORTH_ALIGNING = 8 << 10, // bytes of a row, like the next two
     WORTH_STREAMING = 8 << 10,
     FAR_BYTES = 96 << 10,
+    PREFETCHING_VECTOR =
+        64, // bytes; with narrower ones the hardware keeps up, and asking only costs
 };
 
 #define EACH_BIT(k, set)                                                                           \
@@ -179,13 +181,16 @@ INLINE void prefetch(const char *block, size_t bytes) {
         __builtin_prefetch(block + at);
 }
 
+INLINE void point_at(frame *f, uint64_t operands, size_t row, size_t first) {
+    EACH_BIT(k, operands)
+    f->slots[k].at = element(f, k, row, first);
+}
+
 // The operands in `direct` are used where they lie; the others have their places already.
 INLINE void run_block(frame *f, uint64_t direct, size_t row, size_t first, size_t count) {
-    EACH_BIT(k, direct) {
-        f->slots[k].at = element(f, k, row, first);
-        if (f->far)
-            prefetch(f->slots[k].at, count * f->program->operand_size[k]);
-    }
+    point_at(f, direct, row, first);
+    EACH_BIT(k, f->far ? direct : 0)
+    prefetch(f->slots[k].at, count * f->program->operand_size[k]);
     run_instructions(f, count);
 }
 
@@ -305,20 +310,54 @@ static void copy_out(const frame *f, size_t row, size_t first, size_t end) {
     }
 }
 
+// A chain can stream out its one output strip by strip, which lets those stores overlap its loads.
+static bool stream_from_chain(frame *f, size_t row, size_t first) {
+    const uf_plan *plan = f->plan;
+    const uf_steps *steps = plan->instruction[plan->uniforms].steps;
+    const int out = f->program->inputs;
+    char *to = element(f, out, row, first);
+    if (!plan->one_chain || plan->wary || f->program->outputs > 1 ||
+        f->program->operand_size[out] != steps->lane || f->count - first < plan->block ||
+        (uintptr_t)to % UF_CACHE_LINE != 0)
+        return false;
+    f->slots[out].at = memory_at(f, plan->spare[out]);
+    point_at(f, f->arrays, row, first);
+    copy_slots(f, plan->first_moving, plan->end_moving);
+    steps->stream(links_of(f), plan->block, f->slots[out].at, to);
+    return true;
+}
+
+// Streams out a span, and returns how far it came.
+static size_t run_streamed(frame *f, size_t row, size_t first) {
+    const size_t end = MIN(first + UF_SPAN * f->plan->block, f->count);
+    for (size_t next; first < end; first = next) {
+        if (stream_from_chain(f, row, first)) {
+            next = first + f->plan->block;
+        } else {
+            next = run_buffered(f, row, first);
+            copy_out(f, row, first, next);
+        }
+    }
+    return first;
+}
+
 // Goes on until all is done, or the other plan is called for.
 INLINE void run_plan(frame *f) {
     const uf_plan *plan = f->plan;
     f->stream &= f->count * plan->widest >= WORTH_STREAMING;
-    f->far = f->count * plan->widest >= FAR_BYTES && !plan->one_chain;
+    f->far = f->count * plan->widest >= FAR_BYTES && !plan->one_chain &&
+             uf_cpu.vector_bytes >= PREFETCHING_VECTOR;
     f->unsettling = false;
     bind(f);
     const bool unsettled_for_good = f->unsettling;
     // An input that is also an output has to survive its last use, and a second run.
-    const bool buffered = f->in_place || f->stream || f->count < plan->granule;
+    const bool buffered = f->in_place || f->count < plan->granule;
     do {
         size_t row = f->row, end;
         if (buffered) {
             end = run_buffered(f, row, f->first);
+        } else if (f->stream) {
+            end = run_streamed(f, row, f->first);
         } else {
             end = run_row(f, row, f->first);
             if (row + 1 < f->rows && f->first == 0 && end == f->count)

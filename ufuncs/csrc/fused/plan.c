@@ -9,6 +9,9 @@ enum {
     WORKING_SET_BYTES = 16 << 10, // what a block may take of a 32 KB first-level cache
     LONGEST_BUFFER = 2048,        // bytes; longer ones read memory in bursts and save nothing
     SHORTEST_BUFFER = 1024,       // shorter ones cost more in calls than in misses of the cache
+    // Clearing a flag and raising it again takes as long as a short block.
+    WARY_SET_BYTES = 36 << 10,
+    WARY_BUFFER = 8192,
 };
 
 typedef struct {
@@ -71,10 +74,11 @@ static uint32_t measure_chain(const uf_planner *p, const uint32_t nodes[], uint3
             break;
         if (!p->plan->wary || is_silent(node))
             continue;
-        if (flagging && (node->function->raises != chain->raises || node->errors != chain->errors))
+        if (flagging &&
+            (!node->function->raises != !chain->raises || node->errors != chain->errors))
             break;
         flagging = true;
-        chain->raises = node->function->raises;
+        chain->raises |= node->function->raises;
         chain->errors = node->errors;
     }
     return count;
@@ -225,7 +229,9 @@ static size_t choose_block(const builder *b) {
         if (node->steps)
             whole = MAX(whole, UF_STRIP_VECTORS * uf_cpu.vector_bytes / node->steps->lane);
     }
-    const size_t fitting = MIN(WORKING_SET_BYTES / MAX(all, 1), LONGEST_BUFFER / widest);
+    const size_t fitting = plan->wary
+                               ? MIN(WARY_SET_BYTES / MAX(all, 1), WARY_BUFFER / widest)
+                               : MIN(WORKING_SET_BYTES / MAX(all, 1), LONGEST_BUFFER / widest);
     return MAX(whole, MAX(fitting, SHORTEST_BUFFER / widest) & -whole);
 }
 

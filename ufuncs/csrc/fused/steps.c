@@ -5,6 +5,7 @@
 #include "steps.h"
 
 #include "../ops/define.h"
+#include "../simd/conversions.h"
 
 // With nothing exported, the compiler keeps only the formulas of these files.
 #undef ALIAS
@@ -29,8 +30,8 @@ INLINE vec count_formula(UNUSED uf_pass *pass, const vec x[]) {
     return v_keep((mask)x[0], v_splat(1));
 }
 
-#if UF_FLOAT
-// Logic on masks, which integers have as operators.
+#if !UF_UNSIGNED
+// Logic on masks, for the dtypes that have no such operators of their own.
 #define LOGIC(name, result)                                                                        \
     INLINE vec name##_formula(UNUSED uf_pass *pass, const vec x[]) { return (vec)(result); }
 LOGIC(bitwise_and, (mask)x[0] & (mask)x[1])
@@ -39,12 +40,34 @@ LOGIC(bitwise_xor, (mask)x[0] ^ (mask)x[1])
 LOGIC(invert, ~(mask)x[0])
 #endif
 
+#if UF_FLOAT32
+INLINE vec from_i32_formula(UNUSED uf_pass *pass, const vec x[]) {
+    return __builtin_convertvector((mask)x[0], vec);
+}
+#else
+#define from_i32_formula pack_formula
+#endif
+
+#if UF_FLOAT64
+INLINE vec from_i64_formula(UNUSED uf_pass *pass, const vec x[]) {
+    return v_from_signed((mask)x[0]);
+}
+#endif
+
 // These convert as they store and load.
 INLINE vec pack_formula(UNUSED uf_pass *pass, const vec x[]) { return x[0]; }
 #define unpack_formula pack_formula
+#define from_u8_formula pack_formula
+#define from_i16_formula pack_formula
+#define from_u16_formula pack_formula
+#define from_f32_formula pack_formula
 #define none_formula pack_formula
 
-enum { PAIRS = UF_STRIP_VECTORS / UF_PAIR_VECTORS, PAIR_BYTES = UF_PAIR_VECTORS * UF_WIDTH };
+enum {
+    PAIRS = UF_STRIP_VECTORS / UF_PAIR_VECTORS,
+    PAIR_BYTES = UF_PAIR_VECTORS * UF_WIDTH,
+    STRIP_BYTES = PAIRS * PAIR_BYTES,
+};
 
 // The offset of each pair in bytes, and the held vectors. Their type is one for all dtypes.
 #define STEP_PARAMETERS                                                                            \
@@ -62,10 +85,32 @@ INLINE size_t offset_of(const size_t at[], int u, size_t size) {
     return at[u / UF_PAIR_VECTORS] / (sizeof(lane) / size) + u % UF_PAIR_VECTORS * LANES * size;
 }
 
-INLINE vec fetch(uf_source source, const uf_slot *slot, const size_t at[], int u) {
-    return source == SCALAR  ? v_splat(load_lane(slot))
-           : source == BOOLS ? (vec)v_load_bools(slot->at + offset_of(at, u, 1))
-                             : v_load(slot->at + offset_of(at, u, sizeof(lane)));
+// Integers go through 32 bits, for which every tier has a conversion.
+#define WIDENED(type, through)                                                                     \
+    ({                                                                                             \
+        const char *from = array + offset_of(at, u, sizeof(type));                                 \
+        through __attribute__((vector_size(LANES * sizeof(through)))) given;                       \
+        vec wide;                                                                                  \
+        UNROLLED_FULLY                                                                             \
+        EACH_LANE(i)                                                                               \
+            given[i] = ((const type *)from)[i];                                                    \
+        UNROLLED_FULLY                                                                             \
+        EACH_LANE(i)                                                                               \
+            wide[i] = (lane)given[i];                                                              \
+        wide;                                                                                      \
+    })
+
+INLINE vec load_narrow(uf_step_operator op, const char *array, const size_t at[], int u) {
+    return op == OP_from_u8    ? WIDENED(uint8_t, int32_t)
+           : op == OP_from_i16 ? WIDENED(int16_t, int32_t)
+           : op == OP_from_u16 ? WIDENED(uint16_t, int32_t)
+           : op == OP_from_i32 ? WIDENED(int32_t, int32_t)
+           : op == OP_from_f32 ? WIDENED(float, float)
+                               : (vec)v_load_bools(array + offset_of(at, u, 1));
+}
+
+INLINE vec load_whole(const char *array, const size_t at[], int u) {
+    return v_load(array + offset_of(at, u, sizeof(lane)));
 }
 
 INLINE void store_bools(char *to, const size_t at[], const vec masks[]) {
@@ -85,6 +130,7 @@ INLINE void store_bools(char *to, const size_t at[], const vec masks[]) {
 
 // One operator of a step.
 typedef struct {
+    uf_step_operator op;
     uf_formula formula;
     uf_source a, b, c;
 } stage;
@@ -97,29 +143,29 @@ typedef struct {
     vec held, again, result;
 } passage;
 
-INLINE vec take(uf_source source, passage *p) {
+INLINE vec take(uf_step_operator op, uf_source source, passage *p) {
     if (!has_slot(source))
         return source == HELD ? p->held : source == AGAIN ? p->again : p->result;
-    const vec x = fetch(source, p->next++, p->at, p->u);
+    const uf_slot *slot = p->next++;
     if (source == MEMORY)
-        p->again = x;
-    return x;
+        return p->again = load_whole(slot->at, p->at, p->u);
+    return source == SCALAR ? v_splat(load_lane(slot)) : load_narrow(op, slot->at, p->at, p->u);
 }
 
 INLINE void apply(stage how, passage *p) {
     uf_pass pass = {.careful = false};
-    const vec a = take(how.a, p), b = take(how.b, p), c = take(how.c, p);
+    const vec a = take(how.op, how.a, p), b = take(how.op, how.b, p), c = take(how.op, how.c, p);
     if (how.a != NOWHERE)
         p->result = how.formula(&pass, (const vec[]){a, b, c});
 }
 
 // Loading and storing are branches, since each as a form of every step would double the code.
-INLINE void run_step(stage first, stage second, bool packs, STEP_PARAMETERS) {
+INLINE void run_step(stage first, stage second, STEP_PARAMETERS) {
     const size_t at[PAIRS] = {at0, at1, at2, at3};
     vec v[] = {(vec)v0, (vec)v1, (vec)v2, (vec)v3, (vec)v4, (vec)v5, (vec)v6, (vec)v7};
     if (UNLIKELY(link->load.at)) {
         EACH_VECTOR(u)
-            v[u] = fetch(MEMORY, &link->load, at, u);
+            v[u] = load_whole(link->load.at, at, u);
     }
     EACH_VECTOR(u) {
         passage p = {link->in, at, u, v[u], v[u], v[u]};
@@ -130,7 +176,7 @@ INLINE void run_step(stage first, stage second, bool packs, STEP_PARAMETERS) {
     char *to = link->store.at;
     const step_code next = (step_code)link[1].code;
     if (UNLIKELY(to)) {
-        if (packs) {
+        if (first.op == OP_pack) {
             store_bools(to, at, v);
         } else {
             EACH_VECTOR(u)
@@ -155,26 +201,26 @@ INLINE bool is_special(uf_specializer specialize, const uf_link *link) {
 #define FROM_H HELD
 #define FROM_M MEMORY
 #define FROM_S SCALAR
-#define FROM_B BOOLS
+#define FROM_N NARROW
 #define FROM_A AGAIN
 #define FROM_R RESULT
 #define FROM__ NOWHERE
 
 #define SOURCES(a, b, c) FROM_##a, FROM_##b, FROM_##c
-#define STAGE(name, a, b, c) ((stage){name##_formula, SOURCES(a, b, c)})
+#define STAGE(name, a, b, c) ((stage){OP_##name, name##_formula, SOURCES(a, b, c)})
 #define ONE(...) TWO(__VA_ARGS__, none, _, _, _)
 
 #define TWO(first, a, b, c, second, d, e, f)                                                       \
     static void first##_##a##b##c##_##second##_##d##e##f(STEP_PARAMETERS) {                        \
-        run_step(STAGE(first, a, b, c), STAGE(second, d, e, f), OP_##first == OP_pack,             \
-                 STEP_ARGUMENTS);                                                                  \
+        run_step(STAGE(first, a, b, c), STAGE(second, d, e, f), STEP_ARGUMENTS);                   \
     }
 #define SPECIAL(name, variant, a, b, c)                                                            \
     static void name##_##a##b##c##_none____(STEP_PARAMETERS) {                                     \
         if (is_special(name##_specialize, link))                                                   \
-            run_step(STAGE(variant, a, b, c), STAGE(none, _, _, _), false, STEP_ARGUMENTS);        \
+            run_step((stage){OP_##name, variant##_formula, SOURCES(a, b, c)},                      \
+                     STAGE(none, _, _, _), STEP_ARGUMENTS);                                        \
         else                                                                                       \
-            run_step(STAGE(name, a, b, c), STAGE(none, _, _, _), false, STEP_ARGUMENTS);           \
+            run_step(STAGE(name, a, b, c), STAGE(none, _, _, _), STEP_ARGUMENTS);                  \
     }
 #include "step_list.h"
 #undef TWO
@@ -189,18 +235,30 @@ static const uf_chain_step all_steps[] = {
 #include "step_list.h"
 };
 
-static void run(const uf_link *links, size_t count) {
-    const step_code start = (step_code)links->code;
-    const size_t end = count * sizeof(lane), last = end - PAIR_BYTES;
+// No pair starts after `last`.
+INLINE void run_strip(const uf_link *links, size_t at, size_t last) {
     const bytes none = {0};
+    ((step_code)links->code)(links, MIN(at, last), MIN(at + PAIR_BYTES, last),
+                             MIN(at + 2 * PAIR_BYTES, last), MIN(at + 3 * PAIR_BYTES, last), none,
+                             none, none, none, none, none, none, none);
+}
+
+static void run(const uf_link *links, size_t count) {
+    const size_t end = count * sizeof(lane);
     size_t at = 0;
-    for (; at + PAIRS * PAIR_BYTES <= end; at += PAIRS * PAIR_BYTES)
-        start(links, at, at + PAIR_BYTES, at + 2 * PAIR_BYTES, at + 3 * PAIR_BYTES, none, none,
-              none, none, none, none, none, none);
+    for (; at + STRIP_BYTES <= end; at += STRIP_BYTES)
+        run_strip(links, at, SIZE_MAX);
     if (at < end)
-        start(links, MIN(at, last), MIN(at + PAIR_BYTES, last), MIN(at + 2 * PAIR_BYTES, last),
-              last, none, none, none, none, none, none, none, none);
+        run_strip(links, at, end - PAIR_BYTES);
+}
+
+static void stream(const uf_link *links, size_t count, const char *from, char *to) {
+    for (size_t at = 0; at < count * sizeof(lane); at += STRIP_BYTES) {
+        run_strip(links, at, SIZE_MAX);
+        EACH_VECTOR(u)
+            v_stream(to + at + u * UF_WIDTH, v_load(from + at + u * UF_WIDTH));
+    }
 }
 
 const uf_steps *const UF_SYMBOL(steps) = &(const uf_steps){
-    run, sizeof(lane), sizeof all_steps / sizeof *all_steps, all_steps};
+    run, stream, sizeof(lane), sizeof all_steps / sizeof *all_steps, all_steps};

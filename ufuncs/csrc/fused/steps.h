@@ -20,7 +20,8 @@ enum {
     GIVES_MASK = 8,
 };
 
-// The operators that steps know. The last three turn a mask into 0 or 1, into bools, and back.
+// The operators that steps know. After those of the package come the casts: of a mask to 0 or 1, of
+// a mask to bools, of bools to a mask, and of numbers from the dtype named to that of the steps.
 #define EACH_STEP_OPERATOR(APPLY)                                                                  \
     APPLY(add, COMMUTES)                                                                           \
     APPLY(subtract, 0)                                                                             \
@@ -59,7 +60,13 @@ enum {
     APPLY(right_shift, SILENT)                                                                     \
     APPLY(count, SILENT | TAKES_MASK)                                                              \
     APPLY(pack, SILENT)                                                                            \
-    APPLY(unpack, SILENT)
+    APPLY(unpack, SILENT)                                                                          \
+    APPLY(from_u8, SILENT)                                                                         \
+    APPLY(from_i16, SILENT)                                                                        \
+    APPLY(from_u16, SILENT)                                                                        \
+    APPLY(from_i32, SILENT)                                                                        \
+    APPLY(from_f32, 0)                                                                             \
+    APPLY(from_i64, SILENT)
 
 #define STEP_OPERATOR(name, traits) OP_##name,
 typedef enum { OP_none, EACH_STEP_OPERATOR(STEP_OPERATOR) } uf_step_operator;
@@ -76,13 +83,13 @@ typedef enum {
     HELD,
     MEMORY,
     SCALAR,
-    BOOLS,  // in memory, a byte each
+    NARROW, // in memory, with the operator's own size of element
     AGAIN,  // the first operator's only one in memory
     RESULT, // of the step's first operator
 } uf_source;
 
 INLINE bool has_slot(uf_source source) {
-    return source == MEMORY || source == BOOLS || source == SCALAR;
+    return source == MEMORY || source == NARROW || source == SCALAR;
 }
 
 enum { UF_STEP_OPERANDS = 3 }; // of each operator, and of both that have a slot
@@ -114,6 +121,8 @@ typedef struct {
     // Runs a chain on a pair of vectors or more. Unless they are whole pairs, some elements are
     // computed twice, so the chain must not overwrite what it was given.
     void (*run)(const uf_link *links, size_t count);
+    // The same on whole strips, each of which it then copies `from` a buffer, past the caches.
+    void (*stream)(const uf_link *links, size_t count, const char *from, char *to);
     size_t lane, count;
     const uf_chain_step *step;
 } uf_steps;
