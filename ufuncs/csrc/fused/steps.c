@@ -26,9 +26,11 @@
 
 #define UNUSED __attribute__((unused))
 
+#if !UF_SIGNED
 INLINE vec count_formula(UNUSED uf_pass *pass, const vec x[]) {
     return v_keep((mask)x[0], v_splat(1));
 }
+#endif
 
 #if !UF_UNSIGNED
 // Logic on masks, for the dtypes that have no such operators of their own.
