@@ -20,6 +20,9 @@ SHAPES = [
     (70_001,),
     (3, 9001),
     (9001, 3),
+    (20_000, 2),
+    (3001, 11),
+    (3001, 12),
     (700, 100),
     (150, 577),
     (40, 2049),
@@ -100,9 +103,10 @@ def test_what_is_declined():
 def test_a_sum_needs_no_import_of_the_gradients():
     source = """
 import numpy as np, ufuncs as uf
-print(uf.fuse(lambda x: x * x).sum(np.full(9, 11, "i1")))
+square, x = uf.fuse(lambda x: x * x), np.full(9, 11, "i1")
+print(square.sum(x), *square._fusion.variants.reduced((x,), ((),)))
 """
-    assert printed_by(source).strip() == "1089"
+    assert printed_by(source) == "1089 1089"
 
 
 def test_float16_terms_are_rounded_and_integer_sums_wrap():

@@ -61,7 +61,7 @@ def of(op: Callable[..., Any]) -> tuple[Any, ...]:
     return tuple(_interface().of(op))
 
 
-@direct_vjp(_KERNELS, _RULES, UFUNCS["add"])
+@direct_vjp(_KERNELS, _RULES)
 def vjp(
     op: Callable[..., Any],
     g: Any,

@@ -1,9 +1,16 @@
 # Makes a ufunc out of a record.
 
 
+cdef object ADD  # our ufunc, which sums gradients
+
+
 def make_ufunc(record, str doc):
     """The ufunc of an elementwise record."""
-    return publish(dispatcher_for(record, record.loops, record.numpy_twin), record.name, doc)
+    global ADD
+    ufunc = publish(dispatcher_for(record, record.loops, record.numpy_twin), record.name, doc)
+    if record.name == "add":
+        ADD = ufunc
+    return ufunc
 
 
 cdef Dispatcher dispatcher_for(record, signatures, twin):

@@ -1,13 +1,7 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
-cdef object ADD  # our ufunc
-
-
-def direct_vjp(dict gradients_of, dict rules, add):
+def direct_vjp(dict gradients_of, dict rules):
     """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call."""
-    global ADD
-    ADD = add
-
     def decorate(general):
         @wraps(general)
         def vjp(op, g, *operands, wrt=None, **keywords):
