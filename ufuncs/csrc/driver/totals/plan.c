@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 enum {
+    TILE_BYTES = 32 << 10, // of one output's terms
+    FEWEST_TILES = 4,
     PIECES = 64,         // are enough for the threads to share evenly
     WIDEST_BAND = 1024,  // columns of a tile whose rows are folded onto each other
     LONGEST_JOIN = 128,  // elements of a row that costs less to copy than a call of the loop
@@ -61,24 +63,39 @@ static void find_totals(uf_totals_plan *plan, const uf_loop *loop, const uf_redu
     }
 }
 
+// Setting up a tile costs more than losing its terms to the second-level cache. But a small call
+// needs several tiles for the threads to share, and some terms have to fit in a work buffer.
+static size_t terms_in_tile(const uf_totals_plan *plan, const uf_loop *loop) {
+    size_t terms = MIN(TILE_BYTES / sizeof(float), plan->elements / FEWEST_TILES + 64);
+    for (const uf_total *total = plan->total; total < plan->total + plan->count; total++) {
+        const uf_reducer *reducer = total->reducer;
+        if (reducer->cast || (!reducer->adds_floats && plan->layout->shape[0] < SHORT_ROW))
+            return WORK_ITEMS;
+        if (loop->size[total->operand] == sizeof(double))
+            terms = MIN(terms, TILE_BYTES / sizeof(double));
+    }
+    return MAX(terms & -64, WORK_ITEMS);
+}
+
 static void shape_tiles(uf_totals_plan *plan, const uf_loop *loop) {
     const size_t *shape = plan->layout->shape;
-    size_t terms = 2 * TILE_TERMS, widest = terms;
+    plan->elements = 1;
+    for (int axis = 0; axis < plan->layout->ndim; axis++)
+        plan->elements *= shape[axis];
+    const size_t terms = terms_in_tile(plan, loop);
+    size_t widest = terms;
     for (const uf_total *total = plan->total; total < plan->total + plan->count; total++) {
-        if (!total->reducer->adds_floats || loop->size[total->operand] != sizeof(float))
-            terms = TILE_TERMS;
         if ((total->axes & 3) == 2 && shape[1] > 1)
             widest = WIDEST_BAND;
     }
-    widest = MIN(widest, terms);
     // Of about one width, in whole groups.
     plan->columns = shape[0];
     if (shape[0] > widest)
         plan->columns = (parts(shape[0], parts(shape[0], widest)) + 63) & -64;
-    plan->rows = shape[0] * shape[1] <= terms ? shape[1] : MIN(shape[1], terms / plan->columns);
-    plan->elements = 1;
+    plan->rows = shape[1];
+    if (plan->elements > WORK_ITEMS)
+        plan->rows = parts(shape[1], parts(shape[1], MIN(terms / plan->columns, WORK_ITEMS)));
     for (int axis = 0; axis < plan->layout->ndim; axis++) {
-        plan->elements *= shape[axis];
         plan->tiles[axis] =
             axis > 1 ? shape[axis] : parts(shape[axis], axis ? plan->rows : plan->columns);
     }

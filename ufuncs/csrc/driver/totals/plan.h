@@ -7,10 +7,11 @@
 #include "totals.h"
 
 enum {
-    TILE_TERMS = 2048, // or twice as many, if they are all float32 to be summed
+    WORK_ITEMS = 2048, // totals that a work buffer holds
+    SHORT_ROW = 12,    // elements; shorter rows are transposed to be folded, but for sums of floats
     LONGEST_CHAIN = 8, // tiles that are added in a row before the rounding errors count
     // A mover may write one vector past its last element.
-    WORK_BYTES = TILE_TERMS * sizeof(double) + UF_MAX_VECTOR_BYTES,
+    WORK_BYTES = WORK_ITEMS * sizeof(double) + UF_MAX_VECTOR_BYTES,
 };
 
 // A reduced output.
@@ -51,5 +52,5 @@ typedef struct {
 } uf_terms;
 
 // `work` is two buffers.
-void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, uf_terms tile,
+void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, const uf_terms *tile,
                   char (*work)[WORK_BYTES]);

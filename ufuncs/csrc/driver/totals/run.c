@@ -102,7 +102,7 @@ static uf_status run_tile(const uf_totals_plan *plan, const room *own, const box
         char *totals = total->copies + piece->copy[i] * copy_bytes(total) + offset[total->operand];
         const uf_terms tile = {at[total->operand], rows, columns, totals,
                                turn_of(plan, total, piece, index)};
-        uf_add_terms(plan, total, tile, own->work);
+        uf_add_terms(plan, total, &tile, own->work);
     }
     const uf_status raised = uf_swap_flags(0);
     return plan->sums ? status | raised : status;

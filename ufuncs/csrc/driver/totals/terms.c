@@ -2,8 +2,6 @@
 #include "../reduction/tree.h"
 #include "plan.h"
 
-enum { SHORT_ROW = 12 }; // elements; shorter rows are folded side by side
-
 // Rows of contiguous values, which lie in one of the work buffers or in neither.
 typedef struct {
     const char *data;
@@ -101,7 +99,7 @@ static void combine_strided(const job *how, char *totals, ptrdiff_t stride, bloc
     const ptrdiff_t apart = (ptrdiff_t)how->total->bytes;
     char *buffer = spare(how, x.data);
     for (size_t left = x.columns; left > 0; left -= x.columns) {
-        x.columns = MIN(left, TILE_TERMS / 2);
+        x.columns = MIN(left, WORK_ITEMS / 2);
         if (how->turn > 0)
             movers->gather(buffer, totals, halves, apart, x.columns, stride);
         combine(how, (pair){buffer, buffer + x.columns * how->size}, x);
@@ -118,31 +116,31 @@ INLINE void add_to(const job *how, char *totals, ptrdiff_t stride, block x) {
         combine_strided(how, totals, stride, x);
 }
 
-void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, uf_terms tile,
+void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, const uf_terms *tile,
                   char (*work)[WORK_BYTES]) {
     const uf_reducer *reducer = total->reducer;
     const job how = {
-        total, reducer->loop->methods, reducer->loop->size[0], reducer->adds_floats, tile.turn,
+        total, reducer->loop->methods, reducer->loop->size[0], reducer->adds_floats, tile->turn,
         work};
     const ptrdiff_t *of_terms = plan->terms.operand[total->operand].strides,
                     *strides = plan->layout->operand[total->operand].strides;
-    block x = {tile.terms, of_terms[1], tile.rows, tile.columns, (size_t)of_terms[0]};
+    block x = {tile->terms, of_terms[1], tile->rows, tile->columns, (size_t)of_terms[0]};
     const bool across = total->axes & 1, down = total->axes & 2;
     if (reducer->cast)
         x = convert(&how, reducer->cast, x);
     if (across && down) {
         x = is_dense(x) ? x : fold_across(&how, x);
-        add_to(&how, tile.totals, 0, fold_across(&how, as_one_row(x)));
+        add_to(&how, tile->totals, 0, fold_across(&how, as_one_row(x)));
     } else if (across) {
-        add_to(&how, tile.totals, strides[1], as_one_row(fold_across(&how, x)));
+        add_to(&how, tile->totals, strides[1], as_one_row(fold_across(&how, x)));
     } else if (down) {
         const bool at_once = x.rows <= (how.floats ? UF_TREE_ROWS : 1);
-        add_to(&how, tile.totals, strides[0], at_once ? x : fold_down(&how, x));
+        add_to(&how, tile->totals, strides[0], at_once ? x : fold_down(&how, x));
     } else if (is_dense(x) && strides[1] == strides[0] * (ptrdiff_t)x.columns) {
-        add_to(&how, tile.totals, strides[0], as_one_row(x));
+        add_to(&how, tile->totals, strides[0], as_one_row(x));
     } else {
         for (ptrdiff_t row = 0; row < (ptrdiff_t)x.rows; row++)
-            add_to(&how, tile.totals + row * strides[1], strides[0],
+            add_to(&how, tile->totals + row * strides[1], strides[0],
                    dense(x.data + row * x.stride, 1, x.columns, x.size));
     }
 }
