@@ -107,6 +107,8 @@ def test_the_direct_path_gives_what_the_general_one_does(op, shape):
 
 
 def test_a_gradient_that_its_operand_cannot_hold_overflows():
+    rows = np.full((2, 70_000), 3e38, "f")
+    assert flags_of(gradients.vjp, uf.add, rows, rows, rows[0]) == {"overflow"}
     x = np.ones(3, "f")
     for op in (uf.multiply, uf.maximum):
         for other in (x / 2, x[0] / 2):

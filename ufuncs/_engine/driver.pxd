@@ -30,6 +30,7 @@ cdef extern from "driver/driver.h" nogil:
     ctypedef struct uf_tier:
         const char *name
         const uf_halves *halves
+        const uf_kernel *copies[9]
         const uf_kernel *largest_index
 
     ctypedef struct uf_loop:

@@ -171,5 +171,5 @@ cdef class FusedReduction:
         if cnp.PyTypeNum_ISFLOAT(dtype.type_num) and cnp.PyArray_TYPE(total) != dtype.type_num:
             if total.ndim == 0 and store_float(sums[0], dtype.type_num, &narrow):
                 return new_scalar(<char *>&narrow, dtype.type_num)
-            total = cnp.PyArray_Cast(total, dtype.type_num)
+            total = as_dtype(total, dtype.type_num)
         return as_scalar(total if shape is None else cnp.PyArray_Reshape(total, shape))

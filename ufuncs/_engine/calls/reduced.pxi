@@ -1,5 +1,9 @@
 # A whole call on plain arrays whose outputs are reduced as they are computed.
 
+cdef enum:
+    MANY_TOTALS = 1 << 16
+
+
 cdef object run_reduced(
     const char *name, c.uf_loop *loop, const char *types, PyObject **inputs, tuple shapes, reducer
 ):
@@ -43,7 +47,7 @@ cdef object run_reduced(
     report(name, status)
     if sums or not loop.halves >> count:
         return results
-    return tuple([cnp.PyArray_Cast(x, types[k]) for k, x in enumerate(results, count)])
+    return tuple([as_dtype(x, types[k]) for k, x in enumerate(results, count)])
 
 
 cdef int choose_reducer(c.uf_reducer *chosen, reducer, bint sums, int terms) except -1:
@@ -77,6 +81,27 @@ cdef object allocate_totals(c.uf_layout *layout, tuple shape, int type_num):
         if lengths[axis] != 1 and <size_t>lengths[axis] != layout.shape[ndim - 1 - axis]:
             return None
     return cnp.PyArray_SimpleNew(ndim, lengths, type_num)
+
+
+cdef object as_dtype(cnp.ndarray totals, int type_num):
+    """The array itself if it has that dtype. Many float64 become float32 on all threads."""
+    if cnp.PyArray_TYPE(totals) == type_num:
+        return totals
+    if (
+        cnp.PyArray_TYPE(totals) != cnp.NPY_DOUBLE or type_num != cnp.NPY_FLOAT
+        or cnp.PyArray_SIZE(totals) < MANY_TOTALS
+    ):
+        return cnp.PyArray_Cast(totals, type_num)
+    cdef c.uf_loop copy
+    cdef c.uf_casting casting
+    memset(&copy, 0, sizeof(copy))
+    copy.inputs, copy.size[0], copy.size[1] = 1, sizeof(double), sizeof(double)
+    c.uf_use_kernel(&copy, c.uf_cpu.copies[sizeof(double)], 1)
+    c.uf_start_casting(&casting, &copy)
+    c.uf_cast_operand(&casting, 1, cast_between(cnp.NPY_DOUBLE, cnp.NPY_FLOAT), sizeof(float))
+    cdef char[2] types = [cnp.NPY_DOUBLE, cnp.NPY_FLOAT]
+    cdef PyObject *given = <PyObject *>totals
+    return run_directly("cast", &casting.loop, types, &given, NULL, NULL)
 
 
 def call_reduced(ufunc, tuple operands, tuple shapes, reducer):

@@ -122,9 +122,7 @@ cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int co
 cdef tuple in_dtype(tuple arrays, int dtype):
     if arrays is None:
         return arrays
-    return tuple([
-        x if cnp.PyArray_TYPE(x) == dtype else cnp.PyArray_Cast(x, dtype) for x in arrays
-    ])
+    return tuple([as_dtype(x, dtype) for x in arrays])
 
 
 cdef void widen_summed_terms(Gradients *gradients, tuple shapes) noexcept:

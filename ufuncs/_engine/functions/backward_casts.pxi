@@ -42,10 +42,7 @@ cdef run_with_casts(
     )
     if found is None:
         return None
-    return tuple([
-        x if cnp.PyArray_TYPE(x) == to.num else cnp.PyArray_Cast(x, to.num)
-        for x, to in zip(found, own)
-    ])
+    return tuple([as_dtype(x, to.num) for x, to in zip(found, own)])
 
 
 cdef bint fits_float32(const double *values, size_t count) except -1:
