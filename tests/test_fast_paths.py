@@ -136,6 +136,7 @@ def test_every_loop(op):
         "fused with a number": lambda: FUSED(X32, 2.0),
         "fused with out": lambda: FUSED(X, X, out=OUT),
         "fused with two results": lambda: FUSED_PAIR(X, X),
+        "fused with two outs": lambda: FUSED_PAIR(X, X, out=(OUT, np.empty(X.shape, bool))),
         "clip": lambda: uf.clip(X, 0, 1),
         "clip on one side": lambda: uf.clip(WHOLE, None, 3),
         "clip with out": lambda: uf.clip(X, ROW, 1.0, out=OUT),

@@ -10,7 +10,7 @@ enum {
     UNBUFFERED_TILE = 8192, // elements
     MANY_ELEMENTS = 8 * UNBUFFERED_TILE,
     COLUMN_ROW_BYTES = 448, // a row of this length is worth a call of its own beside a column
-    ROWS_IN_PLACE = 4096,   // elements of a tile that `compute_rows` takes
+    FEWEST_TILES = 16, // of a layout whose rows go to `compute_rows`, so that threads share evenly
     CONTIGUOUS_BLOCK = 256, // elements; threads part at multiples of it
     STREAMING_BYTES = 24
         << 20, // an output this large will have left the caches before its next use
@@ -251,8 +251,12 @@ static __attribute__((noinline)) uf_status walk_tiles(const uf_loop *loop, uf_la
         tiling.in_place |= layout->operand[k].data == layout->operand[loop->inputs].data;
     const bool as_they_lie = takes_rows_in_place(loop, layout);
     if (as_they_lie) {
+        size_t tile = 1; // too few elements for two rows that are cut into columns
+        for (int axis = 0; axis < layout->ndim; axis++)
+            tile *= layout->shape[axis];
+        tile = MAX(UNBUFFERED_TILE / 2, MIN(tile / FEWEST_TILES, 2 * UNBUFFERED_TILE - 1));
         tiling.columns = MIN(layout->shape[0], UNBUFFERED_TILE);
-        tiling.rows = MIN(layout->shape[1], MAX(ROWS_IN_PLACE / tiling.columns, 1));
+        tiling.rows = MIN(layout->shape[1], MAX(tile / tiling.columns, 1));
     } else {
         shape_tiles(loop, layout, &tiling);
     }

@@ -7,7 +7,7 @@
 #define LANES_OF(type) type __attribute__((vector_size(LANES * sizeof(type))))
 #define CONVERTED(x, type) __builtin_convertvector(x, LANES_OF(type))
 
-#define CAST_FUNCTION(name, type, value)                                                             \
+#define CAST_FUNCTION(name, type, value)                                                           \
     INLINE void name##_vector(char *to, vec x, size_t count) {                                     \
         const LANES_OF(type) result = value;                                                       \
         memcpy(to, &result, count * sizeof(type));                                                 \
@@ -20,7 +20,7 @@
     }
 
 #define TO_INTEGER(name, type, value)                                                              \
-    CAST_FUNCTION(name, type, value)                                                                 \
+    CAST_FUNCTION(name, type, value)                                                               \
     const uf_cast UF_SYMBOL(name) = name
 
 // Out of range, NumPy gives what C's cast does on the platform. On x86 that is a conversion to a
@@ -51,20 +51,20 @@ TO_INTEGER(round_to_u64, uint64_t, UNSIGNED(x, 64));
 // Rounded to odd: a float32 that rounds to the same float16 as x itself.
 #define DROPPED (((uint64_t)1 << 29) - 1)
 CAST_FUNCTION(to_odd, float,
-            CONVERTED((vec)(((bits)x | (((bits)x & DROPPED) + DROPPED)) & ~DROPPED), float))
+              CONVERTED((vec)(((bits)x | (((bits)x & DROPPED) + DROPPED)) & ~DROPPED), float))
 #endif
 
-    static void round_to_f16(char *to, const char *from, size_t count) {
-        enum { PIECE = 256 };
-        uint16_t stored[PIECE];
+static void round_to_f16(char *to, const char *from, size_t count) {
+    enum { PIECE = 256 };
+    uint16_t stored[PIECE];
 #if UF_FLOAT64
-        to_odd(to, from, count);
-        from = to;
+    to_odd(to, from, count);
+    from = to;
 #endif
-        for (size_t i = 0; i < count; i += PIECE) {
-            uf_cpu.halves->narrow((char *)stored, from + i * sizeof(float), MIN(count - i, PIECE));
-            uf_cpu.halves->widen(to + i * sizeof(float), (char *)stored, MIN(count - i, PIECE));
-        }
+    for (size_t i = 0; i < count; i += PIECE) {
+        uf_cpu.halves->narrow((char *)stored, from + i * sizeof(float), MIN(count - i, PIECE));
+        uf_cpu.halves->widen(to + i * sizeof(float), (char *)stored, MIN(count - i, PIECE));
     }
+}
 
 const uf_cast UF_SYMBOL(round_to_f16) = round_to_f16;

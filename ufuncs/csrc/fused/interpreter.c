@@ -128,7 +128,7 @@ INLINE void bind(frame *f) {
     const uf_plan *plan = f->plan;
     uf_slot *slots = f->slots, *next = slots + program->inputs + program->outputs;
     EACH_BIT(k, f->scalars)
-    uf_copy_item((char *)&slots[k], f->data[k], program->operand_size[k]);
+        uf_copy_item((char *)&slots[k], f->data[k], program->operand_size[k]);
     for (uint32_t k = 0; k < program->parameters; k++)
         next++->value = f->parameters[k];
     for (uint32_t k = 0; k < program->constants; k++)
@@ -183,14 +183,14 @@ INLINE void prefetch(const char *block, size_t bytes) {
 
 INLINE void point_at(frame *f, uint64_t operands, size_t row, size_t first) {
     EACH_BIT(k, operands)
-    f->slots[k].at = element(f, k, row, first);
+        f->slots[k].at = element(f, k, row, first);
 }
 
 // The operands in `direct` are used where they lie; the others have their places already.
 INLINE void run_block(frame *f, uint64_t direct, size_t row, size_t first, size_t count) {
     point_at(f, direct, row, first);
     EACH_BIT(k, f->far ? direct : 0)
-    prefetch(f->slots[k].at, count * f->program->operand_size[k]);
+        prefetch(f->slots[k].at, count * f->program->operand_size[k]);
     run_instructions(f, count);
 }
 
@@ -224,7 +224,7 @@ INLINE void vote(const frame *f, int k, size_t row, ballot *b) {
 static size_t common_lead(const frame *f, size_t row) {
     ballot b = {0, 0};
     EACH_BIT(k, f->arrays | f->program->written)
-    vote(f, k, row, &b);
+        vote(f, k, row, &b);
     for (uint32_t i = f->plan->first_moving; i < f->plan->end_moving; i++)
         vote(f, f->plan->copy[i].slot, row, &b);
     return b.lead;
@@ -283,7 +283,7 @@ static size_t run_buffered(frame *f, size_t row, size_t first) {
         f->stream && first == 0 ? lead_of(f, f->program->inputs, row, UF_CACHE_LINE) : 0;
     const size_t left = lead ? lead : f->count - first;
     EACH_BIT(k, f->program->written)
-    f->slots[k].at = memory_at(f, plan->spare[k]);
+        f->slots[k].at = memory_at(f, plan->spare[k]);
     if (left >= plan->granule) {
         const size_t now = block_of(plan, left, plan->block);
         run_block(f, f->arrays, row, first, now);
@@ -411,7 +411,7 @@ static uf_status compute_rows(const uf_loop *loop, char *const data[], const ptr
     f.in_place = false;
     EACH_BIT(out, program->written) {
         EACH_BIT(k, f.arrays)
-        f.in_place |= data[k] == data[out];
+            f.in_place |= data[k] == data[out];
     }
     f.stream = stream && !f.in_place;
 

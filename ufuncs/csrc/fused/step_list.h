@@ -15,6 +15,7 @@
     TWO(__VA_ARGS__, subtract, R, M, _) TWO(__VA_ARGS__, subtract, R, S, _)                        \
     TWO(__VA_ARGS__, subtract, M, R, _) TWO(__VA_ARGS__, subtract, S, R, _)                        \
     TWO(__VA_ARGS__, multiply, R, M, _) TWO(__VA_ARGS__, multiply, R, S, _)
+#define THEN_DIVIDE(...) TWO(__VA_ARGS__, divide, R, M, _) TWO(__VA_ARGS__, divide, R, S, _)
 #define THEN_SIZE(...) TWO(__VA_ARGS__, square, R, _, _) TWO(__VA_ARGS__, absolute, R, _, _)
 
 // Arithmetic on the side, which spares storing the held value meanwhile.
@@ -85,6 +86,7 @@ THEN_ARITHMETIC(add, H, S, _) THEN_ARITHMETIC(subtract, S, H, _)
 THEN_ARITHMETIC(subtract, H, M, _) THEN_SIZE(subtract, H, M, _)
 THEN_ARITHMETIC(subtract, H, S, _) THEN_SIZE(subtract, H, S, _)
 THEN_ARITHMETIC(multiply, H, M, _) THEN_ARITHMETIC(square, H, _, _)
+THEN_DIVIDE(subtract, H, M, _) THEN_DIVIDE(subtract, H, S, _) THEN_DIVIDE(multiply, H, S, _)
 INTO_HELD(add, M, M, _) INTO_HELD(add, M, S, _)
 INTO_HELD(subtract, M, S, _) INTO_HELD(subtract, S, M, _)
 INTO_HELD(multiply, M, M, _) INTO_HELD(square, M, _, _)
