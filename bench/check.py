@@ -43,7 +43,7 @@ def in_floats_of(dtypes: list[np.dtype[Any]], results: tuple[Any, ...]) -> tuple
     """A peer's float32 total may come as a Python float, and is judged as a float32."""
     own = dict(enumerate(dtypes))
     return tuple(
-        x.astype(own[k]) if x.ndim == 0 and k in own and x.dtype.kind == own[k].kind == "f" else x
+        x.astype(own[k]) if x.size == 1 and k in own and x.dtype.kind == own[k].kind == "f" else x
         for k, x in enumerate(results)
     )
 

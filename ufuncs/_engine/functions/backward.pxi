@@ -10,8 +10,8 @@ def direct_vjp(dict gradients_of, dict rules):
                 result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
             elif not keywords and type(g) is float and isinstance(op, FusedReduction):
                 result = vjp_of_total(op, g, operands, wrt)
-            if result is None and wrt is None and callable(op) and op in rules:
-                wanted = tuple(range(len(operands)))
+            if result is None and callable(op) and op in rules and is_plain_choice(wrt, operands):
+                wanted = tuple(range(len(operands))) if wrt is None else wrt
                 return rules[op](g, wanted, *operands, **keywords)[:len(operands)]
             return general(op, g, *operands, wrt=wrt, **keywords) if result is None else result
         return vjp
@@ -198,6 +198,18 @@ cdef inline tuple per_operand(results, uint64_t wanted, int count):
         return computed
     remaining = iter(computed)
     return tuple([next(remaining) if wanted >> k & 1 else None for k in range(count)])
+
+
+cdef inline bint is_plain_choice(wrt, tuple operands) except -1:
+    """Whether `wrt` is absent, or has only positions, and of no Python int."""
+    if wrt is None:
+        return True
+    if len(operands) >= c.UF_MAX_OPERANDS or wanted_positions(wrt, len(operands)) == 0:
+        return False
+    for position in <tuple>wrt:
+        if type(operands[position]) is int:
+            return False
+    return True
 
 
 cdef inline uint64_t wanted_positions(wrt, int count) except? 0:
