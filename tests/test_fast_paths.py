@@ -246,6 +246,14 @@ def test_vjp_of_a_fused_ufunc_only_looks_up_its_gradient():
     assert (python_functions_in(call) <= {"derivative"}) == direct_path_is_on()
 
 
+def test_a_fused_reduction_and_its_gradients_leave_python_out():
+    def call():
+        return FUSED.mean(X, 2.0), vjp(FUSED.mean, 1.0, X, 2.0)
+
+    call()
+    assert (python_functions_in(call) <= {"derivative"}) == direct_path_is_on()
+
+
 LARGE_CALLS = [
     "uf.exp(x)",
     "uf.add(x, x)",

@@ -11,6 +11,16 @@ cdef enum:
 cdef double WORTH_RELEASING = 1000
 
 
+# A layout's shape alone, which takes a fraction of its room on a thread's small stack.
+cdef struct Extent:
+    int ndim
+    size_t shape[c.UF_MAX_DIMS]
+
+ctypedef fused Shaped:
+    Extent
+    c.uf_layout
+
+
 cdef struct Options:
     PyObject *out
     PyObject *mask
@@ -172,7 +182,7 @@ cdef inline int report(const char *name, c.uf_status status) except -1:
     return 0
 
 
-cdef inline bint broadcast(c.uf_layout *layout, cnp.ndarray array) noexcept:
+cdef inline bint broadcast(Shaped *layout, cnp.ndarray array) noexcept:
     """Widens the layout's shape, which has the last axis first, to take in a non-empty array."""
     cdef int axis, ndim = cnp.PyArray_NDIM(array)
     cdef size_t length
@@ -195,7 +205,7 @@ cdef inline bint spans(c.uf_layout *layout, cnp.ndarray out) noexcept:
     return broadcast(layout, out) and has_shape_of(layout, out)
 
 
-cdef inline bint has_shape_of(c.uf_layout *layout, cnp.ndarray array) noexcept:
+cdef inline bint has_shape_of(Shaped *layout, cnp.ndarray array) noexcept:
     cdef int axis, ndim = cnp.PyArray_NDIM(array)
     if layout.ndim != ndim:
         return False

@@ -29,6 +29,9 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
     others = [*(out if type(out) is tuple else (out,)), settings.get("where")]
     if given < variants.inputs or any([overrides_ufuncs(x) for x in arguments + others]):
         return numpy_call(ufunc, args, nargsf, keywords)
+    if given == variants.inputs and any([type(x) in (list, tuple) for x in arguments]):
+        arguments = [np.asarray(x) if type(x) in (list, tuple) else x for x in arguments]
+        return (<object>ufunc)(*arguments, **settings)
     return (<object>variants).call(arguments, settings)
 
 
@@ -40,10 +43,12 @@ cdef object run_fused(
     Variants variants, PyObject **operands, Options *options, tuple shapes, reducer
 ):
     """As `run_reduced` with `shapes`, and otherwise as `run_directly`."""
-    cdef tuple found = variants.find(operands)
-    if found is None:
+    cdef PyObject *found = NULL
+    cdef Variant variant = variants.find(operands, &found)
+    if variant is None:
         return None
-    cdef Variant variant = <Variant>found[0]
+    cdef bytes parameters = <bytes>found
+    Py_DECREF(parameters)
     cdef PyObject *inputs[c.UF_MAX_OPERANDS]
     cdef int k
     for k in range(variants.inputs):  # the parameters stand for the Python numbers
@@ -54,17 +59,17 @@ cdef object run_fused(
     if variant.hoister is not None and (options == NULL or options.mask == NULL):
         stages = stages_for(variant, inputs, variants.inputs)
     if not stages:
-        return run_routine(name, variant.routine, <bytes>found[1], inputs, options, shapes, reducer)
+        return run_routine(name, variant.routine, parameters, inputs, options, shapes, reducer)
 
     values = [<object>inputs[k] for k in range(variants.inputs)]
     for routine, reads in stages[:len(stages) - 1]:
         for k, position in enumerate(reads):
             inputs[k] = <PyObject *>values[position]
-        results = run_routine(name, routine, <bytes>found[1], inputs, NULL, None, None)
+        results = run_routine(name, routine, parameters, inputs, NULL, None, None)
         values += results if type(results) is tuple else (results,)
     routine = stages[len(stages) - 1][0]
     return run_routine(
-        name, routine, <bytes>found[1], PySequence_Fast_ITEMS(values), options, shapes, reducer
+        name, routine, parameters, PySequence_Fast_ITEMS(values), options, shapes, reducer
     )
 
 
@@ -118,13 +123,16 @@ cdef class FusedReduction:
     def __init__(self, Variants variants not None, reducer, bint averages):
         self.variants, self.reducer, self.averages = variants, reducer, averages
 
+    cdef bint adds(self) noexcept:
+        return self.reducer is ADD
+
     def __call__(self, *operands, axis=None, keepdims=False):
         result = self.directly(operands, axis, keepdims)
         return self.in_general(operands, axis, keepdims) if result is None else result
 
     cpdef directly(self, tuple operands, axis, bint keepdims):
         cdef PyObject **inputs = PySequence_Fast_ITEMS(operands)
-        cdef c.uf_layout layout
+        cdef Extent layout
         cdef int k, count = self.variants.inputs
         if len(operands) != count:
             return None
@@ -138,8 +146,8 @@ cdef class FusedReduction:
             if k < 0 or reduced >> k & 1:
                 return None
             reduced |= <uint64_t>1 << k
-        cdef tuple found = self.variants.find(inputs)
-        if found is None:
+        cdef Variant variant = self.variants.find(inputs, NULL)
+        if variant is None:
             return None
 
         cdef double terms = 1
@@ -151,7 +159,7 @@ cdef class FusedReduction:
                 terms *= length
             else:
                 left.append(length)
-        dtypes = (<Variant>found[0]).dtypes[count:]
+        dtypes = variant.dtypes[count:]
         shape = tuple(kept if keepdims or left else left)
         totals = run_fused(self.variants, inputs, NULL, (shape,) * len(dtypes), self.reducer)
         if totals is None:

@@ -40,6 +40,7 @@ cdef class Variant:
     """A routine, with what Python computes for its parameters (see `_fusion/numbers.py`)."""
 
     cdef Routine routine
+    cdef bytes kinds  # of its operands
     cdef tuple prelude, feeds
     cdef object hoister
     cdef dict stages  # by the operands' shapes
@@ -127,14 +128,15 @@ cdef class Variants:
     """A subclass gives `specialise(operands)` and `call(arguments, keywords)`."""
 
     cdef dict known  # by the operands' kinds, the variants that differ in what they expect
+    cdef PyObject *latest  # one of those, which are all kept
     cdef bytes title
     cdef int inputs
 
     def __init__(self, str name, int inputs):
-        self.known, self.title, self.inputs = {}, name.encode(), inputs
+        self.known, self.latest, self.title, self.inputs = {}, NULL, name.encode(), inputs
 
-    cdef tuple find(self, PyObject **operands):
-        """The variant and its parameters; None unless all are plain arrays or numbers."""
+    cdef Variant find(self, PyObject **operands, PyObject **parameters):
+        """None unless all are plain arrays or numbers. `parameters` gets a new reference."""
         cdef signed char[c.UF_MAX_OPERANDS] kinds
         cdef int k, given
         for k in range(self.inputs):
@@ -144,23 +146,42 @@ cdef class Variants:
             kinds[k] = 2 * given
             if npy.PyArray_CheckExact(operands[k]):  # an update in place tells it from a scalar
                 kinds[k] += cnp.PyArray_NDIM(<cnp.ndarray>operands[k]) > 0
-        key = PyBytes_FromStringAndSize(<char *>kinds, self.inputs)
-        cdef tuple candidates = self.known.get(key, ())
+        cdef PyObject *latest = self.latest
+        cdef Variant variant = None if latest == NULL else <Variant>latest
+        cdef bytes found = None
+        if variant is not None and memcmp(<char *>variant.kinds, kinds, self.inputs) == 0:
+            found = variant.parameters_for(operands)
+        if found is None:
+            variant, found = self.search(operands, (<char *>kinds)[:self.inputs])
+            self.latest = <PyObject *>variant
+        if parameters != NULL:
+            Py_INCREF(found)
+            parameters[0] = <PyObject *>found
+        return variant
+
+    cdef tuple search(self, PyObject **operands, bytes kinds):
+        cdef list candidates = self.known.setdefault(kinds, [])
+        cdef Variant variant
         for variant in candidates:
-            parameters = (<Variant>variant).parameters_for(operands)
+            parameters = variant.parameters_for(operands)
             if parameters is not None:
                 return variant, parameters
-        variant = self.specialise([<object>operands[k] for k in range(self.inputs)])
-        self.known[key] = (*candidates, <Variant?>variant)
-        parameters = (<Variant>variant).parameters_for(operands)
+        variant = <Variant?>self.specialise([<object>operands[k] for k in range(self.inputs)])
+        variant.kinds = kinds
+        candidates.append(variant)
+        parameters = variant.parameters_for(operands)
         if parameters is None:
             raise RuntimeError("a fused function's Python numbers gave two different results")
         return variant, parameters
 
     def select(self, tuple operands):
-        found = self.find(items_of(operands, self.inputs))
-        if found is None:
+        """The variant and its parameters."""
+        cdef PyObject *parameters = NULL
+        variant = self.find(items_of(operands, self.inputs), &parameters)
+        if variant is None:
             raise TypeError("only plain arrays and numbers select a variant")
+        found = variant, <object>parameters
+        Py_DECREF(<object>parameters)
         return found
 
     def reduced(self, tuple operands, tuple shapes):

@@ -6,7 +6,10 @@ def direct_vjp(dict gradients_of, dict rules):
         @wraps(general)
         def vjp(op, g, *operands, wrt=None, **keywords):
             result = None
-            if not keywords and (type(op) is type(any_ufunc) or callable(op) and op in rules):
+            if not keywords and (
+                type(op) is type(any_ufunc) or isinstance(op, FusedReduction)
+                or callable(op) and op in rules
+            ):
                 result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
             elif not keywords and type(g) is float and isinstance(op, FusedReduction):
                 result = vjp_of_total(op, g, operands, wrt)
@@ -39,7 +42,14 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
     if not direct_path_on or count >= c.UF_MAX_OPERANDS // 2:
         return None
     fusion = None
-    if ufuncs is None:
+    cdef bint is_total = isinstance(op, FusedReduction)
+    if is_total:  # a sum of all passes its g on to each element
+        fusion = op.fusion
+        if not (<FusedReduction>op).adds() or not isinstance(g, float):
+            return None
+        if count != (<Variants>fusion.variants).inputs:
+            return None
+    elif ufuncs is None:
         fusion = op.__dict__.get("_fusion") if type(op) is type(any_ufunc) else None
         if fusion is None or count != (<npy.PyUFuncObject *><PyObject *>op).nin:
             return None
@@ -49,7 +59,7 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
         return None  # a function makes an array of its first operand
     cdef uint64_t wanted = wanted_positions(wrt, count)
     cdef PyObject *inputs[c.UF_MAX_OPERANDS]
-    cdef c.uf_layout whole
+    cdef Extent whole
     inputs[0], whole.ndim = <PyObject *>g, 0
     for k in range(count):
         inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
@@ -65,6 +75,9 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
             wanted &= ~(<uint64_t>1 << k)
     if wanted == 0 or npy.PyArray_CheckExact(inputs[0]) and not fits_within(g, &whole):
         return None
+    if is_total and (<FusedReduction>op).averages:
+        g = <double>g / size_of(&whole)
+        inputs[0] = <PyObject *>g
     shapes = shapes_of_sums(&whole, wanted, inputs + 1, count)
     if fusion is None:
         results = run_kernels(ufuncs, wanted, inputs, count, shapes)
@@ -73,8 +86,16 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
     return None if results is None else per_operand(results, wanted, count)
 
 
+cdef inline double size_of(Extent *whole) noexcept:
+    cdef double size = 1
+    cdef int axis
+    for axis in range(whole.ndim):
+        size *= whole.shape[axis]
+    return size
+
+
 cdef inline tuple shapes_of_sums(
-    c.uf_layout *whole, uint64_t wanted, PyObject **operands, int count
+    Extent *whole, uint64_t wanted, PyObject **operands, int count
 ):
     """The wanted gradients as `run_reduced` takes them, or None if `run_directly` will do."""
     cdef int k
@@ -177,10 +198,10 @@ cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count, t
             return None
     ufunc = fusion.derivative("gradient" if shapes is None else "terms", wanted)
     cdef Variants variants = <Variants>dispatcher_of(<PyObject *>ufunc).variants
-    cdef tuple forward = (<Variants>fusion.variants).find(inputs + 1)
+    cdef Variant forward = (<Variants>fusion.variants).find(inputs + 1, NULL)
     if forward is None:
         return None
-    cdef int dtype = (<cnp.dtype>(<Variant>forward[0]).dtypes[count]).type_num
+    cdef int dtype = (<cnp.dtype>forward.dtypes[count]).type_num
     for k in range(count):
         if wanted >> k & 1 and type_of(inputs[k + 1]) not in (dtype, PYTHON_FLOAT):
             return None
@@ -225,7 +246,7 @@ cdef inline uint64_t wanted_positions(wrt, int count) except? 0:
     return wanted
 
 
-cdef inline bint fits_within(cnp.ndarray array, c.uf_layout *whole) noexcept:
+cdef inline bint fits_within(cnp.ndarray array, Extent *whole) noexcept:
     """Whether the array broadcasts to the layout's shape."""
     cdef int axis, ndim = cnp.PyArray_NDIM(array)
     if ndim > whole.ndim:
@@ -236,7 +257,7 @@ cdef inline bint fits_within(cnp.ndarray array, c.uf_layout *whole) noexcept:
     return True
 
 
-cdef inline bint has_whole_shape(PyObject *operand, c.uf_layout *whole) noexcept:
+cdef inline bint has_whole_shape(PyObject *operand, Extent *whole) noexcept:
     if not npy.PyArray_CheckExact(operand):
         return whole.ndim == 0
     return has_shape_of(whole, <cnp.ndarray>operand)

@@ -169,24 +169,32 @@ static uf_status run_plan(uf_totals_plan *plan) {
     return status;
 }
 
-uf_status uf_call_reduced(const uf_loop *loop, uf_layout *layout, const uf_reducer reducers[],
-                          bool sums) {
-    uf_totals_plan plan;
-    uf_plan_totals(&plan, loop, layout, reducers);
-    plan.sums = sums;
-    uf_total *const end = plan.total + plan.count;
+static uf_status run_with_copies(uf_totals_plan *plan) {
+    uf_total *const end = plan->total + plan->count;
     uf_status status = 0;
-    for (uf_total *total = plan.total; total < end; total++) {
+    for (uf_total *total = plan->total; total < end; total++) {
         if (count_copies(total) > 1 &&
             !(total->copies = malloc(count_copies(total) * total->bytes)))
             status = UF_NO_MEMORY;
     }
-    status = status ? status : run_plan(&plan);
-    for (uf_total *total = plan.total; total < end; total++) {
+    status = status ? status : run_plan(plan);
+    for (uf_total *total = plan->total; total < end; total++) {
         if (count_copies(total) > 1) {
-            status |= status & UF_NO_MEMORY ? 0 : join_copies(&plan, total);
+            status |= status & UF_NO_MEMORY ? 0 : join_copies(plan, total);
             free(total->copies);
         }
     }
+    return status;
+}
+
+uf_status uf_call_reduced(const uf_loop *loop, uf_layout *layout, const uf_reducer reducers[],
+                          bool sums) {
+    uf_totals_plan *plan = malloc(sizeof *plan); // a Python thread's stack may be too small for it
+    if (!plan)
+        return UF_NO_MEMORY;
+    uf_plan_totals(plan, loop, layout, reducers);
+    plan->sums = sums;
+    const uf_status status = run_with_copies(plan);
+    free(plan);
     return status;
 }
