@@ -1,7 +1,9 @@
 """Each step has NumPy's dtype, Python numbers stay Python's, and all else is refused."""
 
+import copy
 import warnings
 
+import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,6 +24,19 @@ def accumulate(s, x):
     total += x
     total *= 2
     return total * before
+
+
+def of_a_copy(x):
+    kept = x * 2
+    for changed in (copy.copy(kept), copy.deepcopy(kept), np.copy(kept), kept.copy()):
+        changed += 1
+    return kept
+
+
+def of_a_choice(x, y):
+    total = other_name = np.where(x > 0, x, 0)  # an array, even of scalars
+    total += y
+    return other_name
 
 
 @pytest.mark.parametrize(
@@ -46,6 +61,10 @@ def accumulate(s, x):
         (lambda x, n: x * 10**n, (BYTES[:2], -2), [0.0, 1.0]),
         (lambda x: x**0.5, (np.array([-0.0]),), [-0.0]),
         (lambda x: special.erf(x), (np.float16([0, 9]),), special.erf(np.float16([0, 9]))),
+        (lambda x, p: x**p, (np.array([-0.0]), 0.5), [-0.0]),
+        (lambda x, p: x**p, (X > 1, 2), np.int8([0, 1, 1])),
+        (of_a_copy, (X,), 2 * X),
+        (of_a_choice, (np.float32(2), np.float64(0.5)), np.float32(2.5)),
         (accumulate, (2.0, X), (4 + X) * 8),
         (accumulate, (X32, X), np.float32(36 * X**2)),
     ],
@@ -141,8 +160,8 @@ def test_dtype_is_given_to_the_operands():
     assert less.dtype == bool
     assert_same(fused(X, X32, signature="ff->f?")[0], 2 * X32)
     assert fused.resolve_dtypes((X32.dtype, float, None, None))[2:] == (X32.dtype, bool)
-    with pytest.raises(TypeError, match="cast its result"):
-        uf.fuse(lambda x: x.astype(float))(X, dtype="f")
+    assert_same(uf.fuse(lambda x: x / np.sqrt(4))(X, dtype="f"), X32 / 2)
+    assert_same(uf.fuse(lambda x: np.where(x > 1, 1, 0))(X, dtype=float), [0.0, 1, 1])
     with pytest.raises(TypeError, match="same_kind"):
         fused(X, 1.0, out=(BYTES.copy(), None))
 
@@ -193,3 +212,33 @@ def test_missing_values_are_the_functions(function):
             pd.Series(a.tolist(), dtype=dtype) for a, dtype in zip((x, y + 2), dtypes, strict=True)
         ]
         pd.testing.assert_series_equal(uf.fuse(function)(*series), function(*series))
+
+
+def halved(x):
+    result = x * 1
+    result /= 2
+    return result
+
+
+@pytest.mark.parametrize("function", [halved, lambda x: 7 // x + 7 % x, lambda x: np.sqrt(x - 1)])
+def test_pandas_own_operators_count(function):
+    columns = {dtype: pd.Series([0, 3], dtype=dtype) for dtype in ("int8", "float32", "Int64")}
+    for x in (*columns.values(), pd.DataFrame(columns), pd.DataFrame(columns).iloc[:, :2]):
+        want = x.apply(function) if x.ndim == 2 else function(x)
+        assert uf.fuse(function)(x).equals(want)
+
+
+def test_an_update_in_place_means_what_the_library_makes_of_it():
+    lazy = da.from_array(np.array([1, 3]))
+    assert_same(uf.fuse(halved)(lazy), [0.5, 1.5])
+    with pytest.raises(TypeError, match="update in place of int64"):
+        uf.fuse(halved)(np.ma.array([1, 3]))
+    with pytest.raises(TypeError, match="under another name"):
+        uf.fuse(accumulate)(lazy, lazy)
+
+
+def test_methods_go_to_a_librarys_own_protocol():
+    add = uf.fuse(lambda a, b: a + b)
+    assert add.accumulate(pd.Series([1, 2], dtype="Float32")).dtype == "Float32"
+    with pytest.raises(NotImplementedError):
+        add.outer(pd.Series(X), pd.Series(X))

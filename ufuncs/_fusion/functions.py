@@ -26,7 +26,7 @@ class Function(NamedTuple):
 
 
 def _astype(xp: Typed, width: str, x: Value) -> Strong:
-    return xp.like(_converted(xp, x, code_of(width)), [x])
+    return xp.like(_converted(xp, x, code_of(width)), [x])._replace(is_boxed=is_array(x))
 
 
 def _converted(xp: Typed, x: Value, dtype: str) -> int:
@@ -36,29 +36,36 @@ def _converted(xp: Typed, x: Value, dtype: str) -> int:
 
 def _full_like(xp: Typed, width: str | None, model: Value, fill: Value) -> Strong:
     dtype = xp.dtype(model) if width is None else code_of(width)
-    return xp.like(_converted(xp, fill, dtype), [model, fill])
+    return _as_array(xp.like(_converted(xp, fill, dtype), [model, fill]))
 
 
-def _update(xp: Typed, is_out: bool, target: Value, result: Value) -> Value:
+def _update(xp: Typed, spelling: str | None, target: Value, result: Value) -> Value:
     """An array keeps its dtype under `+=` or `out=`. A scalar just gives way to the result."""
-    if not (is_out or is_array(target)):
+    if spelling == BY_SYMBOL and not is_array(target):
         return result
-    source, dtype = np.dtype(xp.dtype(result)), np.dtype(xp.dtype(target))
+    dtype = xp.dtype(target)
+    _check_update(np.dtype(dtype), np.dtype(xp.dtype(result)))
+    return _as_array(xp.like(xp.node(result, dtype), [target, result]))
+
+
+def _check_update(dtype: np.dtype[Any], source: np.dtype[Any]) -> None:
     if not np.can_cast(source, dtype, "same_kind"):
         raise TypeError(
             f"cannot fuse an update in place of {dtype} values by {source}, which NumPy refuses "
             "too: write x = x + y"
         )
-    return xp.like(xp.node(result, dtype.char), [target, result])
 
 
-def _update_eagerly(is_out: bool, target: Any, result: Any) -> Any:
-    dtype = getattr(target, "dtype", None)
-    return (
-        result.astype(dtype)
-        if np.ndim(target) and isinstance(dtype, np.dtype) == isinstance(result.dtype, np.dtype)
-        else result
-    )
+def _update_eagerly(_: str | None, target: Any, result: Any) -> Any:
+    if not isinstance(target, np.ndarray):
+        return result
+    _check_update(target.dtype, result.dtype)
+    return result.astype(target.dtype)
+
+
+def _as_array(x: Strong) -> Strong:
+    """Some of NumPy's functions give an array without axes, where a ufunc gives a scalar."""
+    return x._replace(is_boxed=True)
 
 
 def _positive(xp: Typed, spelling: str | None, x: Value) -> Value:
@@ -113,7 +120,7 @@ def _select(xp: Typed, _: None, default: Value, *pairs: Value) -> Strong:
     result = xp.like(xp.node(default, dtype), [default])
     for condition, choice in zip(conditions[::-1], choices[::-1], strict=True):
         result = xp.in_loop("where", [condition, choice, result], BOOL + dtype * 2)
-    return result
+    return _as_array(result)
 
 
 def _select_eagerly(_: None, default: Any, *pairs: Any) -> Any:
@@ -188,8 +195,15 @@ def _astype_eagerly(width: str, x: Any) -> Any:
 
 
 FUNCTIONS: dict[str, Function] = {
+    # What a ufunc returns.
     "asarray": Function(
-        lambda xp, _, x: xp.strong(x), lambda _, x: x if hasattr(x, "dtype") else np.asarray(x)[()]
+        lambda xp, _, x: xp.strong(x)._replace(is_boxed=False),
+        lambda _, x: x if hasattr(x, "dtype") else np.asarray(x)[()],
+    ),
+    "same": Function(lambda xp, _, x: x, lambda _, x: x),
+    "choice": Function(
+        lambda xp, _, *operands: _as_array(xp.call("where", *operands)),
+        lambda _, *operands: UFUNCS["where"](*operands),
     ),
     "astype": Function(_astype, _astype_eagerly),
     "full_like": Function(
@@ -199,7 +213,7 @@ FUNCTIONS: dict[str, Function] = {
     # Another name for what was updated since: it follows an array, and keeps a scalar.
     "alias": Function(
         lambda xp, _, old, new: new if is_array(old) else old,
-        lambda _, old, new: new if np.ndim(old) else old,
+        lambda _, old, new: new if isinstance(old, np.ndarray) else old,
     ),
     "positive": Function(_positive, lambda spelling, x: +x if spelling else np.positive(x)),
     "fabs": Function(

@@ -10,7 +10,8 @@ import numpy as np
 
 from .. import _kernels
 from .._functions.operands import NUMBER_TYPES
-from .formula import MAX_ARGUMENTS, RECORDS, Definition, Derived, Formula, Recorder
+from .formula import BY_SYMBOL, MAX_ARGUMENTS, RECORDS, Definition, Derived, Formula, Recorder, Step
+from .methods import methods_of
 from .pickling import teach_picklers
 from .reductions import REDUCERS, Reduction
 from .replay import can_replay, replay
@@ -49,24 +50,14 @@ class Fusion:
     def make_ufunc(self) -> np.ufunc:
         variants = self.variants
         ufunc = _kernels.make_fused(variants, self.doc, self.definition.outputs)
-        attributes = vars(ufunc)
-        attributes.update(
-            {kind: Reduction(self, kind) for kind in REDUCERS},
+        vars(ufunc).update(
+            {kind: Reduction(self, kind) for kind in REDUCERS} | methods_of(self),
             _fusion=self,
             resolve_dtypes=variants.resolve_dtypes,
             __qualname__=self.name,
             __doc__=self.doc,
             __signature__=self._signature,
         )
-        # NumPy's own methods would look for loops, and the ufunc has variants instead.
-        if ufunc.nin <= 2 and ufunc.nout == 1:
-            attributes["at"] = variants.at
-        if ufunc.nin == 2:
-            attributes["outer"] = variants.outer
-        for method in (
-            ("reduce", "accumulate", "reduceat") if ufunc.nargs == ufunc.nin + 1 == 3 else ()
-        ):
-            attributes[method] = partial(variants.fold, method)
         return ufunc
 
     @cached_property
@@ -97,6 +88,31 @@ class Fusion:
         parts = (partial(_pick, k) for k in range(self.definition.outputs))
         return tuple(self.followed_by(part).make_ufunc() for part in parts)
 
+    @cached_property
+    def spellings(self) -> frozenset[tuple[str, bool]]:
+        """The names of its steps, each with whether Python's operator stood for it."""
+        steps = self.definition.steps if isinstance(self.definition, Formula) else ()
+        return frozenset((step.name, step.detail == BY_SYMBOL) for step in steps)
+
+    @cached_property
+    def rebinding(self) -> np.ufunc | None:
+        """The ufunc for arrays whose `x += y` has the dtype of `x + y`; None if it is this one."""
+        if ("update", True) not in self.spellings:
+            return None
+        if ("alias", False) in self.spellings:
+            raise TypeError(
+                f"{self.name} reads a value under another name after an update in place, which "
+                "each library treats in its own way: write x = x + y"
+            )
+        assert isinstance(self.definition, Formula)
+        steps = tuple(
+            Step("same", x.operands[1:]) if (x.name, x.detail) == ("update", BY_SYMBOL) else x
+            for x in self.definition.steps
+        )
+        return Fusion(
+            self.name, self.doc, self.arguments, self.definition._replace(steps=steps)
+        ).make_ufunc()
+
     def step_by_step(self, operands: Sequence[Any], dtype: Any = None) -> list[Any] | None:
         """The results as the operators give them one by one; None if there are no such steps."""
         if not can_replay(self.definition):
@@ -114,7 +130,10 @@ class Fusion:
     @cached_property
     def _gives_floats(self) -> bool:
         with suppress(TypeError):  # from a function that is meant for integers too
-            return self.variants.result_dtypes([np.zeros(0)] * len(self.arguments))[0].kind == "f"
+            return (
+                self.variants.result_dtypes([np.zeros(0, float)] * len(self.arguments))[0].kind
+                == "f"
+            )
         return True
 
     def check_differentiable(self) -> None:

@@ -53,13 +53,15 @@ class Strong(NamedTuple):
 
     node: int
     has_axes: bool
+    is_boxed: bool = False
+    """Whether it is an array even without axes."""
 
 
 Value = Strong | Weak
 
 
 def is_array(x: Value) -> bool:
-    return isinstance(x, Strong) and x.has_axes
+    return isinstance(x, Strong) and (x.has_axes or x.is_boxed)
 
 
 @cache
@@ -90,7 +92,8 @@ class Typed:
 
     def _argument(self, position: int, x: Any) -> Value:
         if type(x) not in _DEFAULTS:
-            return Strong(self.graph.input(position, code_of(x.dtype), x.ndim > 0), x.ndim > 0)
+            node = self.graph.input(position, code_of(x.dtype), x.ndim > 0)
+            return Strong(node, x.ndim > 0, isinstance(x, np.ndarray))
         self.graph.input(position, BOOL, False)  # the loop has an operand there, and ignores it
         return Weak(x, position)
 
@@ -121,7 +124,7 @@ class Typed:
         return graph.add(Node("fed", dtype, () if x.node is None else (x.node,), feed))
 
     def like(self, node: int, operands: Sequence[Value]) -> Strong:
-        return Strong(node, any(map(is_array, operands)))
+        return Strong(node, any(isinstance(x, Strong) and x.has_axes for x in operands))
 
     def common_dtype(self, operands: Sequence[Value], *more: Any) -> str:
         given = (self.dtype(x) if isinstance(x, Strong) else type(x.value)() for x in operands)
@@ -183,16 +186,18 @@ class Typed:
         base, exponent = operands[0], operands[-1]
         if (
             name == "power"
-            and isinstance(base, Strong)
-            and base.has_axes
+            and is_array(base)
             and isinstance(exponent, Weak)
-            and exponent.slot is None
+            and exponent.node is None
         ):
-            # An array's own short cuts, which differ from `power` for bools, -0.0 and -inf.
-            if type(exponent.value) is int and exponent.value == 2:
+            # An array's own short cuts, where they differ from `power`: for bools, -0.0 and -inf.
+            kinds, holds = (self.dtype(base), type(exponent.value)), self.prelude.holds
+            if kinds == (BOOL, int) and holds(operator.eq, exponent, Weak(2)):
                 return self.call("square", base)
-            if exponent.value == 0.5 and self.dtype(base) in FLOATS:
+            if kinds[0] in FLOATS and kinds[1] is float and holds(operator.eq, exponent, Weak(0.5)):
                 return self.call("sqrt", base)
+            if kinds[0] in INTEGERS and exponent == Weak(2) and kinds[1] is int:
+                return self.call("square", base)  # which is quicker
         return self.call(name, *operands)
 
     def _in_python(self, name: str, operands: Sequence[Weak]) -> Weak:

@@ -3,13 +3,14 @@
 What is missing from a result depends on each step's domain and on each library's own operators.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .._registry import UFUNCS
-from .formula import BY_SYMBOL, Definition, Derived, Formula, settings_of
+from .formula import BY_SYMBOL, RECORDS, Definition, Derived, Formula, settings_of
 from .functions import FUNCTIONS
 from .promotion import SYMBOLS
 
@@ -19,6 +20,12 @@ def can_replay(definition: Definition) -> bool:
     return isinstance(definition, Formula) and all(
         FUNCTIONS[step.name].eager for step in definition.steps if step.name in FUNCTIONS
     )
+
+
+def _function_of(name: str, detail: str | None) -> Any:
+    if detail is None or detail == BY_SYMBOL:
+        return (SYMBOLS if detail else UFUNCS)[name]
+    return getattr(sys.modules.get("scipy.special"), RECORDS[name].scipy, UFUNCS[name])
 
 
 def replay(
@@ -37,7 +44,7 @@ def replay(
             elif name in FUNCTIONS:
                 values.append(FUNCTIONS[name].eager(detail, *given))
             else:
-                values.append((SYMBOLS if detail == BY_SYMBOL else UFUNCS)[name](*given))
+                values.append(_function_of(name, detail)(*given))
         for x in reads:
             if last_use[x] == k and x not in formula.results:
                 values[x] = None

@@ -53,7 +53,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Spelt:
 
 
 def where(*arguments: Any) -> Spelt:
-    return Spelt(*calls.where(*arguments)[:2])
+    return Spelt("choice", calls.where(*arguments)[1])
 
 
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Spelt:
@@ -62,12 +62,14 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Spelt:
     )
 
 
-def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Spelt:
-    if dtype is not None and np.dtype(dtype).char not in CODES:
+def _width(dtype: Any) -> str:
+    if np.dtype(dtype).char not in CODES:
         raise TypeError("only real numbers of up to 64 bits can be used")
-    return Spelt(
-        "full_like", [a, fill_value], None if dtype is None else CODES[np.dtype(dtype).char]
-    )
+    return CODES[np.dtype(dtype).char]
+
+
+def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Spelt:
+    return Spelt("full_like", [a, fill_value], None if dtype is None else _width(dtype))
 
 
 def zeros_like(a: Any, dtype: Any = None) -> Spelt:
@@ -88,7 +90,12 @@ def polyval(p: Any, x: Any) -> Spelt:
     return Spelt("polyval", [x, *(p if type(p) in (list, tuple) else np.asarray(p))])
 
 
+def astype(x: Any, dtype: Any, /) -> Spelt:
+    return Spelt("astype", [x], _width(dtype))
+
+
 SPELLINGS: dict[Callable[..., Any], Callable[..., Spelt]] = {
+    np.astype: astype,
     np.clip: clip,
     **dict.fromkeys((np.round, np.around), round),
     np.where: where,
@@ -99,6 +106,7 @@ SPELLINGS: dict[Callable[..., Any], Callable[..., Spelt]] = {
     np.nan_to_num: nan_to_num,
     np.polyval: polyval,
     np.sinc: lambda x: Spelt("sinc", [x]),
+    np.copy: lambda a: Spelt("full_like", [a, a]),
     np.real: lambda val: Spelt(None, [val]),
     np.imag: lambda val: Spelt("imag", [val]),
     np.angle: lambda z, deg=False: Spelt("angle", [z], bool(deg)),

@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -31,6 +31,10 @@ _TYPE_QUESTION = (
 _HARMLESS_ASKERS = ("scipy._lib.", "scipy._external.", "scipy.special._support", "ufuncs.")
 
 
+def _way_out(function: str) -> str:
+    return _REDUCE if function in ("sum", "mean", "max", "min") else _OUTSIDE
+
+
 class _Trace(Recorder):
     """Keeps the first refusal, which counts even if the function catches it."""
 
@@ -39,6 +43,8 @@ class _Trace(Recorder):
         self.refusal: TypeError | None = None
         self.questions: set[tuple[CodeType, int]] = set()
         """The instructions that have asked for the class of a stand-in."""
+        self.shared: set[int] = set()
+        """The values that may be one array with another."""
         self._outer = dict(np.geterr())
 
     def note(self, what: str, way_out: str) -> TypeError:
@@ -96,7 +102,7 @@ class _Trace(Recorder):
 
 def trace(function: Callable[..., Any], arguments: Sequence[str]) -> Formula:
     steps = _Trace(len(arguments))
-    if _takes_a_type(function, arguments):
+    if _takes_a_type(function):
         steps.refuse(*_TYPE_QUESTION)
     with np.errstate(all="call", call=steps.report):
         returned = function(*(Traced(steps, k, name) for k, name in enumerate(arguments)))
@@ -119,14 +125,15 @@ def trace(function: Callable[..., Any], arguments: Sequence[str]) -> Formula:
     return formula
 
 
-def _takes_a_type(function: Callable[..., Any], arguments: Sequence[str]) -> bool:
-    """Whether it has `type(x)` of an argument, which no stand-in can notice."""
+def _takes_a_type(function: Callable[..., Any]) -> bool:
+    """Whether it has `type(x)` of one of its variables, which no stand-in can notice."""
     code = getattr(getattr(function, "func", function), "__code__", None)
     if code is None or "type" not in code.co_names:
         return False
     loads = [x for x in dis.get_instructions(code) if x.opname.startswith("LOAD_")]
+    own = (*code.co_varnames, *code.co_cellvars)
     return any(
-        first.opname == "LOAD_GLOBAL" and first.argval == "type" and second.argval in arguments
+        first.opname == "LOAD_GLOBAL" and first.argval == "type" and second.argval in own
         for first, second in pairwise(loads)
     )
 
@@ -166,9 +173,9 @@ class Traced:
                 f"an update in place of the argument {name}, or of another name for it",
                 f"write {name} = {name} + y in place of {name} += y, and return what has to change",
             )
-        if self._newest != [self._value]:
+        if self._newest != [self._value] or self._value in trace.shared:
             trace.refuse("updates in place under two names of one value", "write x = x + y")
-        value = trace.apply("update", self, result, detail=is_out)._value
+        value = trace.apply("update", self, result, detail=None if is_out else BY_SYMBOL)._value
         self._newest[0] = value
         successor = self if is_out else Traced(trace, value)
         successor._value, successor._newest = value, self._newest
@@ -223,7 +230,7 @@ class Traced:
         self._trace.questions.discard((caller.f_code, caller.f_lasti))
         if function not in SPELLINGS:
             what = f"np.{function.__name__}, which is not one of the elementwise operators"
-            self._trace.refuse(what, _REDUCE)
+            self._trace.refuse(what, _way_out(function.__name__))
         try:
             name, operands, detail, out = SPELLINGS[function](*arguments, **keywords)
         except TypeError as error:
@@ -241,10 +248,12 @@ class Traced:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """`isinstance` asks for this when the type itself does not match."""
-        asker = sys._getframe(1)
+        self._note_question(sys._getframe(1))
+        return Traced
+
+    def _note_question(self, asker: FrameType) -> None:
         if not asker.f_globals.get("__name__", "").startswith(_HARMLESS_ASKERS):
             self._trace.questions.add((asker.f_code, asker.f_lasti))
-        return Traced
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
         return np.clip(self, min, max, out)
@@ -252,18 +261,25 @@ class Traced:
     def round(self, decimals: int = 0, out: Any = None) -> Any:
         return np.round(self, decimals, out)
 
-    def copy(self) -> "Traced":
+    def copy(self, *_: object) -> "Traced":
         return Traced(self._trace, self._read())
 
-    def astype(self, dtype: Any) -> "Traced":
-        return Traced(self._trace, self._trace.astype(self._read(), dtype))
+    __copy__ = __deepcopy__ = copy
+
+    def astype(self, dtype: Any, *, copy: bool = True) -> "Traced":
+        result = Traced(self._trace, self._trace.astype(self._read(), dtype))
+        if not copy:  # whether the two are one array depends on the call
+            self._trace.shared.update((self._read(), result._value))
+        return result
 
     real, imag = property(np.real), property(np.imag)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
+            if not name.startswith("_"):  # if that is caught, it was asked as of `mask`
+                self._note_question(sys._getframe(1))
             raise AttributeError(f"a traced value has no attribute {name!r}")
-        self._trace.refuse(f".{name}, which is not elementwise", _REDUCE)
+        self._trace.refuse(f".{name}, which is not elementwise", _way_out(name))
 
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
         return self // other, self % other
@@ -279,10 +295,13 @@ class Traced:
         "the conversion of a traced value to a Python number, as in math.exp(x) or float(x)",
         "use NumPy's function, such as np.exp(x)",
     )
-    __getitem__ = __setitem__ = _refusal(
-        "indexing", "index the arrays before the call, or use np.where in place of a mask"
+    # As properties, these refuse `hasattr` too.
+    __getitem__ = __setitem__ = property(
+        _refusal("indexing", "index the arrays before the call, or use np.where in place of a mask")
     )
-    __len__ = __iter__ = _refusal("len() of a traced value or iteration over it", _OUTSIDE)
+    __len__ = __iter__ = property(
+        _refusal("len() of a traced value or iteration over it", _OUTSIDE)
+    )
     __matmul__ = __rmatmul__ = _refusal("matmul, which is not elementwise", _OUTSIDE)
     __array__ = _refusal(
         "the conversion of a traced value to an array, as in np.asarray(x) or array[x]",

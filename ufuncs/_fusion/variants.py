@@ -21,16 +21,20 @@ from .replay import can_replay
 
 
 @cache
-def _empty(dtype: np.dtype[Any], has_axes: bool) -> Any:
-    return np.zeros((0,) if has_axes else (), code_of(dtype))
+def _model(dtype: np.dtype[Any], ndim: int | None) -> Any:
+    """A scalar for None, and otherwise an array."""
+    return (
+        np.dtype(code_of(dtype)).type(0) if ndim is None else np.zeros((0,) * ndim, code_of(dtype))
+    )
 
 
-def stand_in(x: Any) -> Any:
+def stand_in(x: Any, dtype: Any = None) -> Any:
     """An operand that selects the same variant. Without a dtype of NumPy's, it counts as floats."""
-    if type(x) in NUMBER_TYPES:
+    if dtype is None and type(x) in NUMBER_TYPES:
         return x
-    dtype = getattr(x, "dtype", None)
-    return _empty(dtype if isinstance(dtype, np.dtype) else np.dtype(float), np.ndim(x) > 0)
+    dtype = getattr(x, "dtype", None) if dtype is None else dtype
+    ndim = None if isinstance(x, (np.generic, *NUMBER_TYPES)) else min(np.ndim(x), 1)
+    return _model(dtype if isinstance(dtype, np.dtype) else np.dtype(float), ndim)
 
 
 class Variants(_kernels.Variants):
@@ -73,21 +77,23 @@ class Variants(_kernels.Variants):
             if own is None and not (has_array and type(x) in NUMBER_TYPES):
                 own = common
             if own is not None:
-                models[k] = _empty(own, np.ndim(x) > 0)
+                models[k] = stand_in(x, own)
         variant, parameters = self.select(tuple(models))
-        for wanted, given in zip(asked[count:], variant.dtypes[count:], strict=True):
-            # A bool among several results stays one.
-            is_spared = dtype is not None and given.kind == "b" and len(asked) > count + 1
-            if wanted is not None and wanted != given and not is_spared:
-                raise TypeError(
-                    f"{self.name} gives {given} even of operands in {wanted}: cast its result"
-                )
-        return variant, parameters, models
+        results = [
+            # Of several results, a bool stays one under `dtype`.
+            own
+            if wanted is None or (dtype is not None and own.kind == "b" and len(asked) > count + 1)
+            else wanted
+            for wanted, own in zip(asked[count:], variant.dtypes[count:], strict=True)
+        ]
+        return variant, parameters, models, results
 
     def _as_operand(self, x: Any) -> Any:
-        array = x if type(x) in NUMBER_TYPES else np.asanyarray(x)
+        if type(x) in NUMBER_TYPES:
+            return x
+        array = x if isinstance(x, np.generic) else np.asanyarray(x)
         # Only the function itself tells what another package's dtype does, such as bfloat16.
-        is_foreign = type(x) not in NUMBER_TYPES and array.dtype.isbuiltin == 2
+        is_foreign = array.dtype.isbuiltin == 2
         if is_foreign and np.can_cast(array.dtype, "f") and not can_replay(self.definition):
             return array.astype("f")
         return array
@@ -95,15 +101,25 @@ class Variants(_kernels.Variants):
     def call(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         count = self.definition.inputs
         operands = list(map(self._as_operand, arguments[:count]))
-        variant, parameters, models = self._select_as_asked(operands, keywords)
+        variant, parameters, models, dtypes = self._select_as_asked(operands, keywords)
         inputs = [
             False if type(model) in NUMBER_TYPES else x
             for x, model in zip(operands, models, strict=True)
         ]
         keywords["signature"] = variant.dtypes
-        return variant.call(
+        found = variant.call(
             self.name, "__call__", parameters, (*inputs, *arguments[count:]), keywords
         )
+        if tuple(dtypes) == variant.dtypes[count:]:
+            return found
+        # The function has casts or constants of its own. NumPy has cast what went into an `out`.
+        out = keywords.get("out")
+        outs = {id(x) for x in (*arguments[count:], *(out if type(out) is tuple else (out,)))}
+        results = tuple(
+            x if id(x) in outs else x.astype(dtype, casting=keywords.get("casting", "same_kind"))
+            for x, dtype in zip(found if len(dtypes) > 1 else (found,), dtypes, strict=True)
+        )
+        return results if len(dtypes) > 1 else results[0]
 
     def resolve_dtypes(
         self,
@@ -116,34 +132,8 @@ class Variants(_kernels.Variants):
         given = (dtypes[1],) * 2 if reduction else dtypes[: self.definition.inputs]
         # A type stands for any Python number of it. These are unlikely to divide by zero.
         operands = [
-            x(k + 2) if isinstance(x, type) and x in NUMBER_TYPES else _empty(np.dtype(x), True)
+            x(k + 2) if isinstance(x, type) and x in NUMBER_TYPES else _model(np.dtype(x), 1)
             for k, x in enumerate(given)
         ]
-        variant, _, models = self._select_as_asked(operands, {"signature": signature})
-        return *map(np.result_type, models), *variant.dtypes[len(models) :]
-
-    def outer(self, a: Any, b: Any, /, **keywords: Any) -> Any:
-        operands = np.asanyarray(a), np.asanyarray(b)
-        variant, parameters, _ = self._select_as_asked(operands, keywords)
-        return variant.call(
-            self.name, "outer", parameters, operands, keywords | {"signature": variant.dtypes}
-        )
-
-    def at(self, a: Any, indices: Any, /, *others: Any) -> None:
-        arrays = [np.asanyarray(x) for x in (a, *others)]
-        if len(arrays) != self.definition.inputs:
-            raise ValueError(
-                f"{self.name} takes {self.definition.inputs} operands, not {len(arrays)}"
-            )
-        variant, parameters = self.select(tuple(_empty(x.dtype, True) for x in arrays))
-        variant.call(self.name, "at", parameters, (a, indices, *arrays[1:]), {})
-
-    def fold(self, method: str, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
-        """`reduce` and its like, in the dtype that the function gives of two of the elements."""
-        names = ("indices",) * (method == "reduceat") + ("axis", "dtype", "out")
-        keywords |= zip((*names, "keepdims", "initial", "where"), arguments, strict=False)
-        model = stand_in(array if hasattr(array, "dtype") else np.asarray(array))
-        if keywords.get("dtype") is None:
-            keywords["dtype"] = self.result_dtypes((model, model))[0]
-        variant, parameters, _ = self._select_as_asked((model, model), {"dtype": keywords["dtype"]})
-        return variant.call(self.name, method, parameters, (array,), keywords)
+        *_, models, results = self._select_as_asked(operands, {"signature": signature})
+        return *map(np.result_type, models), *results

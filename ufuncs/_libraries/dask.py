@@ -21,12 +21,15 @@ from .._autodiff.sums import Shape, check_broadcasts, grown_axes, sum_to_shape
 from .._functions.diagonal import diagonal_of, offset_within
 from .._functions.gather import Lookup, Mode, as_indices
 from .._functions.operands import as_real
+from .._fusion import fusion_of
 
 _NUMBERS = (float, int, complex)
 
 
 def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
     """Dask has no way for several results, and its way for a gufunc drops `dtype`."""
+    if (fusion := fusion_of(ufunc)) and fusion.rebinding:
+        return fusion.rebinding(*inputs, **keywords)
     if ufunc.nout == 1 and ufunc.signature is None:
         return None
     for keyword in keywords.keys() & {"out", "where"}:

@@ -50,6 +50,10 @@ def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> An
         return None
     if ufunc.__name__ in _OPERATORS and keywords.keys() <= {"out", "where"}:
         return None
+    if (fusion := fusion_of(ufunc)) and (
+        found := _call_fused(ufunc, fusion, inputs, keywords)
+    ) is not None:
+        return found
     selects_na = ufunc in SELECTIONS and any(x is pd.NA for x in inputs)
     if any(isinstance(x, pd.DataFrame) for x in inputs):
         # pandas keeps nullable columns only through a bare call with one operand.
@@ -75,11 +79,6 @@ def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, 
     if not any(map(_holds_na, dtypes)) or needs_numpy(inputs) or "where" in keywords:
         return None
     arrow = [dtype for dtype in dtypes if isinstance(dtype, pd.ArrowDtype)]
-    fusion = fusion_of(ufunc)
-    if fusion and (steps := fusion.step_by_step(inputs, keywords.get("dtype"))):
-        shape = np.broadcast_shapes(*map(np.shape, inputs))
-        columns = tuple(_whole(result, shape, bool(arrow)) for result in steps)
-        return columns if ufunc.nout > 1 else columns[0]
     if ufunc in SELECTIONS:
         return _array(ufunc(*map(_values, inputs), **keywords), bool(arrow))
     name = ufunc.__name__
@@ -100,11 +99,40 @@ def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, 
     return tuple(map(restored, results)) if ufunc.nout > 1 else restored(results)
 
 
-def _whole(result: Any, shape: tuple[int, ...], in_arrow: bool) -> Any:
-    """A new nullable array, of a result that may be an operand itself, or a constant."""
-    if isinstance(result, pd.api.extensions.ExtensionArray) and result.shape == shape:
-        return result.copy()
-    return _array(_values(result) * np.ma.ones(shape, bool), in_arrow)
+def _call_fused(ufunc: Any, fusion: Any, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """Where pandas' operators differ from NumPy's, the formula goes through them. Otherwise None."""
+    if fusion.rebinding:
+        return fusion.rebinding(*inputs, **keywords)
+    dtypes = [dtype for x in inputs for dtype in _dtypes(x)]
+    if keywords.keys() & {"out", "where"} or needs_numpy(inputs):
+        return None
+    # pandas makes floats of integers that are divided by zero.
+    divides = not fusion.spellings.isdisjoint({("floor_divide", True), ("remainder", True)})
+    differs = any(_holds_na(x) or (divides and x.kind != "f") for x in dtypes)
+    frames = [x for x in inputs if isinstance(x, pd.DataFrame)]
+    if frames:
+        is_mixed = any(len(set(frame.dtypes)) > 1 for frame in frames)
+        return _by_column(partial(ufunc, **keywords), inputs) if differs or is_mixed else None
+    series = [x for x in inputs if isinstance(x, pd.Series)]
+    if not differs or any(isinstance(x, pd.Index) for x in inputs):
+        return None
+    model = reduce(lambda x, y: x.align(y)[0], series) if series else None
+    aligned = [x.align(model, join="right")[0] if isinstance(x, pd.Series) else x for x in inputs]
+    results = fusion.step_by_step(aligned, keywords.get("dtype"))
+    if results is None:
+        return None
+    shape = np.broadcast_shapes(*map(np.shape, aligned))
+    in_arrow = any(isinstance(dtype, pd.ArrowDtype) for dtype in dtypes)
+
+    def whole(result: Any) -> Any:
+        """A new array, of a result that may be an operand itself, or a constant."""
+        if isinstance(result, _CONTAINERS) and result.shape == shape:
+            return result.copy()
+        values = _values(result) * np.ma.ones(shape, bool)
+        array = _array(values, in_arrow) if any(map(_holds_na, dtypes)) else values.data
+        return array if model is None else pd.Series(array, model.index)
+
+    return tuple(map(whole, results)) if ufunc.nout > 1 else whole(results[0])
 
 
 def _refuse_nullable(gufunc: str, inputs: Sequence[Any]) -> None:

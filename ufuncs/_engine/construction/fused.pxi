@@ -143,9 +143,9 @@ cdef class Variants:
             given = type_of(operands[k])
             if given == UNSURE:
                 return None
-            kinds[k] = 2 * given
+            kinds[k] = 3 * given
             if npy.PyArray_CheckExact(operands[k]):  # an update in place tells it from a scalar
-                kinds[k] += cnp.PyArray_NDIM(<cnp.ndarray>operands[k]) > 0
+                kinds[k] += 1 + (cnp.PyArray_NDIM(<cnp.ndarray>operands[k]) > 0)
         cdef PyObject *latest = self.latest
         cdef Variant variant = None if latest == NULL else <Variant>latest
         cdef bytes found = None
