@@ -34,11 +34,13 @@ def call_price(strike: Any, years: Any, level: Any, skew: Any, curvature: Any, r
     return SPOT * ndtr(d1) - strike * np.exp(-rate * years) * ndtr(d1 - spread)
 
 
-@uf.fuse
-def squared_error(
+def error_of_one_quote(
     quote: Any, strike: Any, years: Any, level: Any, skew: Any, curvature: Any, rate: Any
 ) -> Any:
     return (call_price(strike, years, level, skew, curvature, rate) - quote) ** 2
+
+
+squared_error: Any = uf.fuse(error_of_one_quote)  # NumPy's type of a ufunc has no `mean`
 
 
 def loss_and_gradient(parameters: Array, *market: Array) -> tuple[float, Array]:

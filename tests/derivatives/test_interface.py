@@ -66,7 +66,7 @@ def test_wrt_takes_names():
     assert in_x is None
     assert in_mu == pytest.approx(np.exp(-1 / 50) / 25)
     assert gradients.vjp(np.clip, 1.0, X, 0.3, 1.0, wrt=("a_max", 1)) == (None, 1, 1)
-    with pytest.raises(ValueError, match="'y', but the operands are x1, x2"):
+    with pytest.raises(ValueError, match="'y', but the operands by position are x1, x2"):
         gradients.vjp(uf.add, 1.0, X, X, wrt=("y",))
 
 
@@ -133,6 +133,7 @@ def test_jvp_has_the_results_shape_and_dtype():
     assert_same(gradients.jvp(uf.add, (None, 1.0), x32, 2.0), np.ones(3, "f"))
     assert_same(gradients.jvp(uf.exp, (X,), x32), x32 * uf.exp(x32))
     assert_same(gradients.jvp(uf.add, (None, None), x32, 2.0), np.zeros(3, "f"))
+    assert_same(gradients.jvp(uf.exp, (None,), 1.0, where=[True, False]), np.zeros(2))
     assert_same(gradients.jvp(uf.take, (2.0, None), x32, [1, 1]), np.full(2, 2, "f"))
     assert_same(gradients.jvp(uf.softmax, (1.0,), np.zeros(4, "f")), np.zeros(4, "f"))
     assert gradients.jvp(uf.clip, (np.ones(1), None, None), np.float32([0.1]), 0, 0.1) == 1
@@ -159,6 +160,8 @@ def test_jvp_keeps_a_selected_zero():
         (lambda: gradients.vjp(uf.softmax, 1.0, X, where=X > 0), TypeError, "no keyword 'where'"),
         (lambda: gradients.vjp(uf.clip, 1.0, X, low=0), TypeError, r"^clip\(\) got"),
         (lambda: gradients.vjp(uf.round, 1.0, X, places=0), TypeError, r"^round\(\) got"),
+        (lambda: gradients.vjp(np.take, 1.0, a=X, indices=0), TypeError, "by position"),
+        (lambda: gradients.vjp(np.clip, 1.0, X, max=2, wrt="max"), ValueError, "by position"),
         (lambda: gradients.vjp(np.where, 1.0, X), TypeError, "both choices"),
     ],
 )

@@ -183,7 +183,7 @@ def test_second_derivatives_at_special_points():
     assert second(uf.log_sigmoid, -45.0) == pytest.approx(-2.8625185805493937e-20, rel=1e-15, abs=0)
     assert second(uf.power, 0.0, np.array([0.0, 1, 2, 3])).tolist() == [0, 0, 2, 0]
     assert np.isnan(second(uf.log, -1.0))
-    for op in (uf.tanh, uf.sigmoid, uf.erf, uf.ndtr, uf.silu, uf.gelu, uf.gelu_tanh, uf.softplus):
+    for op in (uf.tanh, uf.sigmoid, uf.erf, uf.ndtr, uf.silu, uf.gelu, uf.gelu_tanh, uf.cbrt):
         assert second(op, np.array([np.inf, -np.inf])).tolist() == [0, 0], op
 
 

@@ -153,7 +153,9 @@ def test_no_operator_needs_an_array_of_the_results_size(char):
 def test_nor_does_a_selection_a_masked_array_or_a_gufunc():
     big, row = np.ones((2048, 2048), "f"), np.ones(2048, "f")
     selected, masked = big > 0, np.ma.array(big, mask=np.eye(2048, dtype=bool))
+    swapped = big.astype(">f4")
     calls = [
+        lambda: gradients.vjp(uf.multiply, swapped, swapped, row, wrt=(1,)),
         lambda: gradients.vjp(bump, big, big, row, wrt=(1,), where=selected),
         lambda: gradients.vjp(uf.divide, big, masked, row, wrt=(1,)),
         lambda: gradients.vjp(gradients.tanh_grad, big, row, big, wrt=(0,)),

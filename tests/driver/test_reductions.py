@@ -137,3 +137,7 @@ def test_small_calls_need_no_plan_and_give_its_bits(name, char):
                     check(name, "accumulate", x, axis)
                 swapped = x.astype(x.dtype.newbyteorder())
                 assert_same(ufunc.reduce(x, axis, **start), ufunc.reduce(swapped, axis, **start))
+
+
+def test_a_sum_does_not_drift_if_its_array_is_given_by_name():
+    assert uf.add.reduce(array=np.ones((5000, 2), "e")).tolist() == [5000, 5000]

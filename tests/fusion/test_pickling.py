@@ -1,6 +1,7 @@
 """A fused ufunc pickles by value."""
 
 import copy
+import copyreg
 import pickle
 
 import numpy as np
@@ -9,7 +10,6 @@ import pytest
 import ufuncs as uf
 from ufuncs import gradients
 from ufuncs._fusion import load
-from ufuncs._fusion.pickling import reduce_ufunc
 
 from ..support.compare import assert_same
 from ..support.process import output_of
@@ -105,7 +105,7 @@ FORMAT_2 = (
 def test_the_second_format_is_as_it_is_stored():
     loaded = load(*FORMAT_2)
     assert_same(loaded(1, np.float32([2])), [1.5])
-    assert reduce_ufunc(loaded) == (load, FORMAT_2)
+    assert copyreg.dispatch_table[np.ufunc](loaded) == (load, FORMAT_2)
 
 
 @pytest.mark.parametrize(

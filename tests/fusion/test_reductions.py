@@ -13,7 +13,7 @@ import pytest
 import ufuncs as uf
 import ufuncs.autograd
 from ufuncs import gradients
-from ufuncs._fusion import fusion_of
+from ufuncs._fusion.lookup import fusion_of
 
 from ..derivatives.test_gufuncs import assert_transposes
 from ..derivatives.test_sums import peak_of

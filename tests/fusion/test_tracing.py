@@ -13,8 +13,8 @@ from scipy import special
 
 import ufuncs as uf
 from ufuncs import gradients
-from ufuncs._fusion import fusion_of
 from ufuncs._fusion.expansion import expand
+from ufuncs._fusion.lookup import fusion_of
 from ufuncs._fusion.lowering import LEAVES, in_order
 from ufuncs._fusion.promotion import Typed
 

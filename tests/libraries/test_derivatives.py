@@ -84,3 +84,25 @@ def test_a_missing_value_has_no_tangent():
     assert gradients.jvp(uf.square, (1.0,), x).tolist() == [2, None]
     assert gradients.jvp(uf.take, (np.ones(2), None), x, [1, 0]).tolist() == [None, 1]
     assert gradients.jvp(uf.square, (1.0,), pd.Series([1, None], dtype="Float64"))[1] is pd.NA
+
+
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: da.from_array(x, 1, asarray=False)])
+def test_a_tangent_is_masked_as_the_result_is(wrap):
+    def listed(x):
+        return (x.compute() if isinstance(x, da.Array) else x).tolist()
+
+    x, y = wrap(np.ma.array([-1.0, 2])), wrap(np.ma.array([0.0, 5], mask=[1, 0]))
+    assert listed(gradients.jvp(np.log, (1.0,), x)) == [None, 0.5]
+    assert listed(gradients.jvp(np.where, (None, 1.0, y), [True, False], x, y)) == [1, 5]
+
+
+def test_a_tangent_has_the_dtype_of_its_columns():
+    gapped = pd.Series([None, 5], dtype="Float32")
+    got = gradients.jvp(np.where, (None, 1.0, np.ones(2)), [True, False], 2.0, gapped)
+    assert (got.tolist(), got.dtype) == ([1, 1], "Float32")
+    frame = pd.DataFrame({"a": np.float32([0]), "b": [0.0]})
+    pd.testing.assert_frame_equal(gradients.jvp(np.exp, (1.0,), frame), frame + 1)
+    with pytest.raises(TypeError, match="not a float"):
+        gradients.jvp(np.exp, (1.0,), frame.astype(int))
+    with pytest.raises(TypeError, match="jvp of softmax takes no labelled"):
+        gradients.jvp(uf.softmax, (1.0,), xr.DataArray(np.ones((2, 2))), axis=0)

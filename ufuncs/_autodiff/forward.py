@@ -36,8 +36,11 @@ def push_forward(
         for k, t in enumerate(tangents)
         if t is not None
     }
+    if primitive.signature and handler("fitted", *inputs):
+        raise TypeError(f"the jvp of {primitive.name} takes no labelled array: use to_numpy()")
     if not given:
-        return zero_like(selected.function(*inputs, **(keywords if primitive.signature else {})))
+        zero = zero_like(selected.function(*inputs, **(keywords if primitive.signature else {})))
+        return zero if selected is primitive else UFUNCS["where"](inputs[-1], zero, 0)
 
     dtype = selected.result_dtype(inputs) if all(map(_has_plain_dtype, inputs)) else None
     if dtype is not None:
@@ -46,13 +49,19 @@ def push_forward(
         working = dtype if is_one_step else np.promote_types(dtype, np.float32)
         given = {k: in_dtype(t, working) for k, t in given.items()}
     if primitive.signature is None:
-        handle = handler("push_forward", *inputs)
-        result = handle(selected, given, inputs) if handle else selected.tangent(given, inputs)
-        return in_dtype(result, dtype)
+        return in_dtype(along(selected, given, inputs), dtype)
     placement = Placement.of(primitive, keywords)
     given = {k: to_end(spread(t, inputs[k]), placement.operands[k]) for k, t in given.items()}
     result = primitive.tangent(given, list(map(to_end, inputs, placement.operands)))
     return in_dtype(placement.result_from_end(result), dtype)
+
+
+def along(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any]) -> Any:
+    """An elementwise primitive's `tangent`, through the adapter of the operands' library."""
+    handle = handler("push_forward", *operands)
+    return (
+        handle(primitive, tangents, operands) if handle else primitive.tangent(tangents, operands)
+    )
 
 
 def array_like(x: Any) -> Any:

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._fusion import is_reduction
-from . import vjp as public_vjp
+from .._fusion.lookup import is_reduction
 from .forward import push_forward
 from .functions import FUNCTIONS, Function
 from .gufuncs import named
@@ -40,6 +39,8 @@ def of(op: Callable[..., Any]) -> tuple[Any, ...]:
 def vjp(
     op: Any, g: Any, operands: tuple[Any, ...], wrt: Any, keywords: dict[str, Any]
 ) -> Gradients:
+    if not operands:
+        raise TypeError("vjp gives a gradient for each operand that is given by position")
     if is_reduction(op):
         return _vjp_of_reduction(op, g, operands, wrt, keywords)
     primitive, function = find(op)
@@ -55,18 +56,17 @@ def vjp(
 def _vjp_of_reduction(
     op: Any, g: Any, operands: tuple[Any, ...], wrt: Any, keywords: dict[str, Any]
 ) -> Gradients:
-    count = len(operands)
+    count, primitive = len(operands), primitive_of(op.ufunc)
+    wanted: Sequence[int] = range(count)
     if wrt is not None:
-        wrt = _positions(wrt, count, primitive_of(op.ufunc), None)
-        operands = _as_floats(primitive_of(op.ufunc), operands, wrt)
+        wanted = _positions(wrt, count, primitive, None)
+        operands = _as_floats(primitive, operands, wanted)
     terms = Summation.of(op, *operands, **keywords)
-    if wrt is None:
-        wrt = [k for k in range(count) if type(operands[k]) is not int]
-    return public_vjp(terms.ufunc, terms.upstream(g), *terms.operands, wrt=tuple(wrt))[:count]
+    return pull_back(primitive_of(terms.ufunc), terms.upstream(g), wanted, *terms.operands)[:count]
 
 
 def jvp(
-    op: Callable[..., Any],
+    op: Any,
     tangents: Sequence[Any],
     operands: tuple[Any, ...],
     keywords: dict[str, Any],
@@ -112,7 +112,9 @@ def _positions(wrt: Any, count: int, primitive: Primitive, function: Function | 
             names = tuple(inspect.signature(function.model).parameters) if function else None
             names = (names or primitive.operands)[:count]
             if entry not in names:
-                raise ValueError(f"wrt names {entry!r}, but the operands are {', '.join(names)}")
+                raise ValueError(
+                    f"wrt names {entry!r}, but the operands by position are {', '.join(names)}"
+                )
             positions.append(names.index(entry))
         elif not hasattr(entry, "__index__"):
             raise TypeError(f"wrt must be a tuple of operand positions or names, not {wrt!r}")

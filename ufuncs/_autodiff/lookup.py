@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from .._fusion import fuse, fusion_of
+from .._fusion import fuse
+from .._fusion.lookup import fusion_of
 from .._registry import record_of
 from .gufuncs import HigherGradient, named
 from .primitives import Fused, Primitive

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._functions.operands import plain
-from .._fusion import fusion_of, fusion_of_kernel
+from .._fusion import fusion_of_kernel
+from .._fusion.lookup import fusion_of
 from .._kernels import sum_kernels
 from .._operators.dtypes import BOOL
 from .._registry import GRADIENT_RECORDS, RECORDS, UFUNCS
@@ -212,4 +213,7 @@ class Selected(Primitive):
     def tangent(
         self, tangents: Mapping[int, Any], operands: Sequence[Any], where: Any = None
     ) -> Any:
-        return self.inner.tangent(tangents, operands[:-1], operands[-1])
+        *operands, selected = operands
+        return self.inner.tangent(
+            tangents, operands, selected if where is None else selected & where
+        )

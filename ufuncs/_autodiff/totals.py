@@ -99,7 +99,9 @@ def _in_one_pass(request: Request) -> dict[int, Any]:
     apart = dtype.itemsize == 2 and not primitive.in_one_pass
     positions = [k for k in wanted if k in summed or not apart]
     shapes = tuple([shape_of(operands[k]) if k in summed else None for k in positions])
-    found = primitive.sums(positions, tuple(map(readable, (g, *operands))), shapes)
+    found = primitive.sums(positions, (g, *operands), shapes)
+    if found is None:  # slabs would need less memory, but give other bits than a clean array
+        found = primitive.sums(positions, tuple(map(readable, (g, *operands))), shapes)
     return {} if found is None else dict(zip(positions, found, strict=True))
 
 

@@ -5,15 +5,18 @@ and derivatives), lowering (graph -> code for the engine), variants, fusion (the
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeGuard
+from functools import cache
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 
-from .. import _kernels
 
-if TYPE_CHECKING:
-    from .fusion import Fusion
-    from .reductions import Reduction
+@cache
+def _fusion() -> Any:
+    """Loaded so late because it would slow down the import of the package."""
+    import_module(".pickling", __name__).teach_picklers(load)
+    return import_module(".fusion", __name__)
 
 
 def fuse(function: Callable[..., Any]) -> np.ufunc:
@@ -44,30 +47,15 @@ def fuse(function: Callable[..., Any]) -> np.ufunc:
     >>> decay([-1.0, 2.0], 0.5)
     array([1.        , 0.36787944])
     """
-    from .fusion import fuse_function
-
-    return fuse_function(function)
-
-
-def fusion_of(op: object) -> "Fusion | None":
-    """What stands behind a fused ufunc; None for anything else."""
-    return vars(op).get("_fusion") if type(op) is np.ufunc else None
+    ufunc: np.ufunc = _fusion().fuse_function(function)
+    return ufunc
 
 
-def fusion_of_kernel(name: str) -> "Fusion":
-    from .fusion import Fusion
-
-    return Fusion.of_kernel(name)
-
-
-def is_reduction(op: object) -> "TypeGuard[Reduction]":
-    """Whether it is the `sum` of a fused ufunc, or one of its like."""
-    return isinstance(op, _kernels.FusedReduction)
+def fusion_of_kernel(name: str) -> Any:
+    return _fusion().Fusion.of_kernel(name)
 
 
 def load(version: int, *contents: Any) -> np.ufunc:
     """Rebuilds a pickled fused ufunc. Pickles name this function, so it must never move."""
-    from .fusion import Fusion
-    from .pickling import unpack
-
-    return Fusion(*unpack(version, contents)).make_ufunc()
+    ufunc: np.ufunc = _fusion().Fusion.unpickled(version, contents).make_ufunc()
+    return ufunc

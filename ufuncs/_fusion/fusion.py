@@ -12,13 +12,11 @@ from .. import _kernels
 from .._functions.operands import NUMBER_TYPES
 from .formula import BY_SYMBOL, MAX_ARGUMENTS, RECORDS, Definition, Derived, Formula, Recorder, Step
 from .methods import methods_of
-from .pickling import teach_picklers
+from .pickling import unpack
 from .reductions import REDUCERS, Reduction
 from .replay import can_replay, replay
 from .tracer import trace
 from .variants import Variants
-
-teach_picklers()
 
 _Parameter = inspect.Parameter
 
@@ -39,6 +37,10 @@ class Fusion:
         self.name, self.doc, self.arguments, self.definition = name, doc, arguments, definition
         self.variants = Variants(name, definition)
         self._derivatives: dict[tuple[str, int], np.ufunc] = {}
+
+    @classmethod
+    def unpickled(cls, version: Any, contents: tuple[Any, ...]) -> "Fusion":
+        return cls(*unpack(version, contents))
 
     @classmethod
     def of_kernel(cls, name: str) -> "Fusion":

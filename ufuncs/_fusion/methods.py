@@ -1,4 +1,4 @@
-"""`reduce` and its like for a fused ufunc. NumPy's own would look for loops, and it has variants."""
+"""`reduce` and its like for a fused ufunc. NumPy's own would look for loops, which it lacks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -53,7 +53,7 @@ def _fold(method: str, fusion: "Fusion", /, array: Any, *arguments: Any, **keywo
     variant, parameters = variants.select((model, model))
     if variant.dtypes[-1] != model.dtype:
         raise TypeError(
-            f"{fusion.name}.{method} cannot be in {model.dtype}, of which it makes {variant.dtypes[-1]}"
+            f"{fusion.name}.{method} needs the dtype {variant.dtypes[-1]}, not {model.dtype}"
         )
     return variant.call(fusion.name, method, parameters, (array,), keywords)
 

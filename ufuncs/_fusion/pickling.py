@@ -7,16 +7,18 @@ positions, definition)``. A step is ``(name, operands, detail, errors)``, as for
 
 import copyreg
 import keyword
+from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from .._when_imported import Watch
-from . import fusion_of, load
 from .formula import MAX_ARGUMENTS, MAX_RESULTS, RECORDS, Definition, Derived, Formula, Step
 from .functions import FUNCTIONS
 from .graph import MAX_NODES
+from .lookup import fusion_of
 from .migration import from_format_1
 
 VERSION = 2
@@ -24,24 +26,25 @@ VERSION = 2
 _reduce_by_name = copyreg.dispatch_table[np.ufunc]
 
 
-def teach_picklers() -> None:
-    copyreg.pickle(np.ufunc, reduce_ufunc)
-    Watch("dill", _teach_dill).start()
+def teach_picklers(load: Callable[..., np.ufunc]) -> None:
+    reducer = partial(_reduce_ufunc, load)
+    copyreg.pickle(np.ufunc, reducer)
+    Watch("dill", partial(_teach_dill, reducer)).start()
 
 
-def _teach_dill(dill: ModuleType) -> None:
+def _teach_dill(reducer: Callable[[np.ufunc], Any], dill: ModuleType) -> None:
     """dill ignores copyreg for ufuncs, and saves each by name unless it has been given a rule."""
 
     def save(pickler: Any, ufunc: np.ufunc) -> None:
         if fusion_of(ufunc):
-            pickler.save_reduce(*reduce_ufunc(ufunc), obj=ufunc)
+            pickler.save_reduce(*reducer(ufunc), obj=ufunc)
         else:
             pickler.save_global(ufunc, getattr(ufunc, "__qualname__", ufunc.__name__))
 
     dill.register(np.ufunc)(save)
 
 
-def reduce_ufunc(ufunc: np.ufunc) -> Any:
+def _reduce_ufunc(load: Callable[..., np.ufunc], ufunc: np.ufunc) -> Any:
     """Stands in for NumPy's reducer once a ufunc has been fused, and passes all others on to it."""
     fusion = fusion_of(ufunc)
     if fusion is None:

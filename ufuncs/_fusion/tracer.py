@@ -12,8 +12,8 @@ import numpy as np
 
 from .._operators.dtypes import CODES, FLOATS
 from .._registry import UFUNCS, record_of
-from . import fusion_of
 from .formula import ACTIONS, BY_SYMBOL, FLAGS, MAX_RESULTS, RECORDS, SILENT, Formula, Recorder
+from .lookup import fusion_of
 from .promotion import SYMBOLS
 from .spellings import OTHER_UFUNCS, SPELLINGS
 

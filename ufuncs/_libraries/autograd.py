@@ -20,7 +20,7 @@ from .._autodiff.sums import Shape, broadcasts_to, check_broadcasts, sum_to_shap
 from .._autodiff.totals import Request
 from .._functions.gather import Mode
 from .._functions.operands import as_real
-from .._fusion import fusion_of
+from .._fusion.lookup import fusion_of
 from .._operators.dtypes import FLOATS
 from .._registry import record_of
 

@@ -13,6 +13,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from .. import _functions
 from .._autodiff import totals as eager
 from .._autodiff.cores import outer_shape, result_shape
+from .._autodiff.forward import along
 from .._autodiff.functions import take_gradient, trace_gradient
 from .._autodiff.operands import check_upstream
 from .._autodiff.primitives import Primitive
@@ -21,7 +22,7 @@ from .._autodiff.sums import Shape, check_broadcasts, grown_axes, sum_to_shape
 from .._functions.diagonal import diagonal_of, offset_within
 from .._functions.gather import Lookup, Mode, as_indices
 from .._functions.operands import as_real
-from .._fusion import fusion_of
+from .._fusion.lookup import fusion_of
 
 _NUMBERS = (float, int, complex)
 
@@ -207,6 +208,22 @@ def pull_back(
     keywords: dict[str, Any],
 ) -> Gradients:
     return pull_back_checked(primitive, _real(g), wanted, list(map(_real, operands)), keywords)
+
+
+def push_forward(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any]) -> Any:
+    """One task per chunk, which may be a masked array."""
+    task, inputs = (
+        partial(_tangent_of_chunks, primitive, tuple(tangents)),
+        (*tangents.values(), *operands),
+    )
+    dtype = np.promote_types(primitive.result_dtype(operands), np.float32)
+    return da.core.elemwise(task, *inputs, dtype=dtype)
+
+
+def _tangent_of_chunks(primitive: Primitive, positions: Sequence[int], *chunks: Any) -> Any:
+    operands = chunks[len(positions) :]
+    found = along(primitive, dict(zip(positions, chunks, strict=False)), operands)
+    return found.astype(np.promote_types(primitive.result_dtype(operands), np.float32), copy=False)
 
 
 def totals(request: eager.Request) -> dict[int, Any]:

@@ -12,7 +12,7 @@ from .._autodiff.primitives import Primitive
 from .._autodiff.totals import Request, array_totals
 from .._functions.gather import Lookup, Mode
 from .._functions.operands import NUMBER_TYPES
-from .._fusion import fusion_of
+from .._fusion.lookup import fusion_of
 from .._registry import UFUNCS
 
 # `where` and its gradients end in the operands (condition, x, y). Per ufunc, whether a mask in x
@@ -82,7 +82,7 @@ class _Masking(Primitive):
 
     def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
         g, *operands = inputs
-        hidden = reduce(np.logical_or, [np.ma.getmask(x) for x in (g, *self._deciding(operands))])
+        hidden = reduce(np.logical_or, [np.ma.getmask(x) for x in (g, *self.deciding(operands))])
         shown = ~hidden if hidden.any() else None
         terms = self.inner.terms(positions, list(map(_data, inputs)), shown)
         return [
@@ -92,12 +92,22 @@ class _Masking(Primitive):
             for k, term in zip(positions, map(np.asarray, terms), strict=True)
         ]
 
-    def _deciding(self, operands: Sequence[Any]) -> list[Any]:
+    def deciding(self, operands: Sequence[Any]) -> list[Any]:
         """The result has the mask of the domain too, but not that of a `where=`."""
         if not any(map(np.ma.isMaskedArray, operands)):
             return []
         with np.errstate(all="ignore"):
             return [self.inner.function(*operands), *(operands[k] for k in self.inner.fixed)]
+
+
+def push_forward(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any]) -> Any:
+    """Masked where the result is, or the tangent of a value that is there."""
+    masks = [np.ma.getmask(x) for x in _Masking(primitive).deciding(operands)]
+    masks += [np.ma.getmask(t) & ~np.ma.getmaskarray(operands[k]) for k, t in tangents.items()]
+    hidden = reduce(np.logical_or, masks)
+    data = {k: _data(t) for k, t in tangents.items()}
+    result = np.asarray(primitive.tangent(data, list(map(_data, operands)), ~hidden))
+    return np.ma.array(result, mask=np.broadcast_to(hidden, result.shape).copy())
 
 
 def totals(request: Request) -> dict[int, Any]:

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from .. import _functions
-from .._autodiff import reverse, sums
+from .._autodiff import forward, reverse, sums
 from .._autodiff.forward import checked_by_position, spread
 from .._autodiff.functions import take_gradient, trace_gradient
 from .._autodiff.primitives import Primitive
 from .._functions.clipping import hold_between
 from .._functions.gather import Lookup, Mode, as_indices
-from .._fusion import fusion_of
+from .._fusion.lookup import fusion_of
 from .._operators.dtypes import NUMBERS
 from .._registry import UFUNCS
 from .masked import SELECTIONS
@@ -100,15 +100,15 @@ def _call_on_arrays(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, 
 
 
 def _call_fused(ufunc: Any, fusion: Any, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
-    """Where pandas' operators differ from NumPy's, the formula goes through them. Otherwise None."""
+    """Where pandas' operators differ from NumPy's, the formula goes through them. Else None."""
     if fusion.rebinding:
         return fusion.rebinding(*inputs, **keywords)
     dtypes = [dtype for x in inputs for dtype in _dtypes(x)]
     if keywords.keys() & {"out", "where"} or needs_numpy(inputs):
         return None
-    # pandas makes floats of integers that are divided by zero.
-    divides = not fusion.spellings.isdisjoint({("floor_divide", True), ("remainder", True)})
-    differs = any(_holds_na(x) or (divides and x.kind != "f") for x in dtypes)
+    # pandas makes float64 of a floored quotient by zero, and of such a remainder of integers.
+    floors, wraps = ((name, True) in fusion.spellings for name in ("floor_divide", "remainder"))
+    differs = floors or any(_holds_na(x) or (wraps and x.kind != "f") for x in dtypes)
     frames = [x for x in inputs if isinstance(x, pd.DataFrame)]
     if frames:
         is_mixed = any(len(set(frame.dtypes)) > 1 for frame in frames)
@@ -256,10 +256,23 @@ def unbroadcast(g: Any, shape: tuple[int, ...]) -> Any:
 
 def fitted(tangent: Any, operand: Any) -> Any:
     """With its operand's labels, so that it is aligned with the others as that is."""
+    if any(dtype.kind != "f" for dtype in _dtypes(operand)):
+        raise TypeError("a column is not a float, so its tangent must be None")
     if not isinstance(operand, _LABELLED):
         return checked_by_position(_values(tangent), operand)
     _, tangent = _aligned(operand, checked_by_position(tangent, operand))
     return spread(tangent if np.ndim(tangent) == operand.ndim else _values(tangent), operand)
+
+
+def push_forward(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any]) -> Any:
+    """With the labels and the dtypes of the result."""
+    aligned = _aligned(*operands, *tangents.values())
+    values = list(map(_values, aligned))
+    moving = dict(zip(tangents, values[len(operands) :], strict=True))
+    each = [moving.get(k) for k in range(len(operands))]
+    found = forward.push_forward(primitive, each, *values[: len(operands)])
+    result = primitive.function(*aligned[: len(operands)])
+    return _like(result if isinstance(result, _LABELLED) else max(aligned, key=np.ndim), found)
 
 
 def _aligned(*inputs: Any) -> list[Any]:

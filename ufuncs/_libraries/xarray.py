@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _functions
 from .._autodiff import reverse, sums, vjp
-from .._autodiff.forward import checked_by_position
+from .._autodiff.forward import along, checked_by_position
 from .._autodiff.primitives import Primitive
 from .._functions.gather import Lookup, Mode, as_indices
 
@@ -87,8 +87,8 @@ def push_forward(primitive: Primitive, tangents: dict[int, Any], operands: Seque
     """The operands go first, since they decide the order of the result's dimensions."""
 
     def on_data(*data: Any) -> Any:
-        along = dict(zip(tangents, data[len(operands) :], strict=True))
-        return primitive.tangent(along, data[: len(operands)])
+        moving = dict(zip(tangents, data[len(operands) :], strict=True))
+        return along(primitive, moving, data[: len(operands)])
 
     return _apply(on_data, *operands, *tangents.values())
 

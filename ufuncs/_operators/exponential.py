@@ -116,7 +116,7 @@ OPERATORS = (
         FLOATS,
         "The real cube root.",
         ("[27.0, -8.0]", "array([ 3., -2.])"),
-        rule=lambda xp, g, y, x: g / (3 * y**2),
+        rule=lambda xp, g, y, x: g * xp.stable(1 / (3 * y**2), lambda xp: (1 / y) ** 2 / 3),
         ulp=(2, 2),
         cost=3.0,
         scipy="cbrt",

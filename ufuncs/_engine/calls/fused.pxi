@@ -7,7 +7,6 @@ cdef enum:
     FEWEST_HOISTED = 2048  # elements
     MOST_REMEMBERED_SHAPES = 64
 
-cdef object DEFAULT_PROTOCOL = np.ndarray.__array_ufunc__
 cdef object IGNORED = False
 
 
@@ -27,16 +26,12 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
     settings = {names[k]: <object>args[given + k] for k in range(len(names))}
     out = settings.get("out")
     others = [*(out if type(out) is tuple else (out,)), settings.get("where")]
-    if given < variants.inputs or any([overrides_ufuncs(x) for x in arguments + others]):
+    if given < variants.inputs or any([overrides(x) for x in arguments + others]):
         return numpy_call(ufunc, args, nargsf, keywords)
     if given == variants.inputs and any([type(x) in (list, tuple) for x in arguments]):
         arguments = [np.asarray(x) if type(x) in (list, tuple) else x for x in arguments]
         return (<object>ufunc)(*arguments, **settings)
     return (<object>variants).call(arguments, settings)
-
-
-cdef bint overrides_ufuncs(operand) except -1:
-    return getattr(type(operand), "__array_ufunc__", DEFAULT_PROTOCOL) is not DEFAULT_PROTOCOL
 
 
 cdef object run_fused(

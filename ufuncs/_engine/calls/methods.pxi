@@ -46,6 +46,9 @@ cdef object call_method(
 ):
     if not is_intercepted(ufunc):
         return call_numpy_method(method, ufunc, args, given, keywords)
+    if given == 0 and keywords != NULL and "array" in <tuple>keywords:
+        options = {name: <object>args[k] for k, name in enumerate(<tuple>keywords)}
+        return getattr(<object>ufunc, METHOD_NAMES[method])(options.pop("array"), **options)
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     if direct_path_on and given > 0:
         result = method_directly(method, ufunc, args, given, keywords)

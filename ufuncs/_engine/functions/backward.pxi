@@ -11,29 +11,12 @@ def direct_vjp(dict gradients_of, dict rules):
                 or callable(op) and op in rules
             ):
                 result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
-            elif not keywords and type(g) is float and isinstance(op, FusedReduction):
-                result = vjp_of_total(op, g, operands, wrt)
             if result is None and callable(op) and op in rules and is_plain_choice(wrt, operands):
                 wanted = tuple(range(len(operands))) if wrt is None else wrt
                 return rules[op](g, wanted, *operands, **keywords)[:len(operands)]
             return general(op, g, *operands, wrt=wrt, **keywords) if result is None else result
         return vjp
     return decorate
-
-
-cdef vjp_of_total(reduction, double g, tuple operands, wrt):
-    """Each term of a whole sum or mean has the same gradient."""
-    if (<FusedReduction>reduction).reducer is not ADD:
-        return None
-    cdef c.uf_layout whole
-    cdef double terms = 1
-    whole.ndim = 0
-    for x in operands if (<FusedReduction>reduction).averages else ():
-        if npy.PyArray_CheckExact(<PyObject *>x) and not broadcast(&whole, <cnp.ndarray>x):
-            return None
-    for axis in range(whole.ndim):
-        terms *= whole.shape[axis]
-    return vjp_directly(reduction.ufunc, None, g / terms, operands, wrt)
 
 
 cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
@@ -224,7 +207,7 @@ cdef inline tuple per_operand(results, uint64_t wanted, int count):
 cdef inline bint is_plain_choice(wrt, tuple operands) except -1:
     """Whether `wrt` is absent, or has only positions, and of no Python int."""
     if wrt is None:
-        return True
+        return len(operands) > 0
     if len(operands) >= c.UF_MAX_OPERANDS or wanted_positions(wrt, len(operands)) == 0:
         return False
     for position in <tuple>wrt:

@@ -78,9 +78,12 @@ def sum_kernels(tuple ufuncs, tuple operands, tuple shapes, cnp.dtype dtype, lis
     for k in range(casting.loop.inputs):
         inputs[k] = PyTuple_GET_ITEM(operands, k)
         given = type_of(inputs[k])
-        if given == UNSURE:
+        if classify(inputs[k]) == BYTE_SWAPPED and operands[k].dtype.num == gradients.types[k]:
+            c.uf_cast_operand(&casting, k, byte_swap(operands[k].itemsize), operands[k].itemsize)
+            gradients.loop = &casting.loop
+        elif given == UNSURE:
             return None
-        if given >= 0 and given != gradients.types[k]:
+        elif given >= 0 and given != gradients.types[k]:
             safe = cnp.PyArray_CanCastSafely(given, gradients.types[k])
             safe = safe or k == 0 and own is not None
             cast = cast_between(given, gradients.types[k]) if safe else NULL
