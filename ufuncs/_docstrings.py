@@ -47,26 +47,33 @@ def docstring(record: Operator) -> str:
     if record.numpy_twin is not None:
         notes.append(f"Dtypes, warnings and methods are those of `numpy.{record.name}`.")
     names = [gradient.name for gradient in record.gradient_operators if gradient]
-    sections = {
-        "Parameters": (
-            f"{', '.join(record.operands)} : array_like\n"
-            f"    {'Operands, which are broadcast together' if record.operands[1:] else 'Input'}.\n"
-            "out, where, **kwargs\n"
-            "    As for every `numpy.ufunc`."
-        ),
-        "Returns": f"ndarray or scalar{' of bool' if record.predicate else ''}",
-        "See Also": "\n".join(f"ufuncs.gradients.{name}" for name in names),
-        "Notes": "\n".join(notes),
-    }
-    if isinstance(record, Gufunc):
-        sections["Parameters"] = (
-            f"{', '.join(record.operands)} : array_like\n"
-            f"    Signature ``{record.signature}``; any other axes are broadcast together.\n"
-            "out, axes, **kwargs\n"
-            "    As for every generalized `numpy.ufunc`."
-        )
+    core = record.signature if isinstance(record, Gufunc) else ""
+    parts = [record.summary, _parameters_and_result(record.operands, core, record.predicate)]
+    if names:
+        parts.append(_section("See Also", *(f"ufuncs.gradients.{name}" for name in names)))
+    if notes:
+        parts.append(_section("Notes", *notes))
     if record.example:
         arguments, result = record.example
-        sections["Examples"] = f">>> uf.{record.name}({arguments})\n{result}"
-    parts = [f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items() if text]
-    return "\n\n".join([record.summary, *parts]) + "\n"
+        parts.append(_section("Examples", f">>> uf.{record.name}({arguments})", result))
+    return "\n\n".join(parts) + "\n"
+
+
+@cache
+def _parameters_and_result(operands: tuple[str, ...], core: str, predicate: bool) -> str:
+    if core:
+        lines = [
+            f"    Signature ``{core}``; any other axes are broadcast together.",
+            "out, axes, **kwargs\n    As for every generalized `numpy.ufunc`.",
+        ]
+    else:
+        lines = [
+            f"    {'Operands, which are broadcast together' if operands[1:] else 'Input'}.",
+            "out, where, **kwargs\n    As for every `numpy.ufunc`.",
+        ]
+    result = _section("Returns", f"ndarray or scalar{' of bool' if predicate else ''}")
+    return _section("Parameters", f"{', '.join(operands)} : array_like", *lines) + "\n\n" + result
+
+
+def _section(title: str, *lines: str) -> str:
+    return "\n".join([title, "-" * len(title), *lines])

@@ -9,13 +9,18 @@ import numpy as np
 from . import _kernels, _settings
 from ._docstrings import docstring, own_signature
 from ._operators import GUFUNCS, OPERATORS, Gufunc, Operator
-from ._operators.mistakes import mistake_in
+
+
+def _mistake_in(*call: Any) -> Exception | None:
+    from ._operators.mistakes import mistake_in  # only a call that fails pays for this import
+
+    return mistake_in(*call)
 
 
 def _build(record: Operator, module: str) -> np.ufunc:
     doc = docstring(record)
     if isinstance(record, Gufunc):
-        ufunc = _kernels.make_gufunc(record, doc, mistake_in)
+        ufunc = _kernels.make_gufunc(record, doc, _mistake_in)
     else:
         ufunc = _kernels.make_ufunc(record, doc)
     # A ufunc is pickled as these two names, so they must never change.
