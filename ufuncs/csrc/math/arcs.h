@@ -19,8 +19,9 @@ typedef struct {
 INLINE uf_arc arc_of(uf_pass *pass, vec a) {
     flag(pass, a > 1);
     vec square = v_fma(a, v_splat(-0.5), v_splat(0.5)), s = v_sqrt(square);
-    // The tail of a small arc is too small to count, and would underflow slowly.
-    vec counted = v_keep(a > BY_DTYPE(0x1p-14f, 0x1p-28), a), z = v_min(counted * counted, square);
+    // The tail of a small arc is too small to count, and its powers would underflow slowly.
+    vec counted = UF_FLOAT64 ? v_keep(a > (lane)0x1p-28, a) : a,
+        z = v_min(counted * counted, square);
     mask steep = a > (lane)0.5;
     return (uf_arc){steep, v_select(steep, s + s, a), z, SERIES(z, ASIN_TAIL)};
 }

@@ -15,7 +15,6 @@ typedef struct {
     bool careful;
     bool broad;   // a second quick pass, for the few formulas that ask for one
     bool chained; // a careful pass whose result the next step waits for
-    bool skips;   // the formula has a short cut for a group with no lane in `laborious`
     mask unusual, laborious;
     mask poles;
     uf_status status;
@@ -39,12 +38,11 @@ INLINE bool carefully(uf_pass *pass, mask lanes) {
 }
 
 // For a short cut through the careful pass, which must give the bits of the long way.
-INLINE bool wholly(uf_pass *pass, mask lanes) { return pass->careful && !v_any(~lanes); }
+INLINE bool wholly(uf_pass *pass, mask lanes) { return pass->careful && UNLIKELY(!v_any(~lanes)); }
 
-// The same for lanes that the quick pass can do too. It gives up only a group that has no others,
-// so the formula may flag nothing.
+// The same in a SKIPPING kernel, whose quick pass gives up a group with no laborious lane.
 INLINE bool none_of(uf_pass *pass, mask laborious) {
-    pass->skips = true, pass->laborious |= laborious;
+    pass->laborious |= laborious;
     return wholly(pass, ~laborious);
 }
 

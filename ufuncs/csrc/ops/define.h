@@ -29,6 +29,10 @@
 #define BROADENING(name, unroll, ...)                                                              \
     KERNEL(vec, name, unroll, false, 0, 0, (.two_passes = true, .broadens = true), __VA_ARGS__)
 
+// A QUIET kernel with a short cut for vectors that hold nothing but easy lanes (see `none_of`).
+#define SKIPPING(name, ...)                                                                        \
+    KERNEL(vec, name, 4, false, 0, 0, (.two_passes = true, .skips = true), __VA_ARGS__)
+
 // A FUNCTION whose results are checked for it, at two more instructions per vector.
 #define CHECKED(name, unroll, ...)                                                                 \
     KERNEL(vec, name, unroll, false, 0, 0, (.two_passes = true, .checked = true), __VA_ARGS__)

@@ -69,7 +69,7 @@ INLINE gap gap_between(vec x1, vec x2, exp_grade grade) {
     return (gap){hi, exp_nonpositive_times((extended){-v_abs(hi), lo}, v_splat(1), grade)};
 }
 
-FUNCTION(logaddexp, 4, x1, x2) {
+SKIPPING(logaddexp, x1, x2) {
     if (!pass->chained && none_of(pass, v_abs(x1 - x2) < -EXP_FLOOR))
         return v_select(v_unordered(x1, x2), x1 + x2, v_max(x1, x2) + 0);
     return v_max(x1, x2) + log1p_up_to_one(gap_between(x1, x2, EXP_ACCURATE).decay);

@@ -21,6 +21,7 @@ typedef struct {
     bool two_passes;  // the formula has rare branches or errors to report
     bool checked;     // a result that is not finite is itself a reason for the careful pass
     bool broadens;    // a broad quick pass is tried before the careful one
+    bool skips;       // the second pass is only a short cut, and has nothing to report
     bool ieee;        // the formula is a basic operation or two
 } uf_shape;
 
@@ -89,7 +90,8 @@ INLINE size_t quick_loop(uf_shape shape, uf_formula formula, bool broad, const u
                 pass.unusual |= v_not_less(v_abs(results[u]), v_splat(INFINITY));
 #endif
         }
-        if (shape.two_passes && UNLIKELY(pass.skips ? !v_any(pass.laborious) : v_any(pass.unusual)))
+        if (shape.two_passes &&
+            UNLIKELY(shape.skips ? !v_any(pass.laborious) : v_any(pass.unusual)))
             break;
 
         int vectors = shape.predicate ? shape.unroll / (int)sizeof(lane) : shape.unroll;
@@ -137,7 +139,7 @@ INLINE vec evaluate_carefully(uf_shape shape, uf_formula formula, const vec x[],
     pass.unusual = pass.laborious = pass.poles = (mask){0}, pass.status = 0;
     vec result = formula(&pass, x);
 #if UF_FLOAT
-    if (shape.two_passes) {
+    if (shape.two_passes && !shape.skips) {
         mask invalid = v_isnan(result), infinite = v_isinf(result);
         UNROLLED
         for (int k = 0; k < shape.inputs; k++) {
@@ -172,7 +174,7 @@ INLINE vec evaluate_step(uf_shape shape, uf_formula formula, vec a, vec b, uf_st
     uf_faults faults = {0};
     vec result = pinned_if_switching(mode, evaluate_carefully(shape, formula, x, true, &faults));
     restore_rounding(mode);
-    *status |= shape.two_passes ? status_of(&faults) : faults.status;
+    *status |= shape.two_passes && !shape.skips ? status_of(&faults) : faults.status;
     return v_in_full(result);
 }
 
