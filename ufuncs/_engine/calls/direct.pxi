@@ -252,7 +252,8 @@ cdef inline bint has_c_order(cnp.ndarray array) noexcept:
     cdef ptrdiff_t stride, inner = 0
     cdef int axis
     for axis in range(cnp.PyArray_NDIM(array) - 1, -1, -1):
-        stride = abs(cnp.PyArray_STRIDE(array, axis))
+        stride = cnp.PyArray_STRIDE(array, axis)
+        stride = max(stride, -stride)  # `abs` would make a Python int
         if stride != 0 and cnp.PyArray_DIM(array, axis) != 1:
             if stride < inner:
                 return False
