@@ -92,6 +92,7 @@ def test_results_may_be_constants_arguments_or_repeats():
 
 def test_nothing_is_computed_twice_or_in_vain():
     assert operations(lambda x: x**2) == ["square"]
+    assert operations(lambda x: x.astype(int) // 8 % 2) == ["bitwise_and", "cast", "right_shift"]
     assert operations(lambda x, y: np.exp(x * y) - np.exp(y * x)) == ["exp", "multiply", "subtract"]
     assert operations(lambda x: (np.log(x), -x / 4)[1]) == ["multiply"]
 

@@ -165,6 +165,17 @@ def test_a_kernels_variant_for_a_scalar_stays_within_its_output(char):
         assert_same(room, np.pad(uf.round(x[:count], -1), (0, 200 - count)))
 
 
+@pytest.mark.parametrize("char", "bBhHiIlL")
+@pytest.mark.parametrize("n", [1, 2, 8, 64, 6, -2])
+def test_integers_and_a_power_of_two(char, n):
+    n, x = np.array(n).astype(char)[()], np.resize(specials(char), 300)
+
+    def function(x):
+        return x * n, n * x, x // n, x % n, n // x
+
+    assert_all_same(uf.fuse(function)(x), function(x))
+
+
 def test_a_program_with_thousands_of_values_alive():
     wide = wide_formula(799)
     x = np.linspace(0, 1, 1500)

@@ -16,6 +16,8 @@ _ON_BOOLS = {
     "invert": "logical_not",
 }
 
+_ON_BITS = {"multiply": "left_shift", "floor_divide": "right_shift", "remainder": "bitwise_and"}
+
 
 class Builder(Graph):
     def apply(self, name: str, *operands: int) -> int:
@@ -26,7 +28,7 @@ class Builder(Graph):
         if dtype == BOOL:
             return self._logic(_ON_BOOLS.get(name, name), operands)
         if dtype not in FLOATS:
-            return self.call(name, *operands)
+            return self._on_integers(name, operands)
         value = self._arithmetic(name, operands[0], operands[-1])
         if value is None:
             value = self.call(name, *operands)
@@ -57,6 +59,16 @@ class Builder(Graph):
             return self.call("where", condition, yes, no)
         otherwise = self.apply("logical_and", self.apply("logical_not", condition), no)
         return self.apply("logical_or", self.apply("logical_and", condition, yes), otherwise)
+
+    def _on_integers(self, name: str, operands: tuple[int, ...]) -> int:
+        """A power of two as a factor or a divisor needs no product or quotient."""
+        if name == "multiply" and self.constant_of(operands[0]) is not None:
+            operands = operands[::-1]
+        number, dtype = self.constant_of(operands[-1]), self.dtype(operands[-1])
+        if name not in _ON_BITS or type(number) is not int or number < 1 or number.bit_count() > 1:
+            return self.call(name, *operands)
+        bits = number - 1 if name == "remainder" else number.bit_length() - 1
+        return self.call(_ON_BITS[name], operands[0], self.constant(bits, dtype))
 
     def _logic(self, name: str, operands: tuple[int, ...]) -> int:
         if name == "logical_not" and (inner := self.operands_of(operands[0], name)):

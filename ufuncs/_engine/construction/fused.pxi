@@ -36,6 +36,20 @@ cdef class Binding:
 
 
 @cython.final
+@cython.internal
+cdef class Parameter:
+    """A `_fusion.numbers.Feed`, in a form that is quick to read."""
+
+    cdef Py_ssize_t slot
+    cdef int type_num, size
+    cdef object convert
+
+    def __cinit__(self, feed):
+        self.slot, self.convert = feed.slot, feed.convert
+        self.type_num, self.size = DTYPES[feed.dtype].num, DTYPES[feed.dtype].itemsize
+
+
+@cython.final
 cdef class Variant:
     """A routine, with what Python computes for its parameters (see `_fusion/numbers.py`)."""
 
@@ -50,12 +64,12 @@ cdef class Variant:
     def __cinit__(self, Routine routine not None, tuple prelude, tuple feeds, hoister):
         self.routine, self.hoister, self.stages, self.idle = routine, hoister, {}, []
         self.prelude = tuple([tuple(step) for step in prelude])
-        self.feeds = tuple([(feed.slot, DTYPES[feed.dtype], feed.convert) for feed in feeds])
+        self.feeds = tuple(map(Parameter, feeds))
         self.dtypes = tuple([DTYPES[code] for code in routine.signature.replace("->", "")])
 
     cdef bytes parameters_for(self, PyObject **operands):
         """None if these numbers call for another variant."""
-        cdef Py_ssize_t k, slot, count = self.routine.loop.driver.inputs
+        cdef Py_ssize_t k, count = self.routine.loop.driver.inputs
         cdef list values = None
         if self.prelude:
             values = [<object>operands[k] for k in range(count)]
@@ -63,14 +77,14 @@ cdef class Variant:
                 return None
         cdef bytes parameters = PyBytes_FromStringAndSize(NULL, sizeof(uint64_t) * len(self.feeds))
         cdef uint64_t *cells = <uint64_t *>PyBytes_AS_STRING(parameters)
-        cdef cnp.dtype dtype
+        cdef Parameter feed
         cdef uint64_t half
         for k in range(len(self.feeds)):
-            slot, dtype, convert = <tuple>self.feeds[k]
-            number = <object>operands[slot] if slot < count else values[slot]
-            if not store_scalar(<PyObject *>number, dtype.type_num, dtype.itemsize, &cells[k]):
-                cnp.PyArray_ScalarAsCtype(convert(number), &cells[k])
-            if dtype.type_num == npy.NPY_HALF:
+            feed = <Parameter>self.feeds[k]
+            number = <object>operands[feed.slot] if feed.slot < count else values[feed.slot]
+            if not store_scalar(<PyObject *>number, feed.type_num, feed.size, &cells[k]):
+                cnp.PyArray_ScalarAsCtype(feed.convert(number), &cells[k])
+            if feed.type_num == npy.NPY_HALF:
                 half = cells[k]
                 c.uf_cpu.halves.widen(<char *>&cells[k], <char *>&half, 1)
         return parameters
