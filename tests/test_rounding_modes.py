@@ -91,3 +91,11 @@ def test_each_step_of_a_fused_formula_treats_the_mode_as_its_operator_does(char)
     x, fused = np.linspace(-200, 20, 999).astype(char), uf.fuse(formula)
     for got, want in zip(in_each_mode(fused, x), in_each_mode(formula, x), strict=True):
         assert_same(got, want, [x])
+
+
+@pytest.mark.parametrize("char", "fd")
+@pytest.mark.parametrize("shape", [(3,), (3000,), (20, 50)], ids=str)
+def test_a_tree_of_approximations_ignores_the_mode(shape, char):
+    x = np.random.default_rng(0).uniform(-9, 9, shape).astype(char)
+    for got in in_each_mode(uf.logaddexp.reduce, x):
+        assert_same(got, uf.logaddexp.reduce(x))

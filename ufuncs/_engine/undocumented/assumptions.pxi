@@ -18,7 +18,10 @@ cdef class Assumption:
         ASSUMPTIONS[name] = self
 
     cdef inline bint holds(self, evidence=None) except -1:
-        if not self.has_held and not self.has_failed:
+        return self.has_held or self.run_check(evidence)
+
+    cdef bint run_check(self, evidence) except -1:
+        if not self.has_failed:
             try:
                 self.has_held = self.check() if evidence is None else self.check(evidence)
             except (AttributeError, LookupError, RuntimeError, SystemError, TypeError, ValueError):

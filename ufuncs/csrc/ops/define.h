@@ -70,17 +70,26 @@ INLINE void set_scalar(uf_inputs *inputs, int k, lane value) {
 // The same for one that never rounds, even in floating point.
 #define SELECTING_METHODS(name) FOLDING_METHODS(name, true)
 
+// A fold sets the rounding mode once, so that its steps can be interleaved.
 #define FOLDING_METHODS(name, exact)                                                               \
-    static vec name##_step(vec a, vec b, uf_status *status);                                       \
+    static inline vec name##_join(vec a, vec b, __attribute__((unused)) uf_status *status) {       \
+        uf_faults none = {0};                                                                      \
+        return v_in_full(                                                                          \
+            evaluate_carefully(name##_shape(), name##_formula, (vec[]){a, b}, true, &none));       \
+    }                                                                                              \
     static __attribute__((noinline)) vec name##_fold_vectors(const char *x, size_t count) {        \
-        return fold_vectors(name##_step, name##_fold_vectors, x, count);                           \
+        return fold_vectors(name##_join, name##_fold_vectors, x, count);                           \
     }                                                                                              \
     static void name##_fold(const char *first, const char *x, size_t count, char *out) {           \
-        fold_loop(name##_step, name##_fold_vectors, first, x, count, out);                         \
+        const int mode = set_rounding_for(name##_shape());                                         \
+        fold_loop(name##_join, name##_fold_vectors, first, x, count, out);                         \
+        restore_rounding(mode);                                                                    \
     }                                                                                              \
     static void name##_fold_columns(const char *x, ptrdiff_t stride, size_t rows, size_t columns,  \
                                     char *out) {                                                   \
-        fold_columns_loop(name##_step, x, stride, rows, columns, out);                             \
+        const int mode = set_rounding_for(name##_shape());                                         \
+        fold_columns_loop(name##_join, x, stride, rows, columns, out);                             \
+        restore_rounding(mode);                                                                    \
     }                                                                                              \
     METHODS(name, (.fold = name##_fold, .fold_columns = name##_fold_columns), exact)
 
