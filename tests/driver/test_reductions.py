@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
+from ufuncs._kernels import direct_path_is_on
 
 from ..support import layouts
 from ..support.compare import assert_same, case, flags_of
@@ -121,6 +122,7 @@ def test_a_total_at_rest_reports_only_what_happens():
     assert flags_of(uf.remainder.accumulate, np.r_[0, np.ones(3000, "l"), 0]) == {"divide by zero"}
 
 
+@pytest.mark.skipif(not direct_path_is_on(), reason="only the direct path has both ways")
 @pytest.mark.parametrize(("name", "char"), [*CASES, ("add", "d"), ("multiply", "f")])
 def test_small_calls_need_no_plan_and_give_its_bits(name, char):
     """Swapped bytes always take a plan."""
