@@ -128,7 +128,8 @@ def test_sums_do_not_drift(shape, own):
 
 @pytest.mark.parametrize("shape", [(300_000,), (3000, 100), (20, 70, 300)], ids=str)
 @pytest.mark.parametrize("char", "fd")
-def test_no_bit_depends_on_the_threads(shape, char):
+@pytest.mark.parametrize("ufunc", [uf.multiply, product])
+def test_no_bit_depends_on_the_threads(shape, char, ufunc):
     x = np.random.default_rng(0).normal(size=shape).astype(char)
     before = uf.get_num_threads()
     try:
@@ -136,7 +137,7 @@ def test_no_bit_depends_on_the_threads(shape, char):
             results = []
             for threads in (1, 2, 5):
                 uf.set_num_threads(threads)
-                results.append(reduced(uf.exp, (x,), own).tobytes())
+                results.append(reduced(ufunc, (x, x), own).tobytes())
             assert len(set(results)) == 1
     finally:
         uf.set_num_threads(before)
@@ -160,3 +161,59 @@ def test_special_values_and_flags(shape, ufunc):
     assert outcome(1, 1e308, 9.0, uf.maximum) == ("inf", {"overflow"})
     for reducer, pair in itertools.product((uf.maximum, uf.minimum), [(np.nan, 1), (1, np.nan)]):
         assert outcome(*pair, 1.0, reducer) == ("nan", set())
+
+
+LENGTHS = [1, 2, 17, 64, 65, 2048, 2049, 4099, 70_001, 600_011]
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+@pytest.mark.parametrize("char", "fd")
+def test_no_bit_of_a_fused_sum_depends_on_the_way_it_takes(length, char):
+    """Strided operands are staged, and an underflow has the terms computed a second time."""
+    both = uf.fuse(lambda x, y: (x * y, np.tanh(x) * y))
+    x, y = np.random.default_rng(0).normal(size=(2, length)).astype(char)
+    x[::1000] = 0
+    want = both.sum(x, y)
+    for got, terms in zip(want, both(x, y), strict=True):
+        assert abs(got - math.fsum(terms)) <= np.finfo(char).eps * math.fsum(abs(terms))
+    assert both.sum(layouts.strided(x), y) == want
+    x[::1000] = np.finfo(char).smallest_subnormal
+    with recorded_flags(under="call") as flags:
+        got = both.sum(x, y)
+    assert set(flags) == {"underflow"}
+    assert length == 1 or got == want
+
+
+@pytest.mark.parametrize("length", LENGTHS[1:])
+def test_flags_of_a_whole_fused_reduction(length):
+    def outcome(method, place, pair, factor=1.0):
+        x = np.ones(length)
+        x[place], x[place - 1] = pair
+        with recorded_flags() as flags:
+            result = method(x, factor)
+        return str(result), set(flags)
+
+    for place in (0, 1, length // 2, length - 1):
+        assert outcome(product.sum, place, (np.inf, 1)) == ("inf", set())
+        assert outcome(product.sum, place, (np.inf, -np.inf)) == ("nan", {"invalid value"})
+        assert outcome(product.sum, place, (1e308, 1e308)) == ("inf", {"overflow"})
+        assert outcome(product.max, place, (1e308, 1), 9.0) == ("inf", {"overflow"})
+        assert outcome(product.min, place, (np.nan, 1)) == ("nan", set())
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+@pytest.mark.parametrize("char", "?bHiqefd")
+def test_whole_fused_reductions_take_each_term_once(length, char):
+    x, y = whole_numbers(length, char), whole_numbers(length, char, 1)
+    pair = uf.fuse(lambda x, y: (x * y, x * y + x))
+    stored, total = pair._fusion.variants.reduced((x, y), (None, ()))
+    np.testing.assert_array_equal(stored, x * y, strict=True)
+    np.testing.assert_array_equal(total, expected(x * y + x, (1,))[0], strict=True)
+    assert_same(product.max(x, y), np.max(x * y))
+    assert_same(product.min(x, y), np.min(x * y))
+
+
+def test_fused_sums_do_not_drift():
+    assert_same(product.sum(np.broadcast_to(0.1, 1 << 23), 1.0), np.float64(0.1 * 2**23), ulp=3)
+    assert_same(product.sum(np.full(1 << 22, 0.1), 1.0), np.float64(0.1 * 2**22), ulp=3)
+    assert_same(product.sum(np.zeros(9), -1.0), np.float64(0.0))

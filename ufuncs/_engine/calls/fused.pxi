@@ -15,7 +15,7 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
     cdef Py_ssize_t k, given = npy.PyVectorcall_NARGS(nargsf)
     cdef Options options = Options(NULL, NULL, NULL)
     if direct_path_on and read_options(ufunc, args, given, keywords, &options):
-        result = run_fused(variants, args, &options, None, None) if options.dtype == NULL else None
+        result = run_fused(variants, args, &options, None, NULL) if options.dtype == NULL else None
         if result is not None:
             return result
     result = call_library(ufunc, args, given, keywords)
@@ -35,9 +35,9 @@ cdef object call_fused(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject
 
 
 cdef object run_fused(
-    Variants variants, PyObject **operands, Options *options, tuple shapes, reducer
+    Variants variants, PyObject **operands, Options *options, tuple shapes, Reducing *how
 ):
-    """As `run_reduced` with `shapes`, and otherwise as `run_directly`."""
+    """As `run_reduced` sums to `shapes`, as `run_reduction` with `how`, or as `run_directly`."""
     cdef PyObject *found = NULL
     cdef Variant variant = variants.find(operands, &found)
     if variant is None:
@@ -54,30 +54,32 @@ cdef object run_fused(
     if variant.hoister is not None and (options == NULL or options.mask == NULL):
         stages = stages_for(variant, inputs, variants.inputs)
     if not stages:
-        return run_routine(name, variant.routine, parameters, inputs, options, shapes, reducer)
+        return run_routine(name, variant.routine, parameters, inputs, options, shapes, how)
 
     values = [<object>inputs[k] for k in range(variants.inputs)]
     for routine, reads in stages[:len(stages) - 1]:
         for k, position in enumerate(reads):
             inputs[k] = <PyObject *>values[position]
-        results = run_routine(name, routine, parameters, inputs, NULL, None, None)
+        results = run_routine(name, routine, parameters, inputs, NULL, None, NULL)
         values += results if type(results) is tuple else (results,)
     routine = stages[len(stages) - 1][0]
     return run_routine(
-        name, routine, parameters, PySequence_Fast_ITEMS(values), options, shapes, reducer
+        name, routine, parameters, PySequence_Fast_ITEMS(values), options, shapes, how
     )
 
 
 cdef inline object run_routine(
     const char *name, Routine routine, bytes parameters, PyObject **inputs, Options *options,
-    tuple shapes, reducer
+    tuple shapes, Reducing *how
 ):
     cdef uf_binding binding = routine.binding
     cdef c.uf_loop loop = routine.loop.driver
     binding.parameters = <uint64_t *>PyBytes_AS_STRING(parameters)
     loop.context = &binding
     if shapes is not None:
-        return run_reduced(name, &loop, routine.loop.types, inputs, shapes, reducer)
+        return run_reduced(name, &loop, routine.loop.types, inputs, shapes, ADD)
+    if how != NULL:
+        return run_reduction(name, &loop, routine.loop.types, inputs, how)
     if options == NULL:
         return run_directly(name, &loop, routine.loop.types, inputs, NULL, NULL)
     return run_directly(name, &loop, routine.loop.types, inputs, options.out, options.mask)
@@ -122,57 +124,13 @@ cdef class FusedReduction:
         return self.reducer is ADD
 
     def __call__(self, *operands, axis=None, keepdims=False):
-        result = self.directly(operands, axis, keepdims)
+        result = FusedReduction.directly(self, operands, axis, keepdims)
         return self.in_general(operands, axis, keepdims) if result is None else result
 
     cpdef directly(self, tuple operands, axis, bint keepdims):
-        cdef PyObject **inputs = PySequence_Fast_ITEMS(operands)
-        cdef Extent layout
-        cdef int k, count = self.variants.inputs
-        if len(operands) != count:
+        if len(operands) != self.variants.inputs or type(axis) is list:
             return None
-        layout.ndim = 0
-        for k in range(count):
-            if npy.PyArray_CheckExact(inputs[k]) and not broadcast(&layout, <cnp.ndarray>inputs[k]):
-                return None
-        cdef uint64_t reduced = (<uint64_t>1 << layout.ndim) - 1 if axis is None else 0
-        for entry in () if axis is None else axis if type(axis) is tuple else (axis,):
-            k = read_axis(entry, layout.ndim)
-            if k < 0 or reduced >> k & 1:
-                return None
-            reduced |= <uint64_t>1 << k
-        cdef Variant variant = self.variants.find(inputs, NULL)
-        if variant is None:
-            return None
-
-        cdef double terms = 1
-        cdef list kept = [], left = []
-        for k in range(layout.ndim):
-            length = layout.shape[layout.ndim - 1 - k]
-            kept.append(1 if reduced >> k & 1 else length)
-            if reduced >> k & 1:
-                terms *= length
-            else:
-                left.append(length)
-        dtypes = variant.dtypes[count:]
-        shape = tuple(kept if keepdims or left else left)
-        totals = run_fused(self.variants, inputs, NULL, (shape,) * len(dtypes), self.reducer)
-        if totals is None:
-            return None
-        results = [
-            self.finish(totals[k], dtypes[k], terms, None if keepdims or not left else left)
-            for k in range(len(dtypes))
-        ]
-        return results[0] if len(results) == 1 else tuple(results)
-
-    cdef finish(self, cnp.ndarray total, cnp.dtype dtype, double terms, list shape):
-        cdef Py_ssize_t k
-        cdef double *sums = <double *>cnp.PyArray_DATA(total)
-        for k in range(total.size if self.averages else 0):
-            sums[k] /= terms
-        cdef uint64_t narrow
-        if cnp.PyTypeNum_ISFLOAT(dtype.type_num) and cnp.PyArray_TYPE(total) != dtype.type_num:
-            if total.ndim == 0 and store_float(sums[0], dtype.type_num, &narrow):
-                return new_scalar(<char *>&narrow, dtype.type_num)
-            total = as_dtype(total, dtype.type_num)
-        return as_scalar(total if shape is None else cnp.PyArray_Reshape(total, shape))
+        cdef Reducing how = Reducing(
+            <PyObject *>self.reducer, <PyObject *>axis, keepdims, self.averages
+        )
+        return run_fused(self.variants, PySequence_Fast_ITEMS(operands), NULL, None, &how)

@@ -200,7 +200,7 @@ cdef class Variants:
 
     def reduced(self, tuple operands, tuple shapes):
         """The results, each summed to its shape unless that is None; None if declined."""
-        return run_fused(self, items_of(operands, self.inputs), NULL, shapes, ADD)
+        return run_fused(self, items_of(operands, self.inputs), NULL, shapes, NULL)
 
 
 cdef PyObject **items_of(tuple operands, int count) except NULL:

@@ -190,7 +190,7 @@ cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count, t
             return None
     if not cnp.PyTypeNum_ISFLOAT(dtype):
         return None
-    results = run_fused(variants, inputs, NULL, shapes, ADD)
+    results = run_fused(variants, inputs, NULL, shapes, NULL)
     return results if shapes is None else in_dtype(results, dtype)
 
 

@@ -45,6 +45,7 @@ void uf_cast_operand(uf_casting *casting, int k, uf_cast cast, size_t size) {
     casting->cast[k] = cast;
     casting->loop.compute = compute;
     casting->loop.compute_rows = NULL;
+    casting->loop.compute_into = NULL;
     casting->loop.methods = NULL;
     casting->loop.size[k] = size;
     casting->loop.cost += CAST_COST;

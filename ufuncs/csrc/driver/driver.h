@@ -13,6 +13,16 @@ enum { UF_MAX_OPERANDS = 64, UF_MAX_DIMS = 8 };
 
 #define HAS_BIT(set, k) ((set) >> (k) & 1)
 
+enum { UF_SINK_BYTES = 4 << 10 };
+
+// Takes outputs block by block, while they are in the first-level cache. Each block but the last is
+// made of whole groups of UF_TERM_GROUP.
+typedef struct uf_sink uf_sink;
+struct uf_sink {
+    void (*take)(const uf_sink *sink, char *const block[], size_t first, size_t count);
+    uint64_t operands; // bit k: block[k] is given, and data[k] has room for UF_SINK_BYTES only
+};
+
 // One loop of a ufunc. Its operands are the inputs, then the outputs.
 typedef struct uf_loop uf_loop;
 struct uf_loop {
@@ -24,6 +34,11 @@ struct uf_loop {
     // all. NULL where that would save little.
     uf_status (*compute_rows)(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
                               uint64_t scalars, size_t rows, size_t count, bool stream);
+    // The same as `compute`, into a sink. It returns false, and all is to be done again without
+    // one, if there is anything to report, be it the sink's overflow or invalid value. It may be
+    // NULL.
+    bool (*compute_into)(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
+                         const uf_sink *sink);
     // What `cost` comes down to with these scalars. NULL if they make no difference.
     float (*cost_with_scalars)(const uf_loop *loop, uint64_t scalars);
     const uf_kernel *kernel;

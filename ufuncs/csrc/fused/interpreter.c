@@ -341,12 +341,16 @@ static size_t run_streamed(frame *f, size_t row, size_t first) {
     return first;
 }
 
+INLINE bool is_far(const frame *f) {
+    return f->count * f->plan->widest >= FAR_BYTES && !f->plan->one_chain &&
+           uf_cpu.vector_bytes >= PREFETCHING_VECTOR;
+}
+
 // Goes on until all is done, or the other plan is called for.
 INLINE void run_plan(frame *f) {
     const uf_plan *plan = f->plan;
     f->stream &= f->count * plan->widest >= WORTH_STREAMING;
-    f->far = f->count * plan->widest >= FAR_BYTES && !plan->one_chain &&
-             uf_cpu.vector_bytes >= PREFETCHING_VECTOR;
+    f->far = is_far(f);
     f->unsettling = false;
     bind(f);
     const bool unsettled_for_good = f->unsettling;
@@ -395,19 +399,25 @@ INLINE const uf_plan *plan_for(uf_program *program, uint64_t scalars, bool wary,
     return plan;
 }
 
+INLINE void start_frame(frame *f, const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
+                        uint64_t scalars, size_t rows, size_t count) {
+    const uf_binding *binding = loop->context;
+    const uint64_t read =
+        (((uint64_t)1 << binding->program->inputs) - 1) & ~binding->program->unread;
+    f->program = binding->program;
+    f->parameters = binding->parameters;
+    f->data = data, f->steps = steps;
+    f->rows = rows, f->count = count;
+    f->row = f->first = 0;
+    f->scalars = read & scalars, f->arrays = read & ~scalars;
+    f->status = 0;
+}
+
 static uf_status compute_rows(const uf_loop *loop, char *const data[], const ptrdiff_t steps[],
                               uint64_t scalars, size_t rows, size_t count, bool stream) {
-    const uf_binding *binding = loop->context;
-    uf_program *program = binding->program;
-    const uint64_t read = (((uint64_t)1 << program->inputs) - 1) & ~program->unread;
+    uf_program *program = ((const uf_binding *)loop->context)->program;
     frame f;
-    f.program = program;
-    f.parameters = binding->parameters;
-    f.data = data, f.steps = steps;
-    f.rows = rows, f.count = count;
-    f.row = f.first = 0;
-    f.scalars = read & scalars, f.arrays = read & ~scalars;
-    f.status = 0;
+    start_frame(&f, loop, data, steps, scalars, rows, count);
     f.in_place = false;
     EACH_BIT(out, program->written) {
         EACH_BIT(k, f.arrays)
@@ -438,6 +448,44 @@ static uf_status compute(const uf_loop *loop, char *const data[], uint64_t scala
     return compute_rows(loop, data, NULL, scalars, count > 0, count, stream);
 }
 
+// A ragged end overlaps the block before it.
+INLINE bool run_into(frame *f, const uf_sink *sink) {
+    const uf_plan *plan = f->plan;
+    const size_t whole = MAX(plan->granule, UF_TERM_GROUP),
+                 block = MIN(plan->reach, UF_SINK_BYTES / plan->widest) & -whole;
+    if (block == 0 || f->count < block)
+        return false;
+    const uint64_t direct = (f->arrays | f->program->written) & ~sink->operands;
+    char *given[UF_MAX_OPERANDS];
+    f->far = is_far(f);
+    bind(f);
+    EACH_BIT(k, sink->operands)
+        given[k] = f->slots[k].at = f->data[k];
+    for (size_t first = 0; first < f->count; first += block) {
+        const size_t count = MIN(block, f->count - first), again = -count & (plan->granule - 1);
+        run_block(f, direct, 0, first - again, again + count);
+        EACH_BIT(k, again ? sink->operands : 0)
+            given[k] += again * f->program->operand_size[k];
+        sink->take(sink, given, first, count);
+    }
+    return !f->status && !(uf_get_flags() & (watched(f) | UF_OVERFLOW | UF_INVALID));
+}
+
+static bool compute_into(const uf_loop *loop, char *const data[], uint64_t scalars, size_t count,
+                         const uf_sink *sink) {
+    frame f;
+    uf_plan *unkept;
+    start_frame(&f, loop, data, NULL, scalars, 1, count);
+    f.plan = plan_for(((const uf_binding *)loop->context)->program, f.scalars, false, &unkept);
+    f.slots = f.plan ? uf_borrow(UF_FOR_COMPUTE, f.plan->bytes) : NULL;
+    const bool done = f.slots && run_into(&f, sink);
+    if (f.slots)
+        uf_give_back(f.slots, f.plan->bytes);
+    if (UNLIKELY(unkept))
+        uf_free_plan(unkept);
+    return done;
+}
+
 static float cost_with_scalars(const uf_loop *loop, uint64_t scalars) {
     uf_program *program = ((const uf_binding *)loop->context)->program;
     uf_plan *unkept;
@@ -452,6 +500,7 @@ void uf_use_program(uf_loop *loop, uf_binding *binding) {
     const uf_program *program = binding->program;
     loop->compute = compute;
     loop->compute_rows = compute_rows;
+    loop->compute_into = compute_into;
     loop->context = binding;
     loop->cost = program->cost;
     loop->cost_with_scalars = cost_with_scalars;

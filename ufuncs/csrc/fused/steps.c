@@ -245,6 +245,14 @@ INLINE void run_strip(const uf_link *links, size_t at, size_t last) {
                              none, none, none, none, none, none, none);
 }
 
+// The compiler counts on a function that it calls to clear the upper halves of the vectors, which a
+// step cannot. Left in use, they stall the baseline's code that follows.
+INLINE void leave_steps(void) {
+#if UF_AVX2 || UF_AVX512
+    _mm256_zeroupper();
+#endif
+}
+
 static void run(const uf_link *links, size_t count) {
     const size_t end = count * sizeof(lane);
     size_t at = 0;
@@ -252,6 +260,7 @@ static void run(const uf_link *links, size_t count) {
         run_strip(links, at, SIZE_MAX);
     if (at < end)
         run_strip(links, at, end - PAIR_BYTES);
+    leave_steps();
 }
 
 static void stream(const uf_link *links, size_t count, const char *from, char *to) {

@@ -29,18 +29,44 @@ INLINE void sum_few(const char *x, ptrdiff_t stride, size_t rows, size_t columns
         UNROLLED
         for (size_t i = 1; i < columns; i++)
             sum += load_term(x, i);
-        out[row] = sum;
+        out[row] = sum + 0.0;
     }
+}
+
+// Term i of a vector of rows that lie without gaps in `block`.
+INLINE totals column_of(const totals block[], size_t columns, size_t i) {
+    totals column = {0};
+    UNROLLED_FULLY
+    for (size_t row = 0; row < TOTALS; row++)
+        column[row] = block[(row * columns + i) / TOTALS][(row * columns + i) % TOTALS];
+    return column;
+}
+
+// As sum_few, for at most four columns, a vector of rows at a time.
+INLINE void sum_fewest(const char *x, ptrdiff_t stride, size_t rows, size_t columns, double *out) {
+    const bool dense = stride == (ptrdiff_t)(columns * sizeof(lane));
+    for (; dense && rows >= TOTALS; rows -= TOTALS, x += TOTALS * stride, out += TOTALS) {
+        totals block[4];
+        UNROLLED
+        for (size_t i = 0; i < columns; i++)
+            block[i] = load_terms(x, i * TOTALS);
+        totals sum = column_of(block, columns, 0);
+        UNROLLED
+        for (size_t i = 1; i < columns; i++)
+            sum += column_of(block, columns, i);
+        *(stored_totals *)out = sum + 0.0;
+    }
+    sum_few(x, stride, rows, columns, out);
 }
 
 static void sum_rows(const char *x, ptrdiff_t stride, size_t rows, size_t columns, char *out) {
     double *sums = (double *)out;
     if (columns == 2) {
-        sum_few(x, stride, rows, 2, sums);
+        sum_fewest(x, stride, rows, 2, sums);
     } else if (columns == 3) {
-        sum_few(x, stride, rows, 3, sums);
+        sum_fewest(x, stride, rows, 3, sums);
     } else if (columns == 4) {
-        sum_few(x, stride, rows, 4, sums);
+        sum_fewest(x, stride, rows, 4, sums);
     } else if (columns < 2 * TOTALS) {
         sum_few(x, stride, rows, columns, sums);
     } else {
@@ -49,7 +75,7 @@ static void sum_rows(const char *x, ptrdiff_t stride, size_t rows, size_t column
             size_t i = 2 * TOTALS;
             for (; i + 2 * TOTALS <= columns; i += 2 * TOTALS)
                 even += load_terms(x, i), odd += load_terms(x, i + TOTALS);
-            sums[row] = finish_sum(even + odd, x, i, columns);
+            sums[row] = finish_sum(even + odd, x, i, columns) + 0.0;
         }
     }
 }
@@ -87,6 +113,32 @@ static void add_rows(const char *x, ptrdiff_t stride, size_t rows, size_t column
     }
 }
 
+INLINE totals sum_four(const char *x, size_t i) {
+    return (load_terms(x, i) + load_terms(x, i + TOTALS)) +
+           (load_terms(x, i + 2 * TOTALS) + load_terms(x, i + 3 * TOTALS));
+}
+
+INLINE totals sum_sixteen(const char *x, size_t i) {
+    const totals low = sum_four(x, i) + sum_four(x, i + 4 * TOTALS);
+    return low + (sum_four(x, i + 8 * TOTALS) + sum_four(x, i + 12 * TOTALS));
+}
+
+static void condense(const char *x, size_t count, char *out) {
+    for (; count >= UF_TERM_GROUP; count -= UF_TERM_GROUP) {
+        totals sum = sum_sixteen(x, 0);
+        UNROLLED
+        for (size_t i = 16 * TOTALS; i < UF_TERM_GROUP; i += 16 * TOTALS)
+            sum += sum_sixteen(x, i);
+        *(stored_totals *)out = sum;
+        x += UF_TERM_GROUP * sizeof(lane), out += sizeof sum;
+    }
+    if (count > 0) {
+        lane padded[UF_TERM_GROUP] = {0};
+        memcpy(padded, x, count * sizeof(lane));
+        condense((const char *)padded, UF_TERM_GROUP, out);
+    }
+}
+
 #if UF_FLOAT32
 
 // Float64 has digits to spare for these terms, so they need no tree.
@@ -109,8 +161,8 @@ static void fold_columns(const char *x, ptrdiff_t stride, size_t rows, size_t co
     add_rows(x, stride, rows, columns, out, true);
 }
 
-const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){fold, fold_columns, sum_rows,
-                                                                       add_rows, NULL};
+const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){
+    fold, fold_columns, sum_rows, add_rows, condense, NULL};
 
 #else
 
@@ -135,7 +187,7 @@ static void carry(char *high, char *low, size_t count) {
     }
 }
 
-const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){NULL, NULL, sum_rows,
-                                                                       add_rows, carry};
+const uf_summation *const UF_SYMBOL(summation) = &(const uf_summation){NULL,     NULL,     sum_rows,
+                                                                       add_rows, condense, carry};
 
 #endif

@@ -5,8 +5,10 @@
 enum {
     TILE_BYTES = 32 << 10, // of one output's terms
     FEWEST_TILES = 4,
-    PIECES = 64,         // are enough for the threads to share evenly
-    WIDEST_BAND = 1024,  // columns of a tile whose rows are folded onto each other
+    LONGEST_CONDENSED = 32 << 10, // terms of a tile
+    FEWEST_CONDENSED = 16,        // tiles, before they grow longer than the others
+    PIECES = 64,                  // are enough for the threads to share evenly
+    WIDEST_BAND = 1024,           // columns of a tile whose rows are folded onto each other
     LONGEST_JOIN = 128,  // elements of a row that costs less to copy than a call of the loop
     FEW_TOTALS = 8192,   // in all copies together
     TERMS_PER_FEW = 32,  // so few totals each have this many terms at the least,
@@ -28,7 +30,7 @@ static int compare_axes(const uf_loop *loop, const uf_layout *layout, int a, int
     return 0;
 }
 
-static void order_axes(const uf_loop *loop, uf_layout *layout) {
+void uf_order_axes(const uf_loop *loop, uf_layout *layout) {
     uf_prepare_axes(loop, layout);
     for (int axis = 1; axis < layout->ndim; axis++) {
         int place = axis;
@@ -39,34 +41,25 @@ static void order_axes(const uf_loop *loop, uf_layout *layout) {
         for (int at = axis; at > place; at--)
             uf_swap_axes(layout, loop->operands, at, at - 1);
     }
-    uf_merge_axes(layout, loop->operands);
+    if (layout->ndim > 1)
+        uf_merge_axes(layout, loop->operands);
     uf_ensure_rows(layout, loop->operands);
-    if (layout->shape[0] * layout->shape[1] < LONGEST_JOIN)
+    if (layout->ndim > 2 && layout->shape[0] * layout->shape[1] < LONGEST_JOIN)
         uf_swap_axes(layout, loop->operands, 1, uf_longest_outer_axis(layout));
 }
 
 static void find_totals(uf_totals_plan *plan, const uf_loop *loop, const uf_reducer reducers[]) {
-    const uf_layout *layout = plan->layout;
     plan->count = 0;
     for (int k = loop->inputs; k < loop->operands; k++) {
-        const uf_reducer *reducer = &reducers[k - loop->inputs];
-        if (reducer->loop == NULL)
-            continue;
-        uf_total *total = &plan->total[plan->count++];
-        *total = (uf_total){reducer, layout->operand[k].data, reducer->loop->size[0], k, 0, 1, 0};
-        for (int axis = 0; axis < layout->ndim; axis++) {
-            if (layout->operand[k].strides[axis] == 0)
-                total->axes |= 1 << axis;
-            else
-                total->bytes *= layout->shape[axis];
-        }
+        if (reducers[k - loop->inputs].loop)
+            plan->total[plan->count++] = uf_total_at(plan->layout, k, &reducers[k - loop->inputs]);
     }
 }
 
 // Setting up a tile costs more than losing its terms to the second-level cache. But a small call
 // needs several tiles for the threads to share, and some terms have to fit in a work buffer.
 static size_t terms_in_tile(const uf_totals_plan *plan, const uf_loop *loop) {
-    size_t terms = MIN(TILE_BYTES / sizeof(float), plan->elements / FEWEST_TILES + 64);
+    size_t terms = MIN(TILE_BYTES / sizeof(float), plan->elements / FEWEST_TILES + UF_TERM_GROUP);
     for (const uf_total *total = plan->total; total < plan->total + plan->count; total++) {
         const uf_reducer *reducer = total->reducer;
         if (reducer->cast || (!reducer->adds_floats && plan->layout->shape[0] < SHORT_ROW))
@@ -74,7 +67,14 @@ static size_t terms_in_tile(const uf_totals_plan *plan, const uf_loop *loop) {
         if (loop->size[total->operand] == sizeof(double))
             terms = MIN(terms, TILE_BYTES / sizeof(double));
     }
-    return MAX(terms & -64, WORK_ITEMS);
+    return MAX(terms & -UF_TERM_GROUP, WORK_ITEMS);
+}
+
+static bool condenses(const uf_totals_plan *plan, const uf_loop *loop) {
+    bool all = loop->compute_into && plan->layout->shape[0] > WORK_ITEMS;
+    for (const uf_total *total = plan->total; total < plan->total + plan->count; total++)
+        all &= HAS_BIT(total->axes, 0) && !total->reducer->cast;
+    return all;
 }
 
 static void shape_tiles(uf_totals_plan *plan, const uf_loop *loop) {
@@ -88,12 +88,18 @@ static void shape_tiles(uf_totals_plan *plan, const uf_loop *loop) {
         if ((total->axes & 3) == 2 && shape[1] > 1)
             widest = WIDEST_BAND;
     }
+    plan->condenses = condenses(plan, loop);
+    if (plan->condenses)
+        widest = MAX(terms, MIN(plan->elements / FEWEST_CONDENSED, LONGEST_CONDENSED));
     // Of about one width, in whole groups.
     plan->columns = shape[0];
     if (shape[0] > widest)
-        plan->columns = (parts(shape[0], parts(shape[0], widest)) + 63) & -64;
+        plan->columns =
+            (parts(shape[0], parts(shape[0], widest)) + UF_TERM_GROUP - 1) & -UF_TERM_GROUP;
     plan->rows = shape[1];
-    if (plan->elements > WORK_ITEMS)
+    if (plan->condenses)
+        plan->rows = 1;
+    else if (plan->elements > WORK_ITEMS)
         plan->rows = parts(shape[1], parts(shape[1], MIN(terms / plan->columns, WORK_ITEMS)));
     for (int axis = 0; axis < plan->layout->ndim; axis++) {
         plan->tiles[axis] =
@@ -143,7 +149,10 @@ static void lay_out_terms(uf_totals_plan *plan, const uf_loop *loop) {
         plan->count == 1 && uf_only_copies(loop) && first->strides[0] == loop->size[0];
     if (plan->copies_input)
         plan->terms.operand[loop->inputs] = *first;
-    plan->terms_bytes = (plan->rows * plan->columns * widest + UF_CACHE_LINE - 1) & -UF_CACHE_LINE;
+    const size_t bytes =
+        plan->condenses ? CONDENSED_AT + parts(plan->columns, UF_TERM_GROUP) * uf_cpu.vector_bytes
+                        : plan->rows * plan->columns * widest;
+    plan->terms_bytes = (bytes + UF_CACHE_LINE - 1) & -UF_CACHE_LINE;
 }
 
 // Whether an operand would have to be copied anew for each tile.
@@ -178,9 +187,8 @@ static void plan_staging(uf_totals_plan *plan, const uf_loop *loop) {
     }
 }
 
-void uf_plan_totals(uf_totals_plan *plan, const uf_loop *loop, uf_layout *layout,
+void uf_plan_totals(uf_totals_plan *plan, const uf_loop *loop, const uf_layout *layout,
                     const uf_reducer reducers[]) {
-    order_axes(loop, layout);
     plan->layout = layout;
     find_totals(plan, loop, reducers);
     shape_tiles(plan, loop);

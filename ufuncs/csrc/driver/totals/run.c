@@ -18,9 +18,11 @@ typedef struct {
 typedef struct {
     size_t begin[UF_MAX_DIMS], end[UF_MAX_DIMS];
     uint8_t copy[UF_MAX_OPERANDS]; // which one it has of each output's totals
+    bool eventful;                 // a tile has had something to report, so the next may too
 } box;
 
 static void find_piece(const uf_totals_plan *plan, unsigned piece, box *found) {
+    found->eventful = false;
     for (int i = 0; i < plan->count; i++)
         found->copy[i] = 0;
     for (int axis = 0; axis < plan->layout->ndim; axis++) {
@@ -59,6 +61,52 @@ static uf_status compute_terms(const uf_tiling *tiling, uf_staging *staging, cha
     return status;
 }
 
+// Condenses the terms of each reduced output into its buffer.
+typedef struct {
+    uf_sink sink;
+    const uf_totals_plan *plan;
+    char *buffers;
+} condenser;
+
+static void condense(const uf_sink *sink, char *const block[], size_t first, size_t count) {
+    const condenser *own = (const condenser *)sink;
+    const uf_totals_plan *plan = own->plan;
+    for (int i = 0; i < plan->count; i++) {
+        const int k = plan->total[i].operand;
+        uf_condense(plan->total[i].reducer, block[k], plan->tiling.loop->size[k], first, count,
+                    own->buffers + i * plan->terms_bytes + CONDENSED_AT);
+    }
+}
+
+// Straight from the loop if that is possible, and otherwise in parts, with the same outcome.
+static uf_status compute_condensed(const uf_totals_plan *plan, const room *own, box *piece,
+                                   char *const at[], size_t columns) {
+    const uf_tiling *tiling = &plan->tiling;
+    const uf_loop *loop = tiling->loop;
+    condenser into = {{condense, 0}, plan, own->terms};
+    for (int i = 0; i < plan->count; i++)
+        into.sink.operands |= (uint64_t)1 << plan->total[i].operand;
+    if (!piece->eventful && !tiling->strided && !loop->halves) {
+        piece->eventful = !loop->compute_into(loop, at, tiling->scalars, columns, &into.sink);
+        uf_swap_flags(0);
+        if (!piece->eventful)
+            return 0;
+    }
+    uf_status status = 0;
+    for (size_t first = 0; first < columns; first += WORK_ITEMS) {
+        const size_t count = MIN(WORK_ITEMS, columns - first);
+        char *part[UF_MAX_OPERANDS];
+        for (int k = 0; k < loop->operands; k++) {
+            const ptrdiff_t stride = tiling->layout->operand[k].strides[0];
+            part[k] = at[k] + (HAS_BIT(into.sink.operands, k) ? 0 : (ptrdiff_t)first * stride);
+        }
+        status |= uf_return_flags(loop, 0, compute_terms(tiling, own->staging, part, 1, count));
+        condense(&into.sink, part, first, count);
+        status |= uf_flags_of_folds(plan->sums, 0);
+    }
+    return status;
+}
+
 INLINE size_t copy_bytes(const uf_total *total) { return total->bytes << total->compensated; }
 
 INLINE size_t turn_of(const uf_totals_plan *plan, const uf_total *total, const box *piece,
@@ -73,7 +121,7 @@ INLINE size_t turn_of(const uf_totals_plan *plan, const uf_total *total, const b
 }
 
 // It finds the hardware's flags clear, and leaves them so.
-static uf_status run_tile(const uf_totals_plan *plan, const room *own, const box *piece,
+static uf_status run_tile(const uf_totals_plan *plan, const room *own, box *piece,
                           const size_t index[]) {
     const uf_loop *loop = plan->tiling.loop;
     const uf_layout *layout = plan->layout;
@@ -93,19 +141,25 @@ static uf_status run_tile(const uf_totals_plan *plan, const room *own, const box
         at[plan->total[i].operand] =
             plan->copies_input ? at[0] : own->terms + i * plan->terms_bytes;
     uf_status status = 0;
-    if (!plan->copies_input)
+    if (plan->condenses)
+        status = compute_condensed(plan, own, piece, at, columns);
+    else if (!plan->copies_input)
         status =
             uf_return_flags(loop, 0, compute_terms(&plan->tiling, own->staging, at, rows, columns));
 
     for (int i = 0; i < plan->count; i++) {
         const uf_total *total = &plan->total[i];
         char *totals = total->copies + piece->copy[i] * copy_bytes(total) + offset[total->operand];
-        const uf_terms tile = {at[total->operand], rows, columns, totals,
-                               turn_of(plan, total, piece, index)};
-        uf_add_terms(plan, total, &tile, own->work);
+        const int k = total->operand;
+        uf_terms terms = {at[k], plan->terms.operand[k].strides[1], rows, columns, loop->size[k]};
+        if (plan->condenses) {
+            terms.data += CONDENSED_AT;
+            terms.columns = uf_count_condensed(total->reducer, columns);
+            terms.size = total->reducer->loop->size[0];
+        }
+        uf_add_terms(layout, total, &terms, totals, turn_of(plan, total, piece, index), own->work);
     }
-    const uf_status raised = uf_swap_flags(0);
-    return plan->sums ? status | raised : status;
+    return status | uf_flags_of_folds(plan->sums, 0);
 }
 
 static uf_status run_piece(const uf_totals_plan *plan, const room *own, unsigned number) {
@@ -148,11 +202,17 @@ INLINE size_t count_copies(const uf_total *total) {
 static uf_status join_copies(const uf_totals_plan *plan, const uf_total *total) {
     const uf_loop *loop = total->reducer->loop;
     const ptrdiff_t size = loop->size[0];
+    char *out = plan->layout->operand[total->operand].data;
+    if (total->bytes == (size_t)size) {
+        const uf_status before = uf_swap_flags(0);
+        loop->methods->fold(NULL, total->copies, count_copies(total), out);
+        return uf_flags_of_folds(plan->sums, before);
+    }
     uf_reduction call = {
         .loop = loop,
         .x = total->copies,
         .x_size = size,
-        .out = plan->layout->operand[total->operand].data,
+        .out = out,
         .kept = {1, {{.length = total->bytes / size, .x = size, .out = size}}},
         .reduced = {1, {{.length = count_copies(total), .x = (ptrdiff_t)total->bytes}}},
     };
@@ -189,6 +249,9 @@ static uf_status run_with_copies(uf_totals_plan *plan) {
 
 uf_status uf_call_reduced(const uf_loop *loop, uf_layout *layout, const uf_reducer reducers[],
                           bool sums) {
+    uf_order_axes(loop, layout);
+    if (uf_is_plain_tile(loop, layout, reducers))
+        return uf_run_plain_tile(loop, layout, reducers, sums);
     uf_totals_plan *plan = malloc(sizeof *plan); // a Python thread's stack may be too small for it
     if (!plan)
         return UF_NO_MEMORY;

@@ -2,13 +2,7 @@
 #include "../reduction/tree.h"
 #include "plan.h"
 
-// Rows of contiguous values, which lie in one of the work buffers or in neither.
-typedef struct {
-    const char *data;
-    ptrdiff_t stride;
-    size_t rows, columns;
-    size_t size; // of a value
-} block;
+typedef uf_terms block; // in one of the work buffers or in neither
 
 // What happens to one output in one tile.
 typedef struct {
@@ -51,19 +45,25 @@ INLINE block fold_down(const job *how, block x) {
     return dense(to, 1, x.columns, how->size);
 }
 
+INLINE void fold_each_row(const uf_reducer *reducer, block x, char *to) {
+    const size_t size = reducer->loop->size[0];
+    if (reducer->adds_floats && x.columns <= UF_SHORT_SUM) {
+        uf_cpu.summations[x.size]->sum_rows(x.data, x.stride, x.rows, x.columns, to);
+        return;
+    }
+    const uf_fold fold =
+        x.size < size ? uf_cpu.summations[x.size]->fold : reducer->loop->methods->fold;
+    for (size_t row = 0; row < x.rows; row++)
+        fold(NULL, x.data + row * x.stride, x.columns, to + row * size);
+}
+
 INLINE block fold_across(const job *how, block x) {
     char *to = spare(how, x.data);
-    if (how->floats && x.columns <= UF_SHORT_SUM) {
-        uf_cpu.summations[x.size]->sum_rows(x.data, x.stride, x.rows, x.columns, to);
-    } else if (x.columns < SHORT_ROW && x.rows > SHORT_ROW) {
+    if (!how->floats && x.columns < SHORT_ROW && x.rows > SHORT_ROW) {
         uf_cpu.movers[x.size]->gather(to, x.data, x.columns, (ptrdiff_t)x.size, x.rows, x.stride);
         return dense(fold_down(how, dense(to, x.columns, x.rows, x.size)).data, x.rows, 1, x.size);
-    } else {
-        const uf_fold fold =
-            x.size < how->size ? uf_cpu.summations[x.size]->fold : how->methods->fold;
-        for (size_t row = 0; row < x.rows; row++)
-            fold(NULL, x.data + row * x.stride, x.columns, to + row * how->size);
     }
+    fold_each_row(how->total->reducer, x, to);
     return dense(to, x.rows, 1, how->size);
 }
 
@@ -116,31 +116,38 @@ INLINE void add_to(const job *how, char *totals, ptrdiff_t stride, block x) {
         combine_strided(how, totals, stride, x);
 }
 
-void uf_add_terms(const uf_totals_plan *plan, const uf_total *total, const uf_terms *tile,
-                  char (*work)[WORK_BYTES]) {
+// Short sums that are the first of their totals need no buffer.
+INLINE void add_across(const job *how, char *totals, ptrdiff_t stride, block x) {
+    if (how->floats && x.columns <= UF_SHORT_SUM && how->turn == 0 && !how->total->compensated &&
+        (x.rows == 1 || stride == sizeof(double)))
+        fold_each_row(how->total->reducer, x, totals);
+    else
+        add_to(how, totals, stride, as_one_row(fold_across(how, x)));
+}
+
+void uf_add_terms(const uf_layout *layout, const uf_total *total, const uf_terms *terms,
+                  char *totals, size_t turn, char (*work)[WORK_BYTES]) {
     const uf_reducer *reducer = total->reducer;
     const job how = {
-        total, reducer->loop->methods, reducer->loop->size[0], reducer->adds_floats, tile->turn,
-        work};
-    const ptrdiff_t *of_terms = plan->terms.operand[total->operand].strides,
-                    *strides = plan->layout->operand[total->operand].strides;
-    block x = {tile->terms, of_terms[1], tile->rows, tile->columns, (size_t)of_terms[0]};
+        total, reducer->loop->methods, reducer->loop->size[0], reducer->adds_floats, turn, work};
+    const ptrdiff_t *strides = layout->operand[total->operand].strides;
+    block x = *terms;
     const bool across = total->axes & 1, down = total->axes & 2;
     if (reducer->cast)
         x = convert(&how, reducer->cast, x);
     if (across && down) {
         x = is_dense(x) ? x : fold_across(&how, x);
-        add_to(&how, tile->totals, 0, fold_across(&how, as_one_row(x)));
+        add_across(&how, totals, 0, as_one_row(x));
     } else if (across) {
-        add_to(&how, tile->totals, strides[1], as_one_row(fold_across(&how, x)));
+        add_across(&how, totals, strides[1], x);
     } else if (down) {
         const bool at_once = x.rows <= (how.floats ? UF_TREE_ROWS : 1);
-        add_to(&how, tile->totals, strides[0], at_once ? x : fold_down(&how, x));
+        add_to(&how, totals, strides[0], at_once ? x : fold_down(&how, x));
     } else if (is_dense(x) && strides[1] == strides[0] * (ptrdiff_t)x.columns) {
-        add_to(&how, tile->totals, strides[0], as_one_row(x));
+        add_to(&how, totals, strides[0], as_one_row(x));
     } else {
         for (ptrdiff_t row = 0; row < (ptrdiff_t)x.rows; row++)
-            add_to(&how, tile->totals + row * strides[1], strides[0],
+            add_to(&how, totals + row * strides[1], strides[0],
                    dense(x.data + row * x.stride, 1, x.columns, x.size));
     }
 }
