@@ -217,3 +217,21 @@ def test_fused_sums_do_not_drift():
     assert_same(product.sum(np.broadcast_to(0.1, 1 << 23), 1.0), np.float64(0.1 * 2**23), ulp=3)
     assert_same(product.sum(np.full(1 << 22, 0.1), 1.0), np.float64(0.1 * 2**22), ulp=3)
     assert_same(product.sum(np.zeros(9), -1.0), np.float64(0.0))
+
+
+@pytest.mark.parametrize("shape", [*SHAPES[3:], (200, 4099), (130, 40_000), (9, 300, 5)], ids=str)
+def test_float32_sums_are_rounded_once(shape):
+    x = whole_numbers(shape, "f") * np.float32(2**18 + 1)
+    for own, view in itertools.product(smaller_shapes(shape), (np.asarray, layouts.fortran)):
+        with case(own, view):
+            got = reduced(product, (view(x), 1), own)
+            np.testing.assert_array_equal(got, expected(x, own).astype("f"), strict=True)
+
+
+@pytest.mark.parametrize("rows", [5, 500, 50_000])
+def test_a_sum_that_float32_does_not_hold(rows):
+    x = np.ones((rows, 3), "f")
+    x[-2] = 3e38
+    with recorded_flags() as flags:
+        got = product.sum(x, 1, axis=1)
+    assert (got[-3:].tolist(), flags) == ([3, np.inf, 3], {"overflow"})

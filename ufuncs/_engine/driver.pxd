@@ -119,9 +119,11 @@ cdef extern from "driver/totals/totals.h" nogil:
         const uf_loop *loop
         uf_cast cast
         bint adds_floats
+        float *singles
+        uf_cast narrow
 
     uf_status uf_call_reduced(
-        const uf_loop *loop, uf_layout *layout, const uf_reducer *reducers, bint sums
+        const uf_loop *loop, uf_layout *layout, uf_reducer *reducers, bint sums
     )
 
 

@@ -69,6 +69,7 @@ cdef object run_reduction(
     for k in range(count):
         place(&layout, k, inputs[k], &scalars[k])
     cdef list arrays = [] if left.ndim else None
+    cdef dict singles = {} if left.totals > FEW_TOTALS else None
     cdef int axis
     for k in range(count, loop.operands):
         wide[k] = choose_reducer(&reducers[k - count], <object>how.reducer, sums, types[k])
@@ -77,6 +78,8 @@ cdef object run_reduction(
             array = cnp.PyArray_SimpleNew(left.ndim, left.shape, wide[k])
             layout.operand[k].data = cnp.PyArray_BYTES(<cnp.ndarray>array)
             arrays.append(array)
+            if types[k] == cnp.NPY_FLOAT and sums and not how.averages and left.totals > FEW_TOTALS:
+                singles[k] = offer_singles(&reducers[k - count], &left)
         for axis in range(layout.ndim):
             layout.operand[k].strides[axis] = left.steps[axis] * reducers[k - count].loop.size[0]
     execute_reduced(name, loop, &layout, reducers, sums)
@@ -86,7 +89,8 @@ cdef object run_reduction(
         if how.averages:
             divide_totals(<double *>layout.operand[k].data, left.totals, left.terms)
         result = (
-            finish_array(arrays[k - count], types[k]) if left.ndim
+            singles[k] if reducers[k - count].singles != NULL
+            else finish_array(arrays[k - count], types[k]) if left.ndim
             else finish_scalar(&scalars[k], wide[k], types[k])
         )
         if outputs == 1:
@@ -129,6 +133,14 @@ cdef inline bint find_remainder(Remainder *left, c.uf_layout *layout, Reducing *
             left.steps[k] = left.totals
             left.totals *= layout.shape[k]
     return True
+
+
+cdef object offer_singles(c.uf_reducer *reducer, Remainder *left):
+    """An array for the driver to narrow into, so that the wide totals' pages stay untouched."""
+    cdef cnp.ndarray singles = cnp.PyArray_SimpleNew(left.ndim, left.shape, cnp.NPY_FLOAT)
+    reducer.singles = <float *>cnp.PyArray_DATA(singles)
+    reducer.narrow = cast_between(cnp.NPY_DOUBLE, cnp.NPY_FLOAT)
+    return singles
 
 
 cdef inline int execute_reduced(
@@ -176,6 +188,7 @@ cdef int choose_reducer(c.uf_reducer *chosen, reducer, bint sums, int terms) exc
         )
     cdef Dispatcher dispatcher = dispatcher_of(<PyObject *>reducer)
     chosen.loop = &dispatcher.by_dtype[totals].driver
+    chosen.singles = NULL
     chosen.adds_floats = sums and cnp.PyTypeNum_ISFLOAT(terms)
     if terms == npy.NPY_HALF:
         chosen.cast = c.uf_cpu.halves.widen

@@ -129,6 +129,8 @@ static void cut_pieces(uf_totals_plan *plan, const uf_loop *loop) {
         size_t tiles = 1;
         for (int axis = 0; axis < plan->layout->ndim; axis++)
             tiles *= HAS_BIT(total->axes, axis) ? plan->tiles[axis] : 1;
+        total->narrows = total->reducer->singles && tiles == 1 && (total->axes & 3) == 1 &&
+                         plan->layout->operand[total->operand].strides[1] == sizeof(double);
         total->compensated = total->reducer->adds_floats &&
                              loop->size[total->operand] == sizeof(double) &&
                              tiles > (size_t)LONGEST_CHAIN * total->sharers;

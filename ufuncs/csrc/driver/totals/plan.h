@@ -24,6 +24,7 @@ typedef struct {
     uint8_t axes;     // bit a: it is reduced along axis a
     uint8_t sharers;  // how many pieces have terms of each total
     bool compensated; // a copy has a second half, to which the first is carried over now and then
+    bool narrows;     // each tile finishes a run of totals, which goes to the reducer's `singles`
 } uf_total;
 
 typedef struct {
@@ -50,7 +51,7 @@ void uf_plan_totals(uf_totals_plan *plan, const uf_loop *loop, const uf_layout *
 
 // Operand k, as it is before any cut.
 INLINE uf_total uf_total_at(const uf_layout *layout, int k, const uf_reducer *reducer) {
-    uf_total total = {reducer, layout->operand[k].data, reducer->loop->size[0], k, 0, 1, 0};
+    uf_total total = {reducer, layout->operand[k].data, reducer->loop->size[0], k, 0, 1, 0, 0};
     for (int axis = 0; axis < layout->ndim; axis++) {
         if (layout->operand[k].strides[axis] == 0)
             total.axes |= 1 << axis;

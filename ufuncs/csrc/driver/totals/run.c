@@ -11,7 +11,7 @@
 typedef struct {
     uf_staging *staging;
     char (*work)[WORK_BYTES];
-    char *terms;
+    char *terms; // of each output, and then a tile's totals if some are narrowed
 } room;
 
 // A piece, in tiles along each axis.
@@ -157,7 +157,15 @@ static uf_status run_tile(const uf_totals_plan *plan, const room *own, box *piec
             terms.columns = uf_count_condensed(total->reducer, columns);
             terms.size = total->reducer->loop->size[0];
         }
-        uf_add_terms(layout, total, &terms, totals, turn_of(plan, total, piece, index), own->work);
+        if (total->narrows) {
+            char *wide = own->terms + plan->count * plan->terms_bytes;
+            uf_add_terms(layout, total, &terms, wide, 0, own->work);
+            total->reducer->narrow((char *)(total->reducer->singles + offset[k] / sizeof(double)),
+                                   wide, rows);
+        } else {
+            uf_add_terms(layout, total, &terms, totals, turn_of(plan, total, piece, index),
+                         own->work);
+        }
     }
     return status | uf_flags_of_folds(plan->sums, 0);
 }
@@ -181,7 +189,11 @@ static uf_status run_piece(const uf_totals_plan *plan, const room *own, unsigned
 
 static uf_status run_pieces(void *context, size_t piece, size_t end) {
     const uf_totals_plan *plan = context;
-    const size_t terms_bytes = plan->count * plan->terms_bytes;
+    bool narrows = false;
+    for (int i = 0; i < plan->count; i++)
+        narrows |= plan->total[i].narrows;
+    const size_t terms_bytes =
+        plan->count * plan->terms_bytes + narrows * plan->rows * sizeof(double);
     const room own = {uf_scratch(UF_FOR_TASK), uf_scratch(UF_FOR_FOLDS),
                       uf_borrow(UF_FOR_TERMS, terms_bytes)};
     _Static_assert(2 * sizeof *own.work <= UF_SCRATCH_BYTES, "the buffers fit");
@@ -247,16 +259,23 @@ static uf_status run_with_copies(uf_totals_plan *plan) {
     return status;
 }
 
-uf_status uf_call_reduced(const uf_loop *loop, uf_layout *layout, const uf_reducer reducers[],
+uf_status uf_call_reduced(const uf_loop *loop, uf_layout *layout, uf_reducer reducers[],
                           bool sums) {
     uf_order_axes(loop, layout);
-    if (uf_is_plain_tile(loop, layout, reducers))
+    if (uf_is_plain_tile(loop, layout, reducers)) {
+        for (int k = 0; k < loop->operands - loop->inputs; k++)
+            reducers[k].singles = NULL;
         return uf_run_plain_tile(loop, layout, reducers, sums);
+    }
     uf_totals_plan *plan = malloc(sizeof *plan); // a Python thread's stack may be too small for it
     if (!plan)
         return UF_NO_MEMORY;
     uf_plan_totals(plan, loop, layout, reducers);
     plan->sums = sums;
+    for (const uf_total *total = plan->total; total < plan->total + plan->count; total++) {
+        if (!total->narrows)
+            reducers[total->operand - loop->inputs].singles = NULL;
+    }
     const uf_status status = run_with_copies(plan);
     free(plan);
     return status;
