@@ -62,7 +62,7 @@ def of_a_choice(x, y):
         (lambda x: x**0.5, (np.array([-0.0]),), [-0.0]),
         (lambda x: special.erf(x), (np.float16([0, 9]),), special.erf(np.float16([0, 9]))),
         (lambda x, p: x**p, (np.array([-0.0]), 0.5), [-0.0]),
-        (lambda x, p: x**p, (X > 1, 2), np.int8([0, 1, 1])),
+        (lambda x, p: x**p, (X > 1, 2), (X > 1) ** 2),
         (of_a_copy, (X,), 2 * X),
         (of_a_choice, (np.float32(2), np.float64(0.5)), np.float32(2.5)),
         (accumulate, (2.0, X), (4 + X) * 8),
@@ -147,6 +147,15 @@ def test_errstate_holds_for_the_steps_within_it():
         uf.fuse(lambda x: strict(x, action="warn"))(X - 1)
     with pytest.raises(TypeError, match="around the call"):
         uf.fuse(lambda x: strict(x, action="print"))
+
+
+def test_a_constants_error_goes_to_the_callers_errstate_at_decoration():
+    def function(x):
+        return x + np.log(0.0)
+
+    assert flags_of(uf.fuse, function) == {DIVIDE}
+    with np.errstate(divide="raise"), pytest.raises(FloatingPointError, match="in a constant"):
+        uf.fuse(function)
 
 
 def test_scipys_ufuncs_stay_silent():

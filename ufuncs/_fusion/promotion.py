@@ -33,6 +33,7 @@ SYMBOLS: dict[str, Callable[..., Any]] = {
 _BY_WIDTH = {width: code for code, width in reversed(CODES.items())}
 _DEFAULTS = {bool: BOOL, int: INT64, float: "d"}
 _LARGEST = {code: float(np.finfo(code).max) for code in FLOATS}
+_SQUARES_BOOLS = (np.ones(1, bool) ** 2).dtype == np.int8  # NumPy 2.3.0 takes `power` for them
 _LOGICAL = frozenset({"logical_and", "logical_or", "logical_xor", "logical_not"})
 
 
@@ -192,7 +193,7 @@ class Typed:
         ):
             # An array's own short cuts, where they differ from `power`: for bools, -0.0 and -inf.
             kinds, holds = (self.dtype(base), type(exponent.value)), self.prelude.holds
-            if kinds == (BOOL, int) and holds(operator.eq, exponent, Weak(2)):
+            if _SQUARES_BOOLS and kinds == (BOOL, int) and holds(operator.eq, exponent, Weak(2)):
                 return self.call("square", base)
             if kinds[0] in FLOATS and kinds[1] is float and holds(operator.eq, exponent, Weak(0.5)):
                 return self.call("sqrt", base)

@@ -46,6 +46,7 @@ class _Trace(Recorder):
         self.shared: set[int] = set()
         """The values that may be one array with another."""
         self._outer = dict(np.geterr())
+        self._outer_call: Any = np.geterrcall()
 
     def note(self, what: str, way_out: str) -> TypeError:
         error = TypeError(f"cannot fuse {what}; {way_out}")
@@ -55,9 +56,14 @@ class _Trace(Recorder):
     def refuse(self, what: str, way_out: str) -> NoReturn:
         raise self.note(what, way_out)
 
-    def report(self, kind: str, _: int) -> None:
+    def report(self, kind: str, bits: int) -> None:
         """Stands for the caller's `errstate`, in what the function computes from constants."""
-        if self._outer[next(flag for flag in FLAGS if kind.startswith(flag))] != "ignore":
+        action = self._outer[next(flag for flag in FLAGS if kind.startswith(flag))]
+        if action == "call":
+            self._outer_call(kind, bits)
+        elif action == "raise":
+            raise FloatingPointError(f"{kind} encountered in a constant")
+        elif action != "ignore":
             warnings.warn(f"{kind} encountered in a constant", RuntimeWarning, stacklevel=2)
 
     def errors(self) -> int:
