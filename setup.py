@@ -1,4 +1,4 @@
-"""Builds the extension: one Cython module, the driver, and the kernels for every CPU tier."""
+"""Builds the Cython modules, the driver, and the kernels for every CPU tier."""
 
 import sys
 from pathlib import Path
@@ -10,7 +10,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent))
 
 from tools.extension.command import BuildWithNinja
 
+MODULES = sorted(source.stem for source in Path("ufuncs").glob("*.pyx"))
+
 setup(
-    ext_modules=[Extension("ufuncs._kernels", ["ufuncs/_kernels.pyx"])],
+    ext_modules=[Extension(f"ufuncs.{name}", [f"ufuncs/{name}.pyx"]) for name in MODULES],
     cmdclass={"build_ext": BuildWithNinja},
 )

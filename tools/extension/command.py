@@ -5,7 +5,6 @@ import subprocess
 from pathlib import Path
 
 import ninja
-from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
@@ -15,14 +14,18 @@ from .toolchain import Toolchain
 # Otherwise ccache keeps nothing that is compiled with a precompiled header.
 CCACHE = {"CCACHE_SLOPPINESS": "pch_defines,time_macros"}
 
+KERNELS = "ufuncs._kernels"
+
 
 class BuildWithNinja(build_ext):  # type: ignore[misc]
-    def build_extension(self, extension: Extension) -> None:
+    def build_extensions(self) -> None:
         plan = Plan(Path(self.build_temp), Toolchain(self.compiler.compiler_so))
-        plan.add_engine(extension.sources[0], self.compiler.include_dirs)
-        plan.add_c_sources()
-        plan.add_kernel_table()
-        plan.link(self.get_ext_fullpath(extension.name), self.compiler.linker_so)
+        for extension in self.extensions:
+            plan.add_cython(extension.sources[0], self.compiler.include_dirs)
+            if extension.name == KERNELS:
+                plan.add_c_sources()
+                plan.add_kernel_table()
+            plan.link(self.get_ext_fullpath(extension.name), self.compiler.linker_so)
 
         jobs = self.parallel or os.cpu_count() or 1
         command = [os.path.join(ninja.BIN_DIR, "ninja"), "-f", str(plan.save()), f"-j{jobs:d}"]
@@ -31,4 +34,4 @@ class BuildWithNinja(build_ext):  # type: ignore[misc]
         if self.force:
             subprocess.run([*command, "-t", "clean"], check=True)
         if subprocess.call(command, env=CCACHE | os.environ):
-            raise CompileError(f"could not build {extension.name}: see the messages above")
+            raise CompileError("could not build the extension modules: see the messages above")

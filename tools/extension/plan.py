@@ -47,7 +47,7 @@ class Plan:
         link = "$linker @$out.rsp -o $out -lm -ldl -pthread"
         self.ninja.rule("link", link, "Linking $out", rspfile="$out.rsp", rspfile_content="$in")
 
-    def add_engine(self, source: str, include_folders: list[str]) -> None:
+    def add_cython(self, source: str, include_folders: list[str]) -> None:
         translated = self.folder / Path(source).with_suffix(".c").name
         cython = [sys.executable, "-m", "cython"]
         self._add_step("cython", translated, [source], cython=cython)
@@ -78,7 +78,9 @@ class Plan:
         self._add_object(source, source, [*self.toolchain.compiler(), f"-I{CSRC}"])
 
     def link(self, module: str, linker: list[str]) -> None:
+        """Makes one module of all that has been added since the last."""
         self._add_step("link", module, self.objects, linker=linker)
+        self.objects = []
 
     def save(self) -> Path:
         return _write_if_changed(self.folder / "build.ninja", self.text.getvalue())
