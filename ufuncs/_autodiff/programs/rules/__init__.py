@@ -1,0 +1,63 @@
+"""The rules of NumPy's and SciPy's functions. Each family has `RULES`, and is imported when needed.
+
+A key is a function, an array's method, or a pair of a ufunc and the name of its method.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+Rules = dict[object, Callable[..., Any]]
+
+# By the package that defines a function, the families that may have it, the commonest first.
+_FAMILIES = {
+    "numpy": ("products",),
+    "numpy.fft": ("fft",),
+    "numpy.linalg": ("linalg", "products"),
+    "scipy.linalg": ("scipy_linalg",),
+    "scipy.sparse": ("scipy_sparse",),
+    "scipy.spatial": ("scipy_spatial",),
+    "scipy.special": ("scipy_special",),
+    "scipy.stats": ("scipy_stats",),
+    "_operator": ("scipy_sparse",),
+}
+
+_found: Rules = {}
+
+
+@cache
+def _rules_of(family: str) -> Rules:
+    if not find_spec(f"{__name__}.{family}"):
+        return {}
+    rules: Rules = import_module(f"{__name__}.{family}").RULES
+    return rules
+
+
+@cache
+def _families_in(module: str) -> tuple[str, ...]:
+    while module and module not in _FAMILIES:
+        module = module.rpartition(".")[0]
+    return _FAMILIES.get(module, ())
+
+
+def _module_of(key: Any) -> str:
+    function = key[0] if type(key) is tuple and key else key
+    module = getattr(getattr(function, "__objclass__", function), "__module__", None)
+    if module is None and type(function) is np.ufunc:  # only NumPy's own name their module
+        return "scipy.special" if "scipy.special" in sys.modules else ""
+    return module if type(module) is str else ""
+
+
+def rule_for(key: Any) -> Callable[..., Any] | None:
+    if rule := _found.get(key):
+        return rule
+    for family in _families_in(_module_of(key)):
+        if rule := _rules_of(family).get(key):
+            _found[key] = rule
+            return rule
+    return None
