@@ -3,13 +3,38 @@
 It is called ``NAME_grad`` where the operator has one differentiable operand, and
 ``NAME_grad_OPERAND`` where it has several. `of` finds them, and theirs in turn. `vjp` also undoes
 broadcasting, and `jvp` is forward mode.
+
+`grad` and its kin differentiate whole functions that are written in plain NumPy.
 """
 
 from . import _gradient_names
 from ._autodiff import jvp, of, unbroadcast, vjp
+from ._autodiff.errors import NotDifferentiable
+from ._autodiff.transforms import (
+    custom_vjp,
+    grad,
+    hessian,
+    hvp,
+    jacobian,
+    stop_gradient,
+    value_and_grad,
+)
 from ._gradient_names import *  # noqa: F403
 from ._pickled_names import publish as _publish
 
-__all__ = ["jvp", "of", "unbroadcast", "vjp"]
+__all__ = [
+    "NotDifferentiable",
+    "custom_vjp",
+    "grad",
+    "hessian",
+    "hvp",
+    "jacobian",
+    "jvp",
+    "of",
+    "stop_gradient",
+    "unbroadcast",
+    "value_and_grad",
+    "vjp",
+]
 _publish(__name__, __all__)
 __all__ += _gradient_names.__all__

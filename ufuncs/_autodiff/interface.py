@@ -16,6 +16,7 @@ from .primitives import Primitive
 from .reductions import Summation
 from .reverse import Gradients, pull_back
 from .rows import ROW_RULES
+from .transforms import has_tracers, programs
 
 RULES = {op: function.vjp for op, function in FUNCTIONS.items()} | ROW_RULES
 CLAMPS = [op for op, function in FUNCTIONS.items() if function.operator == "clamp"]
@@ -25,6 +26,17 @@ def find(op: object) -> tuple[Primitive, Function | None]:
     """The primitive, and the function in front of it if `op` is one with NumPy's signature."""
     function = FUNCTIONS.get(op) if callable(op) and isinstance(op, Hashable) else None
     return (named(function.operator) if function else primitive_of(op)), function
+
+
+def _is_program(op: object, *inputs: Any) -> bool:
+    """Whether it takes a tape: for a function that is no primitive, or within another's tape."""
+    if is_reduction(op):
+        return has_tracers(inputs)
+    try:
+        find(op)
+    except TypeError:
+        return callable(op)
+    return has_tracers(inputs)
 
 
 def of(op: Callable[..., Any]) -> tuple[Any, ...]:
@@ -41,6 +53,9 @@ def vjp(
 ) -> Gradients:
     if not operands:
         raise TypeError("vjp gives a gradient for each operand that is given by position")
+    if _is_program(op, g, *operands):
+        found: Gradients = programs().vjp(op, g, operands, wrt, keywords)
+        return found
     if is_reduction(op):
         return _vjp_of_reduction(op, g, operands, wrt, keywords)
     primitive, function = find(op)
@@ -71,11 +86,13 @@ def jvp(
     operands: tuple[Any, ...],
     keywords: dict[str, Any],
 ) -> Any:
-    primitive, function = find(op.ufunc if is_reduction(op) else op)
     if not isinstance(tangents, tuple | list) or len(tangents) != len(operands) or not operands:
         raise TypeError(
             f"tangents must be a tuple with an entry or None for each of {len(operands)} operands"
         )
+    if _is_program(op, *tangents, *operands):
+        return programs().jvp(op, tangents, operands, keywords)
+    primitive, function = find(op.ufunc if is_reduction(op) else op)
     moving = [k for k, tangent in enumerate(tangents) if tangent is not None]
     for k in moving:
         if not _is_differentiable(primitive, k) or operands[k] is None:

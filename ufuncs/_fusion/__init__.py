@@ -55,6 +55,10 @@ def fusion_of_kernel(name: str) -> Any:
     return _fusion().Fusion.of_kernel(name)
 
 
+def fusion_of_steps(name: str, definition: Any) -> Any:
+    return _fusion().Fusion(name, "", _fusion().numbered(definition.inputs), definition)
+
+
 def load(version: int, *contents: Any) -> np.ufunc:
     """Rebuilds a pickled fused ufunc. Pickles name this function, so it must never move."""
     ufunc: np.ufunc = _fusion().Fusion.unpickled(version, contents).make_ufunc()

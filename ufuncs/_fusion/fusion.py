@@ -127,7 +127,7 @@ class Fusion:
         return replay(self.definition, operands, self._ufunc_of)
 
     def _ufunc_of(self, part: Derived) -> np.ufunc:
-        return Fusion(self.name, "", _numbered(part.inputs), part).make_ufunc()
+        return Fusion(self.name, "", numbered(part.inputs), part).make_ufunc()
 
     @cached_property
     def _gives_floats(self) -> bool:
@@ -184,14 +184,14 @@ def fuse_function(function: Callable[..., Any]) -> np.ufunc:
     return ufunc
 
 
-def _numbered(count: int) -> tuple[str, ...]:
+def numbered(count: int) -> tuple[str, ...]:
     return tuple(f"x{k + 1}" for k in range(count))
 
 
 def _arguments_of(function: Callable[..., Any]) -> tuple[str, ...]:
     """The positional parameters. Those that are keyword-only keep their defaults."""
     if isinstance(function, np.ufunc):
-        return _numbered(function.nin)
+        return numbered(function.nin)
     parameters = inspect.signature(function).parameters.values()
     for parameter in parameters:
         if parameter.kind == parameter.VAR_POSITIONAL:

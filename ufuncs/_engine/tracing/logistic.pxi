@@ -1,0 +1,47 @@
+# The usual spellings of `sigmoid` and `softplus`, whose own slopes overflow in the tails, among
+# steps that are computed one by one. Within a chain, `fuse` knows them.
+
+cdef object stable_twin(Kind kind, tuple operands):
+    """The step in terms of those operators, if it is such a spelling."""
+    last = operands[len(operands) - 1]
+    if type(last) is not Tracer or not cnp.PyTypeNum_ISFLOAT((<Tracer>last).node.dtype.type_num):
+        return None
+    cdef Place place = (<Tracer>last).place
+    cdef Node power = step_of(place, EXP) if kind == LOG1P else added_to_one(place)
+    if power is None:
+        return log_of_sigmoid(place) if kind == LOG else None
+    exponent = power.kept[0]
+    if kind == LOG or kind == LOG1P:
+        return SOFTPLUS(exponent)
+    numerator = operands[0]
+    if type(numerator) is Tracer and (<Tracer>numerator).place is power:
+        return SIGMOID(exponent)
+    share = SIGMOID(NEGATIVE(exponent))
+    return share if kind == RECIPROCAL or is_one(numerator) else MULTIPLY(numerator, share)
+
+
+cdef inline Node step_of(Place place, Rule rule):
+    """The node, if the place is all of it and still holds what this rule gave."""
+    if type(place) is not Node or (<Node>place).rule is not rule:
+        return None
+    return None if (<Node>place).written or (<Node>place).pending else <Node>place
+
+
+cdef inline bint is_one(x) except -1:
+    return (type(x) is int or type(x) is float or type(x) is float64) and x == 1
+
+
+cdef Node added_to_one(Place place):
+    """The exponential in ``1 + exp(x)``."""
+    cdef Node total = step_of(place, ADD)
+    cdef int k
+    for k in range(0 if total is None else 2):
+        if is_one(total.kept[k]):
+            return step_of(<Place>total.sources[1 - k], EXP)
+    return None
+
+
+cdef object log_of_sigmoid(Place place):
+    cdef Node spelt = step_of(place, COPY)
+    cdef Node share = None if spelt is None else step_of(<Place>spelt.sources[0], SIGMOID)
+    return None if share is None else LOG_SIGMOID(share.kept[0])

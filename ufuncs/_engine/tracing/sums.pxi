@@ -1,0 +1,54 @@
+# Sums and means, whose gradient is a broadcast view.
+
+def total(Tracer x not None, axis, bint keepdims, bint averages):
+    """`axis` is None, or a tuple of distinct axes that are not negative."""
+    cdef Tape tape = tape_of(x.node)
+    cdef tuple shape = shape_of(x.model()), kept_shape = None
+    cdef Place source
+    if axis is not None and len(axis) == len(shape):
+        axis = None
+    if tape is not None and x.node.pending and not x.node.recomputed:
+        value, source = sum_of_chain(tape, x.node, axis, keepdims)
+    else:
+        value = add_reduce(x.get(), axis, None, None, keepdims)
+        source = x.where()
+    if axis is not None:
+        kept_shape = tuple([1 if k in axis else n for k, n in enumerate(shape)])
+    count = 1
+    if averages:
+        count = size_of(shape if axis is None else tuple([shape[k] for k in axis]))
+        value = value / count
+    if tape is None:
+        return value
+    cdef Node node = node_for(value)
+    node.tape, node.scope, node.rule = tape, node_of(source).scope, SUMMATION
+    node.sources, node.detail = (source,), (kept_shape, count)
+    tape.nodes.append(node)
+    return wrap(node, value, node)
+
+
+@cython.no_gc
+@cython.final
+cdef class Summation(Rule):
+    cdef backward(self, Sweep sweep, Node node, g, mask):
+        cdef Place source = <Place>node.sources[0]
+        kept_shape, count = <tuple>node.detail
+        if count > 1:
+            g = g / count
+        g = typed(g, node)
+        if kept_shape is not None:
+            g = g.reshape(kept_shape)
+        sweep.send(source, spread(g, source.shape) if source.shape else g)
+
+
+cdef Rule SUMMATION = Summation()
+
+
+cdef object spread(g, tuple shape):
+    if type(g) is not Tracer:
+        return spread_plain(g, shape)
+    cdef Tracer x = g
+    if not is_array(x.get()):
+        g = recast(x, np.array(x.value))
+        x = g
+    return wrap(x.node, spread_plain(x.value, shape), None)
