@@ -24,7 +24,9 @@ def _read_only(x: Any) -> Any:
     return np.broadcast_to(x, x.shape) if type(x) is np.ndarray else x
 
 
-def call_custom(f: Function, backward: Function, arguments: Sequence[Any], keywords: Keywords) -> Any:
+def call_custom(
+    f: Function, backward: Function, arguments: Sequence[Any], keywords: Keywords
+) -> Any:
     """A call of a function that has the user's rule."""
     tape = current_tape()
     if tape is None or not is_traced(arguments):
@@ -55,7 +57,11 @@ def call_custom(f: Function, backward: Function, arguments: Sequence[Any], keywo
             found = (found,)
         gradients = leaves_like(outline, found, "the result of a custom rule")
         for gradient, x, wants in zip(gradients, leaves, wanted, strict=True):
-            if wants and gradient is not None and not broadcasts_to(np.shape(x), np.shape(gradient)):
+            if (
+                wants
+                and gradient is not None
+                and not broadcasts_to(np.shape(x), np.shape(gradient))
+            ):
                 raise ValueError(
                     f"a custom rule gave a gradient of shape {np.shape(gradient)} for an argument "
                     f"of shape {np.shape(x)}"

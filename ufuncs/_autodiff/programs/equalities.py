@@ -64,7 +64,9 @@ def _breaks(scope: Scope, equalities: list[Equality]) -> bool:
     scales = sizes(seeds)
     least = max(np.max(np.abs(value_of(x))) for x in outputs)
     noise = _NOISE[min(x.real.itemsize for x in outputs)]
-    return any(x > noise * max(scale, least) or x == np.inf for x, scale in zip(left, scales, strict=True))
+    return any(
+        x > noise * max(scale, least) or x == np.inf for x, scale in zip(left, scales, strict=True)
+    )
 
 
 def check_equalities(scope: Scope, equalities: list[Equality]) -> None:

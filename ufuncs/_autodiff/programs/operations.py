@@ -5,7 +5,7 @@ from other functions that have rules and from `Operation`s.
 """
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 

@@ -143,8 +143,14 @@ def _call_with_others(rule: Any, operands: Sequence[Any]) -> Any:
     axes = labels.common_labels(operands)
     for x in operands:
         has_protocol = hasattr(x, "__array_ufunc__") and not isinstance(x, np.ndarray | Tracer)
-        if has_protocol and labels.labels_of(x) is None and not type(x).__module__.startswith("pandas"):
-            raise refuse(f"a traced value meets a {type(x).__name__}", "convert it to a plain array")
+        if (
+            has_protocol
+            and labels.labels_of(x) is None
+            and not type(x).__module__.startswith("pandas")
+        ):
+            raise refuse(
+                f"a traced value meets a {type(x).__name__}", "convert it to a plain array"
+            )
     plain = [x if x.__class__ in (bool, int, float, complex) else as_array(x) for x in operands]
     return labels.labelled(rule(*plain), axes)
 

@@ -26,7 +26,7 @@ def _as_float(x: Any) -> Any:
     if isinstance(x, np.ndarray) and type(x) not in (np.ndarray, np.memmap):
         raise TypeError(f"cannot differentiate in a {type(x).__name__}: pass a plain array")
     array = np.asarray(x)
-    if array.dtype.kind not in "iufc" or array.dtype.char in "gG" and array.real.itemsize > 8:
+    if array.dtype.kind not in "iufc" or (array.dtype.char in "gG" and array.real.itemsize > 8):
         raise TypeError(
             f"cannot differentiate in {type(x).__name__} of dtype {array.dtype}: pass floats of up "
             "to 64 bits, or lists, tuples or dicts of them"

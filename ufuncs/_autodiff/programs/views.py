@@ -133,7 +133,11 @@ def _sum(
     where: Any = True,
 ) -> Any:
     a = as_array(a)
-    axes = None if axis is None or (a.ndim == 0 and axis in (0, -1)) else normalize_axis_tuple(axis, a.ndim)
+    axes = (
+        None
+        if axis is None or (a.ndim == 0 and axis in (0, -1))
+        else normalize_axis_tuple(axis, a.ndim)
+    )
     if dtype is not None:
         a = a.astype(dtype, copy=False)
     if averages and (a.size == 0 or a.dtype.itemsize == 2):
@@ -165,7 +169,9 @@ def _split(g: Any, wanted: Any, _y: Any, *_parts: Any, axis: int, **_: Any) -> A
 _joined = Operation(lambda *parts, **options: np.concatenate(parts, **options), together=_split)
 
 
-def _concatenate(arrays: Any, /, axis: Any = 0, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+def _concatenate(
+    arrays: Any, /, axis: Any = 0, *, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
     parts = [ravel(x) if axis is None else as_array(x) for x in arrays]
     if not parts[0].ndim:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
