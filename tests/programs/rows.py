@@ -1,12 +1,12 @@
 """How a row of the table of calls is written.
 
-    call(np.roll, X(3, 4), 2, axis=0)                  each Variable is differentiated
-    call(np.hstack, [X(2), np.ones(3), X(1)])
-    call((np.add, "outer"), X(2), X(3))                a ufunc's method
-    call(np.ndarray.sort, X(5))                        what gives None counts for its first argument
-    call(np.linalg.inv, Variable(lambda rng: ...))     any other input
-    row(np.linalg.eigh, lambda a: np.linalg.eigh(a + a.T)[0], X(3, 3))
-    call(...).also_complex().only_double().within(1e-5)
+call(np.roll, X(3, 4), 2, axis=0)                  each Variable is differentiated
+call(np.hstack, [X(2), np.ones(3), X(1)])
+call((np.add, "outer"), X(2), X(3))                a ufunc's method
+call(np.ndarray.sort, X(5))                        what gives None counts for its first argument
+call(np.linalg.inv, Variable(lambda rng: ...))     any other input
+row(np.linalg.eigh, lambda a: np.linalg.eigh(a + a.T)[0], X(3, 3))
+call(...).also_complex().only_double().within(1e-5)
 """
 
 import math

@@ -72,7 +72,7 @@ def grad(f: Callable[_P, Any], wrt: Wrt = 0) -> Callable[_P, Any]:
 def value_and_grad(
     f: Callable[_P, Any], wrt: Wrt = 0, has_aux: bool = False
 ) -> Callable[_P, tuple[Any, Any]]:
-    """As `grad`, but it gives ``(value, gradient)``, as ``scipy.optimize.minimize(jac=True)`` wants.
+    """As `grad`, but gives ``(value, gradient)``, as ``scipy.optimize.minimize(jac=True)`` wants.
 
     With `has_aux`, `f` returns ``(value, aux)``, and the result is ``((value, aux), gradient)``.
 

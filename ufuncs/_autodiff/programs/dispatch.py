@@ -44,7 +44,7 @@ def call_rule(
 ) -> Any:
     """Sees to `out`, which no rule has, and refuses a keyword that the rule lacks."""
     if arguments and type(arguments[0]) is Tracer and arguments[0].labels is not None:
-        check_function(function, arguments, keywords)
+        check_function(function, arguments)
     out = None
     if len(arguments) > 2 and "out" in _parameters(function)[: len(arguments)]:
         names = _parameters(function)

@@ -22,7 +22,8 @@ Labels = Sequence[Any]
 
 def labels_of(x: Any) -> Labels | None:
     if type(x) is Tracer:
-        return x.labels
+        labels: Labels | None = x.labels
+        return labels
     pandas = sys.modules.get("pandas")
     return x.axes if pandas and isinstance(x, pandas.Series | pandas.DataFrame) else None
 
@@ -104,9 +105,9 @@ def attribute(x: Tracer, name: str, of_array: Callable[[Any, str], Any]) -> Any:
     raise refuse(f"pandas' {name} has no rule", _WAY_OUT)
 
 
-def check_function(function: Any, arguments: Sequence[Any], keywords: Any) -> None:
+def check_function(function: Any, arguments: Sequence[Any]) -> None:
     """NumPy's functions see only the values, but for those that call a method."""
-    name, x = getattr(function, "__name__", ""), arguments[0] if arguments else None
+    name, x = getattr(function, "__name__", ""), arguments[0]
     if name in _DELEGATING and type(x) is Tracer and x.labels is not None:
         _check_complete(x, name)
         if x.ndim > 1:

@@ -25,7 +25,7 @@ from .views import with_buffer
 
 _RELATIONS = (np.less, np.less_equal, np.equal, np.not_equal, np.greater, np.greater_equal)
 _OF_LAYOUT = frozenset({"itemsize", "nbytes", "strides", "flags", "device"})
-_PARTS = {"real": np.real, "imag": np.imag, "mT": np.matrix_transpose}
+_PARTS: dict[str, Any] = {"real": np.real, "imag": np.imag, "mT": np.matrix_transpose}
 _UNSEEN = frozenset({"data", "ctypes", "tobytes", "tofile", "dump", "dumps", "base", "hex"})
 
 
@@ -46,10 +46,10 @@ def _as_plain(function: Callable[..., Any], arguments: Any, keywords: Any) -> An
 def call_function(function: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
     if rule := find_rule(function):
         return call_rule(rule, function, arguments, keywords)
-    source = getattr(function, "__wrapped__", None)
+    source: Any = getattr(function, "__wrapped__", None)
     if hasattr(source, "__code__"):
         if arguments:
-            labels.check_function(function, arguments, keywords)
+            labels.check_function(function, arguments)
         return follow(source, tuple(arguments), keywords)
     if not is_traced(arguments, keywords):
         return _as_plain(function, arguments, keywords)
@@ -121,7 +121,7 @@ def _predicate(ufunc: np.ufunc, operands: Sequence[Any], keywords: dict[str, Any
     where = keywords.pop("where", True)
     result = ufunc(*map(value_of, operands), **keywords)
     if ufunc.__name__ in ("equal", "not_equal"):
-        note_equality(*operands, result, ufunc.__name__ == "not_equal")
+        note_equality(operands[0], operands[1], result, ufunc.__name__ == "not_equal")
     return labels.labelled(result, axes) if out is None else store(result, out, where)
 
 
@@ -177,7 +177,12 @@ def _rule(function: Any) -> Any:
 def _call_method(function: Any, x: Tracer, /, *arguments: Any, **keywords: Any) -> Any:
     if type(function) is np.ufunc:
         return function(x, *arguments, **keywords)
-    return call_function(function, (x, *arguments), keywords)
+    # Not NumPy's source, which would come back to the method.
+    if rule := find_rule(function):
+        return call_rule(rule, function, (x, *arguments), keywords)
+    if is_traced(x, arguments, keywords):
+        raise refuse(f"the method {function.__name__} has no derivative rule")
+    return _as_plain(getattr(np.ndarray, function.__name__), (x, *arguments), keywords)
 
 
 @cache
@@ -214,7 +219,7 @@ class Flat:
         return np.unravel_index(np.arange(self._x.size)[positions], self._x.shape)
 
     def __len__(self) -> int:
-        return self._x.size
+        return int(self._x.size)
 
     def __iter__(self) -> Iterator[Any]:
         return map(self._x.__getitem__, np.ndindex(self._x.shape))
@@ -236,7 +241,7 @@ class Flat:
 def _iterate(x: Tracer) -> Iterator[Any]:
     if x.labels is not None:
         if x.ndim > 1:
-            return iter(x.labels[1])
+            return iter(list(x.labels[1]))
         x = as_array(x)
     if not np.ndim(x):
         iter(value_of(x))  # which raises

@@ -27,7 +27,7 @@ def _key(f: Function, entry: Any, arguments: Sequence[Any], keywords: Keywords) 
         return entry
     parameters = inspect.signature(f).parameters
     names = [name for name, x in parameters.items() if x.kind <= x.POSITIONAL_OR_KEYWORD]
-    name = entry if isinstance(entry, str) else dict(enumerate(names)).get(entry)
+    name = entry if isinstance(entry, str) else dict(enumerate(names)).get(entry, "")
     if name in names[: len(arguments)]:
         return names.index(name)
     if name not in keywords:
@@ -48,7 +48,7 @@ class Call:
         if len(set(self.keys)) < len(self.keys):
             raise ValueError(f"wrt={wrt!r} names an argument twice")
         self.chosen = [
-            arguments[key] if type(key) is int else self.keywords[key] for key in self.keys
+            self.keywords[key] if isinstance(key, str) else arguments[key] for key in self.keys
         ]
 
     def run(self, recording: Recording) -> Any:
@@ -72,7 +72,7 @@ def value_and_grad(call: Call, has_aux: bool = False) -> tuple[Any, Any]:
             value, aux = value[0], recording.released(value[1])
         if value is None or isinstance(value, list | tuple | dict):
             raise TypeError(
-                f"a gradient needs a scalar result, but the function returned {type(value).__name__}"
+                f"a gradient needs a scalar result, not {type(value).__name__}"
                 ": use has_aux for further results, or gradients.jacobian"
             )
         recording.finish(value)

@@ -112,7 +112,7 @@ cdef class Chain:
     cdef object reference(self, x):
         cdef Node node = (<Tracer>x).node if type(x) is Tracer else None
         if node is None:
-            key = x if type(x) is Constant else object()
+            key = x if type(x) is Constant else (type(x), repr(x))
         elif (<Tracer>x).place is node:
             key = node
         else:

@@ -191,4 +191,6 @@ cdef object apply_elementwise(Elementwise rule, tuple operands, symbol):
         else tuple([value_of(x) for x in operands])
     )
     result = symbol(*values) if largest < 0 and symbol is not None else rule.run(values)
-    return result if tape is None else rule.trace(tape, result, operands)
+    if tape is not None:
+        return rule.trace(tape, result, operands)
+    return traceable(result) if any([type(x) is Tracer for x in operands]) else result

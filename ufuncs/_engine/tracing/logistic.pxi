@@ -1,6 +1,10 @@
 # The usual spellings of `sigmoid` and `softplus`, whose own slopes overflow in the tails, among
 # steps that are computed one by one. Within a chain, `fuse` knows them.
 
+cdef enum:
+    DEEPEST = 6  # steps that are compared, where an exponential is written twice
+
+
 cdef object stable_twin(Kind kind, tuple operands):
     """The step in terms of those operators, if it is such a spelling."""
     last = operands[len(operands) - 1]
@@ -14,7 +18,7 @@ cdef object stable_twin(Kind kind, tuple operands):
     if kind == LOG or kind == LOG1P:
         return SOFTPLUS(exponent)
     numerator = operands[0]
-    if type(numerator) is Tracer and (<Tracer>numerator).place is power:
+    if type(numerator) is Tracer and is_same_step((<Tracer>numerator).place, power, DEEPEST):
         return SIGMOID(exponent)
     share = SIGMOID(NEGATIVE(exponent))
     return share if kind == RECIPROCAL or is_one(numerator) else MULTIPLY(numerator, share)
@@ -25,6 +29,34 @@ cdef inline Node step_of(Place place, Rule rule):
     if type(place) is not Node or (<Node>place).rule is not rule:
         return None
     return None if (<Node>place).written or (<Node>place).pending else <Node>place
+
+
+cdef bint is_same_step(Place a, Place b, int depth) except -1:
+    if a is None or type(a) is not type(b) or node_of(a).written or node_of(b).written:
+        return False
+    if type(a) is Region:
+        return node_of(a) is node_of(b) and (<Region>a).offset == (<Region>b).offset and (
+            (a.shape, a.strides, a.dtype) == (b.shape, b.strides, b.dtype)
+        )
+    cdef Node first = <Node>a, second = <Node>b
+    if a is b or depth == 0 or first.pending or step_of(second, first.rule) is None:
+        return a is b
+    if first.rule is COPY:
+        is_element = type(first.sources[0]) is Region and first.kept is None is second.kept
+        return is_element and is_same_step(first.sources[0], second.sources[0], 0)
+    if type(first.rule) is not Elementwise:
+        return False
+    for k, (x, y) in enumerate(zip(first.sources, second.sources)):
+        if x is not None or y is not None:
+            if not is_same_step(x, y, depth - 1):
+                return False
+        elif not is_same_constant(first.kept[k], second.kept[k]):
+            return False
+    return True
+
+
+cdef inline bint is_same_constant(a, b) except -1:
+    return a is b or is_python_number(a) and type(a) is type(b) and a == b
 
 
 cdef inline bint is_one(x) except -1:

@@ -27,7 +27,9 @@ cdef class Operation(Rule):
         if tape is None and not any([type(x) is Tracer for x in operands]):
             return result
         cdef list results = [unshared(y, values) for y in (result if is_several else (result,))]
-        if tape is not None:
+        if tape is None:
+            results = [traceable(y) for y in results]
+        else:
             self.trace(tape, results, operands, options, is_several)
         if not is_several:
             return results[0]

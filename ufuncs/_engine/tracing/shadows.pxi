@@ -35,6 +35,7 @@ cdef class Shadows:
         if node.gradient is EVERYWHERE:
             return
         if g is EVERYWHERE and place is node:
+            self.take(node)
             node.gradient = g
             return
         if type(g) is Scattered:

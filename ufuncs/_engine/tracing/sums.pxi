@@ -19,7 +19,7 @@ def total(Tracer x not None, axis, bint keepdims, bint averages):
         count = size_of(shape if axis is None else tuple([shape[k] for k in axis]))
         value = value / count
     if tape is None:
-        return value
+        return traceable(value)
     cdef Node node = node_for(value)
     node.tape, node.scope, node.rule = tape, node_of(source).scope, SUMMATION
     node.sources, node.detail = (source,), (kept_shape, count)

@@ -16,6 +16,8 @@ cdef class Tracer:
     cdef PyObject *previous_cell
     cdef object __weakref__
 
+    __pandas_priority__ = 5000  # so that pandas leaves an operator to this class
+
     def __init__(self, *args, **kwargs):
         raise TypeError("only a differentiation makes tracers")
 
