@@ -22,6 +22,7 @@ def total(x: Tracer, axis: tuple[int, ...] | None, keepdims: bool, averages: boo
 
 @final
 class Tape:
+    first_order: bool
     refusal: Exception | None
     has_custom_rules: bool
     @property

@@ -93,7 +93,7 @@ cdef inline Node node_of(Place place):
 cdef class Tape:
     cdef list nodes
     cdef bint is_open
-    cdef bint first_order  # whether what is recorded now will be swept with plain values only
+    cdef readonly bint first_order  # whether what is recorded now is swept with plain values only
     cdef int scopes  # how many have been opened
     cdef dict copies  # of small constants
     cdef object watched  # the large ones

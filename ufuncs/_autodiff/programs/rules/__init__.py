@@ -16,7 +16,12 @@ Rules = dict[object, Callable[..., Any]]
 
 # By the package that defines a function, the families that may have it, the commonest first.
 _FAMILIES = {
-    "numpy": ("products",),
+    "numpy": (
+        *("products", "extremes", "running", "moments", "shapes", "pointwise", "discrete"),
+        *("gathering", "patterns", "calculus", "sorting", "quantiles", "grids", "polynomials"),
+        *("writing", "histograms"),
+    ),
+    "ufuncs._functions": ("gathering", "pointwise", "patterns"),
     "numpy.fft": ("fft",),
     "numpy.linalg": ("linalg", "products"),
     "scipy.linalg": ("scipy_linalg",),
@@ -39,14 +44,18 @@ def _rules_of(family: str) -> Rules:
 
 
 @cache
+def _rule_of_method() -> Callable[[np.ufunc, str], Callable[..., Any] | None]:
+    return import_module(f"{__name__}.ufunc_methods").rule_of_method  # type: ignore[no-any-return]
+
+
+@cache
 def _families_in(module: str) -> tuple[str, ...]:
     while module and module not in _FAMILIES:
         module = module.rpartition(".")[0]
     return _FAMILIES.get(module, ())
 
 
-def _module_of(key: Any) -> str:
-    function = key[0] if type(key) is tuple and key else key
+def _module_of(function: Any) -> str:
     module = getattr(getattr(function, "__objclass__", function), "__module__", None)
     if module is None and type(function) is np.ufunc:  # only NumPy's own name their module
         return "scipy.special" if "scipy.special" in sys.modules else ""
@@ -56,6 +65,8 @@ def _module_of(key: Any) -> str:
 def rule_for(key: Any) -> Callable[..., Any] | None:
     if rule := _found.get(key):
         return rule
+    if type(key) is tuple:
+        return _rule_of_method()(*key)
     for family in _families_in(_module_of(key)):
         if rule := _rules_of(family).get(key):
             _found[key] = rule
