@@ -21,7 +21,7 @@ _FAMILIES = {
         *("gathering", "patterns", "calculus", "sorting", "quantiles", "grids", "polynomials"),
         *("writing", "histograms"),
     ),
-    "ufuncs._functions": ("gathering", "pointwise", "patterns"),
+    "ufuncs": ("gathering", "pointwise", "patterns"),
     "numpy.fft": ("fft",),
     "numpy.linalg": ("linalg", "products"),
     "scipy.linalg": ("scipy_linalg",),
