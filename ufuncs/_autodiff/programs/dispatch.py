@@ -61,6 +61,8 @@ def call_rule(
         if error.__traceback__.tb_next is None and _fits(function, arguments, keywords):  # type: ignore[union-attr]
             raise refuse(f"{name_of(function)} has no rule for this call ({error})") from None
         raise
+    if type(out) is tuple and len(out) > 1:
+        return tuple([y if x is None else store(y, x) for y, x in zip(result, out, strict=True)])
     return result if out is None else store(result, out[0] if type(out) is tuple else out)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from .... import _functions
 from ... import vjp
 from ..operations import Operation, as_array, as_operand, traceable, value_of
 from . import Rules
-from .axes import with_axis
+from .axes import kept_shape, with_axis
 from .values import cast, plain, truth
 
 # For so small a share of an axis, indexing spares the gradient a pass over all of it.
@@ -62,10 +63,23 @@ def _numpys_take(a: Any, indices: Any, axis: Any = None, *, mode: Any = "raise")
     return take(a, given, axis, mode=mode)
 
 
+def index_along(arr: Any, indices: Any, axis: int) -> tuple[Any, ...]:
+    """The index that `take_along_axis` and `put_along_axis` stand for."""
+    if indices.ndim != arr.ndim:
+        raise ValueError("`indices` and `arr` must have the same number of dimensions")
+    if indices.dtype.kind not in "iu":
+        raise IndexError("`indices` must be an integer array")
+    axis = normalize_axis_index(axis, arr.ndim)
+    index = np.indices(kept_shape(arr.shape, (axis,)), sparse=True)
+    return (*index[:axis], indices, *index[axis + 1 :])
+
+
 def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Any:
     arr = as_array(arr)
     if arr.ndim == indices.ndim == 1 and indices.dtype.kind == "i" and axis in (0, -1, None):
         return taken(arr, indices, axis=0)
+    if axis is not None and indices.size * _FEW < arr.size:
+        return arr[index_along(arr, indices, axis)]
     return taken(arr, np.take_along_axis(_positions(arr), indices, axis), axis=None)
 
 

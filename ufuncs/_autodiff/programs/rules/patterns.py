@@ -1,18 +1,23 @@
 """Elements that are repeated, shifted or padded, and the diagonals and triangles of matrices."""
 
-from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from .... import _functions
 from ...._functions.diagonal import offset_within
-from ..operations import Operation, as_array, is_traced
+from ...._registry import UFUNCS
+from ..operations import Operation, as_array
 from . import Rules
-from .axes import with_axis
+from .axes import part, with_axis
 from .gathering import rearranged, taken
 from .values import through_source
 
+_sum, _where = UFUNCS["add"].reduce, UFUNCS["where"]
+
+_MOST_CACHED = 4096  # elements of a mask
 _COPYING_MODES = ("edge", "wrap", "reflect", "symmetric")
 
 
@@ -20,17 +25,27 @@ def _tile_backward(g: Any, _y: Any, _a: Any, reps: Any) -> Any:
     shape = (1,) * (g.ndim - _a.ndim) + _a.shape
     counts = (1,) * (g.ndim - len(reps)) + reps
     tiles = g.reshape([n for pair in zip(counts, shape, strict=True) for n in pair])
-    return np.sum(tiles, tuple(range(0, tiles.ndim, 2))).reshape(_a.shape)
+    return _sum(tiles, tuple(range(0, tiles.ndim, 2))).reshape(_a.shape)
 
 
 def _repeat_backward(g: Any, _y: Any, _a: Any, repeats: int, axis: int) -> Any:
-    return np.sum(g.reshape(*_a.shape[: axis + 1], repeats, *_a.shape[axis + 1 :]), axis + 1)
+    return _sum(g.reshape(*_a.shape[: axis + 1], repeats, *_a.shape[axis + 1 :]), axis + 1)
+
+
+def _rotate(a: Any, shift: Any, axis: Any) -> Any:
+    """`np.roll`, which takes ten times as long to begin."""
+    is_one_axis = type(axis) is int or (axis is None and a.ndim == 1)
+    if type(shift) is not int or not is_one_axis or not a.size:
+        return np.roll(a, shift, axis)
+    axis = normalize_axis_index(axis or 0, a.ndim)
+    cut = -shift % a.shape[axis]
+    return np.concatenate((part(a, axis, cut), part(a, axis, 0, cut)), axis)
 
 
 _tiled = Operation(np.tile, _tile_backward, selects=True)
 _repeated = Operation(np.ndarray.repeat, _repeat_backward, selects=True)
 _rolled: Operation = Operation(
-    np.roll, lambda g, _y, _a, shift, axis: _rolled(g, shift=-shift, axis=axis)
+    _rotate, lambda g, _y, _a, shift, axis: _rolled(g, shift=-shift, axis=axis)
 )
 
 
@@ -51,20 +66,29 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
     return _rolled(as_array(a), shift=shift, axis=axis)
 
 
-def _pad_backward(g: Any, _y: Any, _a: Any, pad_width: Any, **_: Any) -> Any:
-    widths = (pad_width + np.zeros((_a.ndim, 2), np.intp)).tolist()
-    return g[tuple([slice(k, k + n) for (k, _), n in zip(widths, _a.shape, strict=True)])]
+def _surround(a: Any, shape: tuple[int, ...], inside: tuple[slice, ...], fill: Any) -> Any:
+    result = np.full(shape, fill, a.dtype) if fill else np.zeros(shape, a.dtype)
+    result[inside] = a
+    return result
 
 
-_padded = Operation(np.pad, _pad_backward)
+_surrounded = Operation(_surround, lambda g, _y, _a, inside, **_: g[inside])
+
+
+def _pad_with(a: Any, widths: Any, fill: Any) -> Any:
+    pairs = list(zip((widths + np.zeros((a.ndim, 2), np.intp)).tolist(), a.shape, strict=True))
+    shape = tuple([before + n + after for (before, after), n in pairs])
+    inside = tuple([slice(before, before + n) for (before, _), n in pairs])
+    return _surrounded(a, shape=shape, inside=inside, fill=fill)
 
 
 def _pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
     array = as_array(array)
     if mode == "constant" and kwargs.keys() <= {"constant_values"}:
-        fill = kwargs.get("constant_values", 0)
-        if not is_traced(fill) and type(pad_width) is not dict:
-            return _padded(array, pad_width=np.array(pad_width), **kwargs)
+        fill, widths = kwargs.get("constant_values", 0), np.asarray(pad_width)
+        is_valid = widths.dtype.kind == "i" and array.ndim and not np.count_nonzero(widths < 0)
+        if is_valid and type(fill) in (int, float):
+            return _pad_with(array, widths, fill)
         return rearranged(
             lambda a, b: np.pad(a, pad_width, constant_values=b), array.dtype, array, fill
         )
@@ -81,9 +105,18 @@ def _diag(v: Any, k: int = 0) -> Any:
     return np.diagonal(v, k) if v.ndim == 2 else _on_diagonal(v, k=k)
 
 
-def _triangle(function: Callable[..., Any]) -> Callable[..., Any]:
-    operation: Operation = Operation(function, lambda g, _y, _m, k: operation(g, k=k), selects=True)
-    return lambda m, k=0: operation(m, k=k)
+@lru_cache(32)
+def _small_triangle(rows: int, columns: int, k: int) -> Any:
+    return np.tri(rows, columns, k, bool)
+
+
+def _triangle(is_lower: bool, /, m: Any, k: int = 0) -> Any:
+    m = as_array(m)
+    rows, columns = m.shape[-2:] if m.ndim > 1 else m.shape * 2
+    k = k if is_lower else k - 1
+    is_small = rows * columns <= _MOST_CACHED
+    below = _small_triangle(rows, columns, int(k)) if is_small else np.tri(rows, columns, k, bool)
+    return _where(below, m, 0) if is_lower else _where(below, 0, m)
 
 
 def _trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None) -> Any:
@@ -98,8 +131,8 @@ RULES: Rules = {
     np.pad: _pad,
     np.diag: _diag,
     np.diagflat: lambda v, k=0: _on_diagonal(as_array(v).ravel(), k=k),
-    np.tril: _triangle(np.tril),
-    np.triu: _triangle(np.triu),
+    np.tril: partial(_triangle, True),
+    np.triu: partial(_triangle, False),
     np.trace: _trace,
     _functions.trace: _trace,
 }

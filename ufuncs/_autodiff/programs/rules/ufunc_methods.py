@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
+from ...._registry import UFUNCS
 from ..elementwise import elementwise_rule
 from ..operations import Operation, Tracer, as_array, as_operand, value_of
 from ..refusal import refuse_plain_target
 from . import Rules, extremes, folds
-from .axes import at_least
+from .axes import as_rows, at_least, axes_of
 from .gathering import summed_into, taken
 from .running import cumprod, cumsum, prod
 from .values import cast, with_value
@@ -82,7 +83,18 @@ def _accumulate(running: Callable[..., Any], array: Any, axis: int = 0, dtype: A
     return running(array, axis, dtype)
 
 
+def _log_sum(array: Any, axis: Any = 0, dtype: Any = None, **keywords: Any) -> Any:
+    a = as_array(array)
+    if dtype is None and not keywords and a.size and a.dtype.kind == "f":
+        with np.errstate(all="ignore"):
+            result = UFUNCS["logsumexp"](as_rows(a, axes_of(axis, a.ndim)))
+        if np.isfinite(value_of(result)).all():
+            return result
+    return folds.reduce(np.logaddexp, a, axis, dtype, **keywords)
+
+
 RULES: Rules = {
+    (np.logaddexp, "reduce"): _log_sum,
     (np.add, "accumulate"): partial(_accumulate, cumsum),
     (np.multiply, "accumulate"): partial(_accumulate, cumprod),
     (np.multiply, "reduce"): lambda array, axis=0, *rest, **keys: prod(array, axis, *rest, **keys),

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ...._functions.gather import Lookup, check_mode
 from ..operations import Tracer, as_array, as_operand, before_write, constant_result, is_traced
 from ..refusal import refuse_plain_target
 from . import Rules
 from .axes import at_least
+from .gathering import index_along
 from .values import truth
 
 
@@ -48,15 +48,11 @@ def _place(arr: Any, mask: Any, vals: Any) -> None:
 
 
 def _put_along_axis(arr: Any, indices: Any, values: Any, axis: Any) -> None:
-    if indices.ndim != (1 if axis is None else arr.ndim):
-        raise ValueError("`indices` and `arr` must have the same number of dimensions")
-    if indices.dtype.kind not in "iu":
-        raise IndexError("`indices` must be an integer array")
     if axis is None:
-        return _put(arr, indices, np.broadcast_to(as_array(values), indices.shape))
-    index = list(np.indices(arr.shape, sparse=True))
-    index[normalize_axis_index(axis, arr.ndim)] = indices
-    arr[tuple(index)] = values
+        (positions,) = index_along(np.ravel(arr), indices, 0)
+        _put(arr, positions, np.broadcast_to(as_array(values), positions.shape))
+    else:
+        arr[index_along(arr, indices, axis)] = values
 
 
 def _fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
