@@ -1,11 +1,11 @@
-"""Writes the stubs and the reference page from the operator table: `python -m tools.generate`."""
+"""Writes the stubs and the reference pages from their tables: `python -m tools.generate`."""
 
 from pathlib import Path
 
 from ufuncs._operators import Operator
 from ufuncs._registry import RECORDS
 
-from . import reference
+from . import differentiable, reference
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "python -m tools.generate"
@@ -28,10 +28,12 @@ def files() -> dict[str, str]:
     records = RECORDS.values()
     names = [name for record in records for name in (record.name, *record.aliases)]
     gradients = [gradient.name for record in records for gradient in gradients_of(record)]
+    notice = f"<!-- Written by `{COMMAND}`. -->\n\n"
     return {
         "ufuncs/_operator_names.pyi": stub(names),
         "ufuncs/_gradient_names.pyi": stub(gradients),
-        "docs/operators.md": f"<!-- Written by `{COMMAND}`. -->\n\n{reference.page()}",
+        "docs/operators.md": notice + reference.page(),
+        "docs/differentiable-functions.md": notice + differentiable.page(),
     }
 
 

@@ -58,6 +58,13 @@ class Trial:
     def run(self, *point):
         return self.row.function(*[copy.copy(x) for x in point])
 
+    def run_with_aliases(self, *point):
+        """Also which of the results are views of which of the variables."""
+        point = [copy.copy(x) for x in point]
+        result = self.row.function(*point)
+        arrays = [y for y in leaves(result) if isinstance(y, np.ndarray)]
+        return result, [np.shares_memory(x, y) for x in point for y in arrays]
+
     def outputs(self, *point):
         return self.counted(self.run(*point))
 
@@ -92,13 +99,14 @@ class Trial:
         """Gives the gradient, too."""
 
         def loss_and_result(*point):
-            result = self.run(*point)
-            return self.loss_of(self.counted(result)), result
+            result, aliases = self.run_with_aliases(*point)
+            return self.loss_of(self.counted(result)), (result, aliases)
 
         wrt = tuple(range(len(point)))
-        (_, found), gradient = gradients.value_and_grad(loss_and_result, wrt, has_aux=True)(*point)
-        expected = self.run(*point)
+        (_, aux), gradient = gradients.value_and_grad(loss_and_result, wrt, has_aux=True)(*point)
+        (found, aliases), (expected, expected_aliases) = aux, self.run_with_aliases(*point)
         assert type(found) is type(expected)
+        assert aliases == expected_aliases
         for y, wanted in zip(leaves(found), leaves(expected), strict=True):
             assert type(y) is type(wanted)
             y, wanted = np.asarray(y), np.asarray(wanted)

@@ -51,6 +51,8 @@ class Row:
     variables: tuple
     has_complex: bool = False
     has_single: bool = True
+    is_refused: bool = False
+    is_rare: bool = False
     tolerance: float = 1e-7
     """Of the derivatives, relative to their size. It is the differences that need so much."""
 
@@ -61,6 +63,13 @@ class Row:
     def only_double(self):
         """It is not run again in float32."""
         return replace(self, has_single=False)
+
+    def refused(self):
+        return replace(self, is_refused=True)
+
+    def rare(self):
+        """It runs only with `--all-calls`."""
+        return replace(self, is_rare=True)
 
     def within(self, tolerance):
         return replace(self, tolerance=tolerance)

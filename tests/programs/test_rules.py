@@ -6,6 +6,7 @@ from importlib import import_module
 import pytest
 
 from ufuncs._autodiff.programs import rules
+from ufuncs.gradients import NotDifferentiable
 
 from .calls import ROWS
 from .differences import Trial
@@ -13,15 +14,33 @@ from .rows import name_of
 
 pytestmark = pytest.mark.once
 
+CHOICES = {
+    "test_value_and_derivatives": lambda row: not row.is_refused,
+    "test_complex": lambda row: row.has_complex,
+    "test_refusal": lambda row: row.is_refused,
+}
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.name)
+
+def pytest_generate_tests(metafunc):
+    if "row" in metafunc.fixturenames:
+        is_chosen = CHOICES[metafunc.function.__name__]
+        has_all = metafunc.config.getoption("all_calls")
+        rows = [row for row in ROWS if is_chosen(row) and (has_all or not row.is_rare)]
+        metafunc.parametrize("row", rows, ids=lambda row: row.name)
+
+
 def test_value_and_derivatives(row):
     Trial(row).check()
 
 
-@pytest.mark.parametrize("row", [x for x in ROWS if x.has_complex], ids=lambda row: row.name)
 def test_complex(row):
     Trial(row, is_complex=True).check()
+
+
+def test_refusal(row):
+    trial = Trial(row)
+    with pytest.raises(NotDifferentiable):
+        trial.gradient(*trial.point)
 
 
 @pytest.mark.parametrize("family", [module.name for module in pkgutil.iter_modules(rules.__path__)])

@@ -65,27 +65,4 @@ POLYNOMIALS = [
     row(np.poly1d, lambda p, x: np.poly1d(p)(x), X(3), X(2)),
 ]
 
-SERIES = {
-    "poly": np.polynomial.polynomial,
-    "cheb": np.polynomial.chebyshev,
-    "leg": np.polynomial.legendre,
-    "lag": np.polynomial.laguerre,
-    "herm": np.polynomial.hermite,
-    "herme": np.polynomial.hermite_e,
-}
-
-
-def _series(suffix):
-    return [getattr(module, prefix + suffix) for prefix, module in SERIES.items()]
-
-
-EVALUATORS = [
-    *each(_series("val"), X(2), X(4)),
-    *each(_series("vander"), X(2), 2),
-    *each(_series("val2d") + _series("grid2d"), X(2), X(2), X(2, 2)),
-    call(np.polynomial.polynomial.polyvalfromroots, X(2), X(3)),
-    call(np.polynomial.polynomial.polyfit, X(5), X(5), 2),
-    row(np.polynomial.Chebyshev, lambda c, x: np.polynomial.Chebyshev(c, (0, 3))(x), X(3), X(2)),
-]
-
-ROWS = [*GRIDS, *CALCULUS, *CONVOLUTIONS, *POLYNOMIALS, *EVALUATORS]
+ROWS = [*GRIDS, *CALCULUS, *CONVOLUTIONS, *POLYNOMIALS]

@@ -228,7 +228,8 @@ def _fill(a: Any, value: Any) -> None:
 def _item(a: Any, *index: Any) -> Any:
     value = value_of(a).item(*index)
     where = index[0] if len(index) == 1 else index or 0
-    return recast(a[where] if type(where) is tuple else np.ravel(a)[where], value)
+    element = a[where] if type(where) is tuple else np.ravel(a)[where]
+    return recast(element, value) if type(element) is Tracer else value
 
 
 def _tolist(a: Any) -> Any:

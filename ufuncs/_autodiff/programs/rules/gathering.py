@@ -32,7 +32,7 @@ taken: Operation = Operation(
     None,
     selects=True,
 )
-summed_into = Operation(
+summed_into: Operation = Operation(
     _sum_into, lambda g, _y, _a, indices, shape, **options: taken(g, indices, **options), None
 )
 

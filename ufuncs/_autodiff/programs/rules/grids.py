@@ -69,13 +69,13 @@ def _geomspace(
         return with_value(np.moveaxis(start * np.exp(growth), 0, axis), value)
 
 
-def _arange(*ends: Any, dtype: Any = None, device: Any = None, **named: Any) -> Any:
-    if len(ends) == 1 and "stop" not in named:
-        ends = (0, *ends)
-    given = {"start": 0, "step": 1, **dict(zip(("start", "stop", "step", "dtype"), ends)), **named}  # noqa: B905
-    start, stop, step = given["start"], given["stop"], given["step"]
+def _arange(
+    start: Any = None, stop: Any = None, step: Any = None, dtype: Any = None, *, device: Any = None
+) -> Any:
+    if start is None or stop is None:
+        start, stop = 0, stop if start is None else start
     step = 1 if step is None else step
-    value = np.arange(value_of(start), value_of(stop), value_of(step), given.get("dtype", dtype))
+    value = np.arange(value_of(start), value_of(stop), value_of(step), dtype=dtype)
     return with_value(start + step * np.arange(len(value)), value)
 
 

@@ -28,10 +28,12 @@ def _bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
 def _edges(value: Any, sample: Any, bins: Any, limits: Any) -> Any:
     """The edges that NumPy has found, with their derivatives."""
     if np.ndim(bins):
-        return with_value(as_array(bins), value.copy()) if is_traced(bins) else value
+        return as_array(bins) if is_traced(bins) else value
     if limits is None and sample.size:
         limits = np.min(sample), np.max(sample)
-    return with_value(np.linspace(*limits, len(value)), value) if is_traced(limits) else value
+    if not is_traced(limits):
+        return value
+    return with_value(np.linspace(limits[0], limits[1], len(value)), value)
 
 
 def _heights(

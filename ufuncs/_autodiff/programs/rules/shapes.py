@@ -108,6 +108,7 @@ RULES: Rules = {
         (as_array(arr), as_array(values)), axis
     ),
     np.apply_along_axis: _apply_along_axis,
+    np.ndarray.to_device: lambda a, device, /: _seen(a, value_of(a).to_device(device)),
     np.ndarray.resize: _resize,
     np.real_if_close: _real_if_close,
 }
