@@ -23,6 +23,13 @@ def find_rule(key: Any) -> Function | None:
     return _OWN.get(key) or rule_for(key)
 
 
+@cache
+def function_behind(name: str) -> Any:
+    """The function whose rule serves an array's method."""
+    method = getattr(np.ndarray, name, None)
+    return method if find_rule(method) else getattr(np, name, method)
+
+
 def name_of(function: Any) -> str:
     module = getattr(function, "__module__", None)
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", repr(function))

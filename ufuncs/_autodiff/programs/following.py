@@ -1,8 +1,256 @@
-"""Runs the function that is being differentiated."""
+"""Runs a function from rewritten source, and decides what stands for each thing that it calls.
 
+A tracer alone cannot follow `np.asarray(x)`, `float(x)` or a write into `np.zeros(n)`. So the
+user's functions always run as twins, and a library's when they are given a traced value.
+
+rewriting      the transformation, whose hooks are in `_following`
+conversions, mathematics, methods    what is substituted
+objects        constructors, properties and operators
+holders        plain arrays that receive traced values
+foreign        code that is not followed
+"""
+
+import builtins
+import functools
+import itertools
+import operator
 from collections.abc import Callable
+from functools import partial
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, SimpleNamespace
 from typing import Any
 
+import numpy as np
 
-def follow(f: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    return f(*arguments, **keywords)
+from ... import _following, _tracing
+from ..._following import OPERATORS, Guarded, callee, special
+from ..._rewrite import Twins
+from . import conversions, foreign, holders, mathematics, methods, objects
+from .dispatch import call_rule, find_rule, name_of
+from .operations import Tracer, as_array, refuse
+from .origins import is_own, is_users
+from .rewriting import rewrite
+
+Function = Callable[..., Any]
+
+_USERS, _LIBRARIES = Twins(rewrite, _following), Twins(rewrite, _following)
+
+# These hold or pass on what they are given, and never read its memory.
+_PASSING = frozenset(
+    {"builtins", "itertools", "operator", "_operator", "functools", "_functools", "collections"}
+    | {"_collections", "types", "typing", "copy", "dataclasses", "contextlib", "heapq", "_heapq"}
+)
+_READING_MEMORY = (bytes, bytearray, memoryview)
+# What these get is only shown or checked.
+_SHOWING = ("logging", "warnings", "_warnings", "pprint", "numpy.testing")
+_PANDAS_OPERATORS = {name: name for name in OPERATORS} | {"dot": "matmul", "div": "truediv"}
+_PANDAS_OPERATORS |= {"multiply": "mul", "subtract": "sub", "divide": "truediv"}
+
+
+def follow(f: Function, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Calls it within an open tape. NumPy's source of a function is followed for any tracer."""
+    if type(f) is FunctionType and _package_of(f) == "numpy" and _dispatches_to(f):
+        return _LIBRARIES.of(f)(*arguments, **keywords)
+    return callee(f)(*arguments, **keywords)
+
+
+def _dispatches_to(f: FunctionType) -> bool:
+    return getattr(f.__globals__.get(f.__name__), "__wrapped__", None) is f
+
+
+def _module_of(f: Any) -> str:
+    if type(f) is FunctionType:  # a wrapper takes the `__module__` of what it wraps
+        module = f.__globals__.get("__name__")
+    else:
+        module = getattr(getattr(f, "__objclass__", f), "__module__", None)
+    if module is None and hasattr(f, "__self__"):
+        module = (f.__self__ if isinstance(f.__self__, type) else type(f.__self__)).__module__
+    return module if type(module) is str else ""
+
+
+def _package_of(f: Any) -> str:
+    return _module_of(f).partition(".")[0]
+
+
+def _ruled(function: Any) -> Function | None:
+    try:
+        rule = find_rule(function)
+    except TypeError:  # it has no hash
+        return None
+    return rule and partial(_call_rule, rule, function)
+
+
+def _call_rule(rule: Function, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return call_rule(rule, function, arguments, keywords)
+
+
+def _call_pandas(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    name = _PANDAS_OPERATORS.get(function.__name__)
+    if name and len(arguments) == 2 and not keywords:
+        return objects.operate(*arguments, name, False)  # type: ignore[call-arg]
+    raise refuse(
+        f"{name_of(function)} is given a traced value, which pandas cannot hold",
+        "convert the pandas objects with .to_numpy()",
+    )
+
+
+def _choose_in_library(f: Any, is_traced: bool) -> Function:
+    """For a library's function or class that is given a tracer."""
+    module = _module_of(f)
+    package = module.partition(".")[0]
+    if package in _SHOWING or module.startswith("numpy.testing"):
+        return partial(foreign.call_on_values, f)
+    if not is_traced and package not in _PASSING:
+        return foreign.foreign(f)
+    if rule := _ruled(f):
+        return rule
+    if package == "pandas":
+        return partial(_call_pandas, f)
+    if type(f) is FunctionType:
+        return _LIBRARIES.of(f)
+    if isinstance(f, type) and FunctionType in (type(f.__new__), type(f.__init__)):  # type: ignore[misc]
+        return partial(objects.construct, f)
+    return f if package in _PASSING else foreign.foreign(f)  # type: ignore[no-any-return]
+
+
+def _choose_own(f: Any, is_traced: bool) -> Any:
+    return (is_traced and _ruled(f)) or f
+
+
+def _for_function(f: FunctionType) -> Function:
+    file = f.__code__.co_filename
+    if objects.is_generated_init(f):
+        return partial(objects.initialize, f)
+    if is_users(file):
+        return _USERS.of(f)
+    return Guarded(f, _choose_own if is_own(file) else _choose_in_library)
+
+
+def _for_class(cls: type) -> Function:
+    if call := special(cls, "__call__"):  # its metaclass's
+        return partial(callee(call), cls)
+    if cls.__module__ in _PASSING and cls not in _READING_MEMORY:
+        return cls
+    if objects.has_users_constructor(cls):
+        return partial(objects.construct, cls)
+    return Guarded(cls, _choose_in_library)
+
+
+def _choose_callee(f: Any) -> Any:
+    """For all that `callee` has no quick answer to."""
+    if type(f) is FunctionType:
+        return _for_function(f)
+    if isinstance(f, type):
+        return _for_class(f)
+    if type(f) is partial:
+        return partial(callee(f.func), *f.args, **f.keywords)
+    if type(f) is np.vectorize:
+        return partial(conversions.call_vectorized, f)
+    if call := special(f, "__call__"):
+        return partial(callee(call), f)
+    if type(f) is BuiltinFunctionType:
+        if isinstance(f.__self__, np.ndarray):
+            return methods.plain_method(f)
+        if f.__module__ in ("math", "cmath"):
+            return _substitute(f, mathematics.substitute_for(f))
+    elif type(f) is MethodDescriptorType and f.__objclass__ is np.ndarray:
+        return partial(_call_unbound, f)
+    elif type(f) is staticmethod:
+        return callee(f.__func__)
+    package = _package_of(f)
+    if not callable(f) or package in _PASSING or package == "ufuncs":
+        return f
+    return Guarded(f, _choose_in_library)
+
+
+def _call_unbound(f: Any, x: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    if type(x) is Tracer:
+        return _following.method(x, f.__name__)(*arguments, **keywords)
+    return callee(f.__get__(x))(*arguments, **keywords)
+
+
+# By `id`, since a callable need have no hash. `_ORIGINALS` keeps each id taken.
+_SUBSTITUTES: dict[int, Function] = {}
+_ORIGINALS: list[Any] = []
+
+
+def _substitute(original: Any, replacement: Function) -> Function:
+    _ORIGINALS.append(original)
+    _SUBSTITUTES[id(original)] = replacement
+    return replacement
+
+
+def _with_callback(function: Function, position: int, /, *arguments: Any, **keywords: Any) -> Any:
+    """A builtin that calls its argument at this position, or its `key` or `func`."""
+    given = [callee(x) if k == position else x for k, x in enumerate(arguments)]
+    for name in keywords.keys() & {"key", "func"}:
+        keywords[name] = callee(keywords[name])
+    return function(*given, **keywords)
+
+
+def _operator(which: int, a: Any, b: Any) -> Any:
+    return _following.binary(a, b, which)
+
+
+def _sum(iterable: Any, /, start: Any = 0) -> Any:
+    items = list(_following.iterable(iterable))
+    if items and special(items[0], "__add__"):
+        return functools.reduce(partial(_operator, OPERATORS.index("add")), items, start)
+    return sum(items, start)
+
+
+def _getattr(x: Any, name: str, /, *default: Any) -> Any:
+    try:
+        return _following.get_attribute(x, name) if type(name) is str else getattr(x, name)
+    except AttributeError:
+        if len(default) != 1:
+            raise
+    return default[0]
+
+
+def _connect() -> None:
+    for name in dir(builtins):
+        f = getattr(builtins, name)
+        if type(f) in (BuiltinFunctionType, type) and f not in _READING_MEMORY:
+            if f.__module__ == "builtins":
+                _substitute(f, f)
+    callbacks: dict[Any, int] = {map: 0, filter: 0, functools.reduce: 0, itertools.starmap: 0}
+    callbacks |= {itertools.accumulate: 1, sorted: -1}
+    substitutes = {
+        **conversions.SUBSTITUTES,
+        **{f: partial(_with_callback, f, position) for f, position in callbacks.items()},
+        **{getattr(operator, f"__{x}__"): partial(_operator, k) for k, x in enumerate(OPERATORS)},
+        operator.neg: _following.negative,
+        operator.getitem: _following.get_item,
+        abs: _following.absolute,
+        getattr: _getattr,
+        sum: _sum,
+    }
+    for original, replacement in substitutes.items():
+        _substitute(original, replacement)
+    _following.connect(
+        SimpleNamespace(
+            tracing=_tracing,
+            as_array=as_array,
+            # Calls.
+            substitutes=_SUBSTITUTES,
+            users_codes=_USERS.codes,
+            choose_callee=_choose_callee,
+            call_numpy_on_buffers=foreign.call_numpy_on_buffers,
+            buffer_method=methods.buffer_method,
+            # Operators, reads and writes.
+            operate=objects.operate,
+            as_text_operand=foreign.as_text_operand,
+            get_described=objects.get_described,
+            get_inherited=objects.get_inherited,
+            iterate=objects.iterate,
+            set_on_tracer=methods.set_on_tracer,
+            # Arrays that take traced values.
+            exchange=holders.exchange,
+            refuse_shared=holders.refuse_shared,
+            remember=holders.remember,
+            remember_variable=holders.remember_variable,
+        )
+    )
+
+
+_connect()

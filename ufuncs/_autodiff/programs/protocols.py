@@ -15,7 +15,7 @@ from ..._registry import UFUNCS, record_of
 from .. import of, unbroadcast, vjp
 from ..lookup import primitive_of
 from . import elementwise, indexing, labels
-from .dispatch import call_rule, find_rule, name_of, store
+from .dispatch import call_rule, find_rule, function_behind, name_of, store
 from .equalities import note_equality
 from .following import follow
 from .gufuncs import gufunc_rule
@@ -185,12 +185,6 @@ def _call_method(function: Any, x: Tracer, /, *arguments: Any, **keywords: Any) 
     return _as_plain(getattr(np.ndarray, function.__name__), (x, *arguments), keywords)
 
 
-@cache
-def _function_behind(name: str) -> Any:
-    method = getattr(np.ndarray, name, None)
-    return method if find_rule(method) else getattr(np, name, method)
-
-
 def _attribute(x: Tracer, name: str) -> Any:
     if x.labels is not None:
         return labels.attribute(x, name, _attribute)
@@ -206,7 +200,7 @@ def _attribute(x: Tracer, name: str) -> Any:
         if is_traced(x):
             raise refuse_conversion(f"its {name}")
         return getattr(exported(x), name)
-    return partial(_call_method, _function_behind(name), x)
+    return partial(_call_method, function_behind(name), x)
 
 
 class Flat:

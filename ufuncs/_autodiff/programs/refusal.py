@@ -2,13 +2,11 @@
 
 import linecache
 import sys
-import sysconfig
-from functools import cache
-from pathlib import Path
 from types import FrameType
 
 from ..._tracing import current_tape
 from ..errors import NotDifferentiable
+from .origins import is_users
 
 _WAY_OUT = (
     "write it with functions that have rules, give it a rule with gradients.custom_vjp, or pass "
@@ -16,16 +14,10 @@ _WAY_OUT = (
 )
 
 
-@cache
-def _library_folders() -> tuple[str, ...]:
-    installed = (sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-    return str(Path(__file__).parents[2] / "_"), *installed, "<frozen "
-
-
 def users_line() -> str:
     """The innermost line that is not a library's."""
     frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_code.co_filename.startswith(_library_folders()):
+    while frame and not is_users(frame.f_code.co_filename):
         frame = frame.f_back
     if frame is None:
         return ""

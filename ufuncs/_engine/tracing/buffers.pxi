@@ -36,6 +36,13 @@ cpdef object exported(Tracer x):
     )
 
 
+def released(Tracer x not None):
+    """Its array, for good: no traced value may be written through another tracer of it."""
+    value = x.get()
+    x.node.exports += 1
+    return value
+
+
 cdef Region region_of(Node node, view):
     cdef Region region = Region.__new__(Region)
     region.node, region.offset = node, address(view) - node.origin

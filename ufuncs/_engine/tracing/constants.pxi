@@ -101,6 +101,8 @@ cpdef before_write(array):
     cdef Constant constant
     if tape is None or tape.watched is None:
         return
+    if is_array(array) and cnp.PyArray_BASE(array) == NULL and array.nbytes <= MOST_COPIED:
+        return
     for key, constant in list(tape.watched.items()):
         if np.may_share_memory(constant.memory, array):
             constant.detach()

@@ -10,6 +10,7 @@ cdef class Tracer:
     cdef Node node
     cdef Place place  # None for a view, until it is needed
     cdef public object labels  # the axes that it would have as a pandas object
+    cdef public bint is_buffer  # whether it stands for an array that a twin made or exchanged
     # A cell is a tracer that a step has kept. Before its buffer is written to, it moves to a copy.
     cdef bint is_cell
     cdef PyObject *next_cell
@@ -100,6 +101,11 @@ cdef class Tracer:
         if self.labels is not None:
             return hooks.attribute(self, "T")
         return wrap(self.node, value, None) if is_array(value) else self
+
+    def become(self, Tracer view not None):
+        """Turns into a view of itself, as an array does whose shape is set."""
+        if view is not self:
+            self.value, self.place = view.get(), None
 
     def __getattr__(self, name):
         return hooks.attribute(self, name)

@@ -1,0 +1,82 @@
+# Attributes and items, behind which a class may have functions to follow.
+
+cdef extern from "Python.h":
+    ctypedef struct Class "PyTypeObject":
+        PyObject *tp_dict
+        PyObject *tp_mro
+
+cdef object Super = super, Property = property
+
+
+cdef object defined(cls, str name):
+    """What a class written in Python has under this name, before any descriptor acts; or None."""
+    for base in <tuple>(<Class *>cls).tp_mro:
+        if (<PyTypeObject *>base).tp_flags & Py_TPFLAGS_HEAPTYPE:
+            found = (<dict>(<Class *>base).tp_dict).get(name, UNKNOWN)
+            if found is not UNKNOWN:
+                return found
+        elif base is object or name in base.__dict__:
+            break
+    return None
+
+
+cpdef object special(x, str name):
+    """The Python function that is this special method of it, or None."""
+    if not is_instance(x):
+        return None
+    found = defined(type(x), name)
+    return found if type(found) is Function else None
+
+
+cpdef object get_attribute(x, str name):
+    if is_instance(x):
+        member = defined(type(x), name)
+        if type(member) is Property or is_instance(member):
+            return hooks.get_described(x, name, member)
+    elif type(x) is Super:
+        return hooks.get_inherited(x, name)
+    return getattr(x, name)
+
+
+def method(x, str name):
+    """`callee(x.name)`."""
+    if is_tracer(x):
+        return getattr(x, name) if is_active(x) else hooks.buffer_method(x, name)
+    return callee(get_attribute(x, name))
+
+
+cpdef object get_item(x, key):
+    function = special(x, "__getitem__")
+    return x[key] if function is None else callee(function)(x, key)
+
+
+cdef set_attribute(x, str name, value):
+    if is_tracer(x):
+        return hooks.set_on_tracer(x, name, value)
+    if holds_buffer(value, 2):
+        hooks.remember(x)
+    if is_instance(x):
+        function = special(x, "__setattr__")
+        if function is not None:
+            return callee(function)(x, name, value)
+        member = defined(type(x), name)
+        if type(member) is Property and member.fset is not None:
+            return callee(member.fset)(x, value)
+        function = special(member, "__set__")
+        if function is not None:
+            return callee(function)(member, x, value)
+    setattr(x, name, value)
+
+
+cdef set_item(x, key, value):
+    function = special(x, "__setitem__")
+    if function is not None:
+        return callee(function)(x, key, value)
+    if isinstance(x, (list, dict)) and holds_buffer(value, 2):
+        hooks.remember(x)
+    x[key] = value
+
+
+def iterable(x):
+    function = special(x, "__iter__")
+    return x if function is None else hooks.iterate(x, function)
