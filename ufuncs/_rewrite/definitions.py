@@ -44,7 +44,9 @@ def class_around(code: CodeType) -> str:
 
 
 def _function(name: str, parameters: list[str], body: list[ast.stmt]) -> ast.stmt:
-    arguments = ast.arguments([], [ast.arg(x, **_START) for x in parameters], None, [], [], None, [])
+    arguments = ast.arguments(
+        [], [ast.arg(x, **_START) for x in parameters], None, [], [], None, []
+    )
     return ast.FunctionDef(name, arguments, body, [], **_GENERIC, **_START)
 
 

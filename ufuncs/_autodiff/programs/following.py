@@ -130,6 +130,8 @@ def _for_class(cls: type) -> Function:
         return partial(callee(call), cls)
     if cls.__module__ in _PASSING and cls not in _READING_MEMORY:
         return cls
+    if cls in _READING_MEMORY:
+        return Guarded(cls, foreign.foreign)
     if objects.has_users_constructor(cls):
         return partial(objects.construct, cls)
     return Guarded(cls, _choose_in_library)

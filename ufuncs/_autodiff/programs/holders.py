@@ -55,7 +55,9 @@ def _holder_behind(reader: FunctionType) -> Any:
 
 def _replacer(holder: Any, key: Any, array: Any) -> Callable[[Any], None] | None:
     is_position = type(holder) is list and type(key) is int
-    if (is_position and holder[key] is array) or (type(holder) is dict and holder.get(key) is array):
+    if (is_position and holder[key] is array) or (
+        type(holder) is dict and holder.get(key) is array
+    ):
         return partial(holder.__setitem__, key)
     return next((put for _, put in _entries(holder, lambda x: x is array)), None)
 

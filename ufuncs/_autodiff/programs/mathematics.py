@@ -19,8 +19,8 @@ from .operations import Tracer, is_traced, refuse, value_of, values_in
 Function = Callable[..., Any]
 
 _SAME_NAMES = (
-    *("exp", "exp2", "expm1", "log1p", "log2", "log10", "sqrt", "cbrt", "fabs", "erf", "erfc"),
-    *("sin", "cos", "tan", "sinh", "cosh", "tanh", "degrees", "radians", "gamma", "log"),
+    *("exp", "exp2", "expm1", "log1p", "log2", "log10", "sqrt", "cbrt", "erf", "erfc"),
+    *("sin", "cos", "tan", "sinh", "cosh", "tanh", "gamma", "log"),
 )
 _OF_ONE = {
     **{name: name for name in _SAME_NAMES},
@@ -95,6 +95,9 @@ def _of_one(function: Function, name: str) -> Function:
 
 
 _FORMULAS: dict[str, Function] = {
+    "fabs": abs,
+    "degrees": lambda x: x * math.degrees(1),
+    "radians": lambda x: x * math.radians(1),
     "pow": partial(_step, "power"),
     "atan2": partial(_step, "arctan2"),
     "copysign": partial(_step, "copysign"),

@@ -134,7 +134,9 @@ def operate(a: Any, b: Any, name: str, in_place: bool) -> Any:
     steps = [(a, f"__{name}__", b)]
     if type(a) is not type(b):
         reflected = f"__r{name}__"
-        overrides = type(a) in type(b).__mro__ and special(b, reflected) is not special(a, reflected)
+        overrides = type(a) in type(b).__mro__ and special(b, reflected) is not special(
+            a, reflected
+        )
         # A sequence's own + and * come last.
         is_first = overrides or type(a) in (list, tuple)
         steps.insert(0 if is_first else 1, (b, reflected, a))

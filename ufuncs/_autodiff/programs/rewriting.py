@@ -182,7 +182,11 @@ class _Rewriter(ast.NodeTransformer):
             if type(x) is ast.Name and type(x.ctx) is ast.Store and x.id in self._outer_names
         ]
         notes = [_hook("assigned", node, _reader(name, node)) for name in names]
-        return [self.generic_visit(node), *(ast.Expr(x, **_location(node)) for x in notes)]
+        self.generic_visit(node)
+        if len(node.targets) == 1 and isinstance(node.targets[0], ast.Tuple | ast.List):
+            if not isinstance(node.value, ast.Tuple):
+                node.value = _hook("iterable", node.value, node.value)
+        return [node, *(ast.Expr(x, **_location(node)) for x in notes)]
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         if node.value is not None:
@@ -195,6 +199,14 @@ class _Rewriter(ast.NodeTransformer):
         return node
 
     visit_For = visit_comprehension = _loop
+
+    def _spread(self, node: ast.Starred | ast.YieldFrom) -> ast.AST:
+        self.generic_visit(node)
+        if type(getattr(node, "ctx", _LOAD)) is ast.Load:
+            node.value = _hook("iterable", node.value, node.value)
+        return node
+
+    visit_Starred = visit_YieldFrom = _spread
 
 
 def rewrite(definition: ast.AST, class_name: str) -> None:

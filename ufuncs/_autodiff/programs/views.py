@@ -12,7 +12,16 @@ from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from ..._tracing import recast, total, view_of
 from .elementwise import named_rule
-from .operations import Operation, Tracer, as_array, constant_result, refuse, traceable, value_of
+from .operations import (
+    Operation,
+    Tracer,
+    as_array,
+    constant_result,
+    refuse,
+    traceable,
+    value_of,
+    values_in,
+)
 
 _where = named_rule("where")
 
@@ -216,7 +225,7 @@ def _outlined(function: Callable[..., Any]) -> Callable[..., Any]:
     def outline(x: Any) -> Any:
         if type(x) is Tracer and isinstance(x, np.ndarray):
             return np.broadcast_to(x.dtype.type(), x.shape)
-        return value_of(x)
+        return values_in(x)
 
     return lambda *operands, **keywords: function(*map(outline, operands), **keywords)
 
