@@ -37,36 +37,22 @@ SCIPY = {f"scipy.{x}": [f"scipy.{x}"] for x in ("special", "linalg", "fft", "spa
 INTRODUCTION = """\
 # Differentiable functions
 
-What [`grad` and its kin](gradients.md) can follow. A function works by a rule of its own, or through
-its rewritten source, which takes some milliseconds to find on the first call. One with no derivative
-to give returns plain indices, bools or text. A refused one raises `NotDifferentiable`.
+What [`grad` and its kin](gradients.md) can follow. A function works by a rule of its own, or
+through its rewritten source, which takes some milliseconds to find on the first call. One with no
+derivative to give returns plain indices, bools or text. A refused one raises `NotDifferentiable`.
+Kinks and ties follow the [conventions](gradients.md#conventions).
 
-Of NumPy's {total} functions that lead from floats to floats, {working} work: {share:.0%}. Aliases count
-once, and functions that take no floats are left out. Each is tested against plain NumPy to second
-order in both modes, a ufunc with gradient kernels against mpmath.
+Of NumPy's {total} functions that lead from floats to floats, {working} work: {share:.0%}.
+Aliases count once. Each is tested to second order in both modes.
 
 {table}
 
-A differentiable ufunc also has `reduce`, `accumulate`, `reduceat`, `outer` and `at`.
+A differentiable ufunc also has `reduce`, `accumulate`, `reduceat`, `outer` and `at`. A keyword that
+a rule lacks is refused, and so are these calls:
 
-## Kinks and ties
-
-The [conventions of the operators](gradients.md#conventions) hold here too.
-
-| point | gradient |
-|---|---|
-| `max`, `min`, `median`, quantiles at a tie | shared equally among the tied elements |
-| the same with a NaN | NaN to the NaN elements, 0 to the rest |
-| an element that a nan-function skips, or that `where=`, `take`, `triu` or `nan_to_num` leaves out | 0, even before an infinite slope |
-| `sort`, `partition` at a tie | that of one order of the tied elements |
-| `maximum.accumulate` at a tie | halved at each tie, as by `maximum` |
-| `prod`, `cumprod` with zeros | exact, to any order |
-| `std` that is 0 | 0 |
-| `interp` on a knot; a quantile in `q` at an element | the slope to the right, and at the end that to the left |
-| `unique`, `nonzero`, `any`, `isin`, `array_equal`, `roots` and their kin at an exact value | refused if a small step would change the answer |
-
-These calls are refused: `clip` of complex values; a quantile in `q` by a method that interpolates,
-other than `"linear"`; `reduce` with `where=` for a ufunc such as `subtract`, which has no identity.
+- `clip` of complex values;
+- a quantile in `q`, by a method other than `"linear"` that interpolates;
+- `reduce` with `where=`, for a ufunc such as `subtract` that has no identity.
 """
 
 
