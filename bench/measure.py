@@ -2,7 +2,8 @@
 
 import tracemalloc
 from collections.abc import Collection
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,29 @@ from . import check, libraries, machine
 from .allocator import warm_pages
 from .race import has_only_stalled, race
 from .result import Result
-from .row import OURS, Program, Row, Side
-from .timers import FreshTimer, Timer, WarmTimer
+from .row import OURS, Program, Resident, Row, Side
+from .timers import FreshTimer, ResidentTimer, Timer, WarmTimer
+
+NOTABLE_BYTES = 100_000  # More than Python's free lists hold.
 
 
 def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> None:
     """Fills in `result`."""
+    with ExitStack() as processes:
+        _measure(row, peers, effort, result, processes)
+
+
+def _timer(
+    side: Side | Program | Resident, library: ModuleType, input_bytes: int, processes: ExitStack
+) -> Timer:
+    if isinstance(side, Resident):
+        return ResidentTimer(side, processes)
+    return FreshTimer(side) if isinstance(side, Program) else WarmTimer(side, library, input_bytes)
+
+
+def _measure(
+    row: Row, peers: Collection[str], effort: int, result: Result, processes: ExitStack
+) -> None:
     inputs = row.inputs()
     expected = check.as_tuple(row.reference(*inputs))
     input_bytes = check.bytes_of(inputs)
@@ -30,12 +48,7 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
             continue
         library = libraries.load(library_name)
         try:
-            side = build(library, *inputs)
-            timer: Timer = (
-                FreshTimer(side)
-                if isinstance(side, Program)
-                else WarmTimer(side, library, input_bytes)
-            )
+            timer = _timer(build(library, *inputs), library, input_bytes, processes)
             outputs = timer.first_call()
         except NotImplementedError:
             if name == OURS:
@@ -60,6 +73,10 @@ def measure(row: Row, peers: Collection[str], effort: int, result: Result) -> No
     for name, timer in timers.items():
         if row.traces_memory and isinstance(timer, WarmTimer):
             result.remarks.append(f"{name} needs {_extra_bytes(timer.side) / 1e6:.2f} MB more")
+        if isinstance(timer, ResidentTimer):
+            _, result.first_seconds[name], result.peak_bytes[name], kept = timer.debut
+            if kept > NOTABLE_BYTES:
+                result.remarks.append(f"{name} KEEPS {kept / 1e6:.2f} MB after a call")
 
     with (row.crowd or nullcontext)():
         result.spread = race(timers, effort, crowded=row.crowd is not None)

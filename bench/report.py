@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from statistics import geometric_mean, median
 
-from .result import Result
+from .result import Result, Target
 from .row import OURS
+from .suites import targets_of
 
 FLOOR = 0.9  # No row should fall below this ratio.
 WORST_ROWS = 10
@@ -20,6 +21,10 @@ def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
     for suite, members in suites.items():
         by_operator = _grouped(members, lambda result: result.label.operator).values()
         sections.append(f"{suite}\n{_rows([r for group in by_operator for r in group])}")
+        if debuts := [result for result in members if result.first_seconds]:
+            sections.append(f"{suite}: the first call, and peak memory\n{_debuts(debuts)}")
+        if targets := targets_of(suite, members):
+            sections.append(f"{suite}: the peer's figure over ours\n{_targets(targets)}")
     sections += _bandwidths(results)
     if scored := _scored(results):
         means = [
@@ -42,7 +47,7 @@ def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
 
 def summary(result: Result) -> str:
     """One row on one line."""
-    times = ", ".join(f"{name} {_duration(result.seconds[name])}" for name in _contenders(result))
+    times = ", ".join(f"{name} {duration(result.seconds[name])}" for name in _contenders(result))
     return f"{_ratio(result):>7}  {' '.join(result.label)}: {times}  {_remarks(result)}".rstrip()
 
 
@@ -50,11 +55,30 @@ def _contenders(result: Result) -> list[str]:
     return [name for name in (OURS, result.peer) if name and name in result.seconds]
 
 
+def _debuts(results: Sequence[Result]) -> str:
+    sides = list(dict.fromkeys(name for result in results for name in result.first_seconds))
+    lines = [["operator", "size", *sides, *sides]]
+    for result in results:
+        times = {name: duration(seconds) for name, seconds in result.first_seconds.items()}
+        peaks = {name: f"{size / 1e6:.1f} MB" for name, size in result.peak_bytes.items()}
+        cells = [figures.get(name, "-") for figures in (times, peaks) for name in sides]
+        lines.append([result.label.operator, result.label.size, *cells])
+    return _table(lines, 2)
+
+
+def _targets(targets: Sequence[Target]) -> str:
+    lines = [
+        [title, str(rows), f"{mean:.2f}", f"{bar:g}", "met" if mean >= bar else "MISSED"]
+        for title, rows, mean, bar in targets
+    ]
+    return _table([["", "rows", "mean", "goal", ""], *lines], 1)
+
+
 def _rows(results: Sequence[Result]) -> str:
     sides = list(dict.fromkeys(name for result in results for name in result.seconds))
     lines = [["operator", "dtype", "size", "layout", *sides, "ratio", ""]]
     for result in results:
-        times = [_duration(result.seconds[n]) if n in result.seconds else "-" for n in sides]
+        times = [duration(result.seconds[n]) if n in result.seconds else "-" for n in sides]
         lines.append([*result.label[1:], *times, _ratio(result), ""])
     remarks = ["", *map(_remarks, results)]
     table = _table(lines, 4).splitlines()
@@ -117,7 +141,7 @@ def _remarks(result: Result) -> str:
     return "; ".join(remarks)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     for unit, scale in (("ns", 1e9), ("µs", 1e6), ("ms", 1e3)):
         if seconds * scale < 999.5:
             return f"{seconds * scale:.3g} {unit}"

@@ -18,6 +18,15 @@ class Label(NamedTuple):
     layout: str
 
 
+class Target(NamedTuple):
+    """A figure that a suite aims at: a peer's time or memory over ours."""
+
+    title: str
+    rows: int
+    mean: float
+    bar: float
+
+
 @dataclass
 class Result:
     label: Label
@@ -36,6 +45,10 @@ class Result:
     """The bytes of the inputs and the results, if the row streams them."""
     bandwidth: float | None = None
     """Bytes per second of a plain copy of such a size."""
+    first_seconds: dict[str, float] = field(default_factory=dict)
+    """Per side that has a process of its own, the time of its first call."""
+    peak_bytes: dict[str, int] = field(default_factory=dict)
+    """Per such side, how far its calls made the process grow."""
     remarks: list[str] = field(default_factory=list)
 
     @property

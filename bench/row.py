@@ -32,6 +32,15 @@ class Program(NamedTuple):
     accelerated: bool
 
 
+class Resident(NamedTuple):
+    """A side that is built and timed in one fresh process. Its functions must pickle."""
+
+    library: str
+    build: Callable[[], Side]
+    figures: Function
+    """Turns the results of a call into the arrays that are checked."""
+
+
 @dataclass(frozen=True)
 class Row:
     """A piece of work and each library's way to do it. Nothing is built until the row runs."""
@@ -42,7 +51,7 @@ class Row:
     layout: str
     inputs: Callable[[], tuple[Any, ...]]
     """Makes the NumPy arrays and Python scalars that all sides start from."""
-    sides: Mapping[str, Callable[..., Side | Program]]
+    sides: Mapping[str, Callable[..., Side | Program | Resident]]
     """Per side, a builder that is called with the module of `bench.libraries` and the inputs.
 
     A key is a library's name, or "library:variant" for a further spelling. All but `OURS` are

@@ -1,29 +1,31 @@
-"""How one side takes its turns: in this process, or in a fresh one each time."""
+"""How one side takes its turns: in this process, in a fresh one each time, or in one of its own."""
 
 import pickle
 import subprocess
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
+from contextlib import ExitStack
 from itertools import repeat, starmap
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import check
 from .machine import MAIN_MEMORY_TRAFFIC
-from .row import Program, Side
+from .row import Program, Resident, Side
 from .turn import Turn, Watch
 
 BATCH_SECONDS = 1e-4  # Long enough to hide the clock.
 TURN_SECONDS = 2.5e-3
 TURN_BATCHES = 8
 LONG_CALL_SECONDS = 10e-3  # Such a call gains nothing from a warm-up, and fills a turn.
+BLAS_SPIN_SECONDS = 0.12  # How long OpenBLAS's idle threads, in another side's process, stay busy.
 
 
 class Timer(ABC):
@@ -136,3 +138,44 @@ class FreshTimer(Timer):
 
     def take_turn(self) -> None:
         self.first_call()
+
+
+class Debut(NamedTuple):
+    """What a side's first calls in a fresh process tell."""
+
+    figures: tuple[Any, ...]
+    seconds: float
+    """Of the very first."""
+    peak_bytes: int
+    """How far the process grew."""
+    kept_bytes: int
+
+
+class ResidentTimer(Timer):
+    """The process sleeps between its turns, and ends when `processes` is closed."""
+
+    debut: Debut
+
+    def __init__(self, resident: Resident, processes: ExitStack) -> None:
+        super().__init__(threaded=True)
+        self._resident = resident
+        command = [sys.executable, "-m", "bench.resident"]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = processes.enter_context(process)
+
+    def _ask(self, request: bytes) -> Any:
+        assert self._process.stdin
+        assert self._process.stdout
+        self._process.stdin.write(request)
+        self._process.stdin.flush()
+        if not self._process.stdout.peek(1):  # type: ignore[attr-defined]
+            raise RuntimeError(f"the process of {self._resident.library} has failed")
+        return pickle.load(self._process.stdout)
+
+    def first_call(self) -> tuple[Any, ...]:
+        self.debut = self._ask(pickle.dumps(self._resident))
+        return tuple(self.debut.figures)
+
+    def take_turn(self) -> None:
+        sleep(BLAS_SPIN_SECONDS)
+        self.turns.append(self._ask(b"\n"))

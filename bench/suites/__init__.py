@@ -13,16 +13,23 @@
             reference=lambda x: np.trace(x, dtype=np.float64),
         )
 
-`rows()` runs for every filter, so it builds no array and imports no peer.
+`rows()` runs for every filter, so it builds no array and imports no peer. A suite that aims at
+several figures also has `targets(results)`, which yields `Target`s for the report.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 
+from ..result import Result, Target
 from ..row import Row
 
 NAMES = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
+
+
+def targets_of(suite: str, results: Sequence[Result]) -> list[Target]:
+    module = import_module(f"{__name__}.{suite}")
+    return list(module.targets(results)) if hasattr(module, "targets") else []
 
 
 def rows_of(suite: str) -> Iterator[Row]:
