@@ -1,7 +1,7 @@
 """Calibrates a volatility smile to option prices, with `scipy.optimize.minimize`.
 
-The pricing error of one quote is written as plain NumPy and fused. `vjp` then gives its gradient
-in all the parameters from one pass over the quotes, summed back to each parameter's shape.
+The loss is plain NumPy and SciPy. `value_and_grad` runs its elementwise steps as fused programs,
+and sums the gradient in each parameter as it goes.
 
 The quotes are simulated from known parameters, so the fit can be judged.
 """
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import ndtr
 
-import ufuncs as uf
 from ufuncs import gradients
 
 Array = NDArray[np.float64]
@@ -24,7 +23,6 @@ NOISE = 0.05
 TRUE_PARAMETERS = {"level": 0.22, "skew": -0.15, "curvature": 0.40, "rate": 0.03}
 
 
-@uf.fuse
 def call_price(strike: Any, years: Any, level: Any, skew: Any, curvature: Any, rate: Any) -> Any:
     """The Black-Scholes price of a call, with a volatility that is a parabola in log-moneyness."""
     moneyness = np.log(strike / SPOT) - rate * years
@@ -34,19 +32,8 @@ def call_price(strike: Any, years: Any, level: Any, skew: Any, curvature: Any, r
     return SPOT * ndtr(d1) - strike * np.exp(-rate * years) * ndtr(d1 - spread)
 
 
-def error_of_one_quote(
-    quote: Any, strike: Any, years: Any, level: Any, skew: Any, curvature: Any, rate: Any
-) -> Any:
-    return (call_price(strike, years, level, skew, curvature, rate) - quote) ** 2
-
-
-squared_error: Any = uf.fuse(error_of_one_quote)  # NumPy's type of a ufunc has no `mean`
-
-
-def loss_and_gradient(parameters: Array, *market: Array) -> tuple[float, Array]:
-    loss = squared_error.mean(*market, *parameters)
-    slopes = gradients.vjp(squared_error.mean, 1.0, *market, *parameters, wrt=(3, 4, 5, 6))
-    return loss, np.array(slopes[3:])
+def loss(parameters: Array, quotes: Array, strikes: Array, years: Array) -> Any:
+    return np.mean((call_price(strikes, years, *parameters) - quotes) ** 2)
 
 
 def main() -> None:
@@ -55,6 +42,7 @@ def main() -> None:
     quotes = call_price(strikes, years, *TRUE_PARAMETERS.values())
     quotes += generator.normal(0, NOISE, QUOTES)
 
+    loss_and_gradient = gradients.value_and_grad(loss)
     fit = minimize(loss_and_gradient, [0.3, 0, 0, 0], (quotes, strikes, years), "BFGS", jac=True)
     print(f"{fit.message} ({fit.nfev} evaluations)")
     print(f"root mean square error {np.sqrt(fit.fun):.4f}, with noise of {NOISE}")

@@ -47,23 +47,10 @@ def draw_batch(text: Ids, size: int, generator: np.random.Generator) -> tuple[Id
     return uf.take(text, places[:, 0] + steps, mode="wrap"), uf.take(text, places)
 
 
-def loss_and_gradients(
-    vectors: Table, contexts: Table, words: Ids, candidates: Ids
-) -> tuple[float, Table, Table]:
+def loss(vectors: Table, contexts: Table, words: Ids, candidates: Ids) -> Any:
     """The mean loss of telling each word's neighbour from the random words."""
-    centres = uf.take(vectors, words, axis=0)
-    others = uf.take(contexts, candidates, axis=0)
-    margins = np.matvec(others, centres) * SIGNS
-    likelihoods = uf.sigmoid(margins)
-    loss = -uf.log(likelihoods).mean()
-
-    d_likelihoods = gradients.log_grad(-1 / margins.size, likelihoods)
-    d_scores = gradients.sigmoid_grad(d_likelihoods, margins) * SIGNS
-    d_centres = np.vecmat(d_scores, others)
-    d_others = uf.multiply(d_scores[:, :, None], centres[:, None, :])
-    d_vectors, _ = gradients.vjp(uf.take, d_centres, vectors, words, axis=0)
-    d_contexts, _ = gradients.vjp(uf.take, d_others, contexts, candidates, axis=0)
-    return loss, d_vectors, d_contexts
+    scores = np.matvec(uf.take(contexts, candidates, axis=0), uf.take(vectors, words, axis=0))
+    return -uf.log_sigmoid(scores * SIGNS).mean()
 
 
 def nearest(word: str, vocabulary: list[str], vectors: Table) -> list[str]:
@@ -83,11 +70,12 @@ def main() -> None:
     tables = 0.1 * generator.standard_normal((2, len(vocabulary), WIDTH), np.float32)
     vectors, contexts = tables
     squares = np.full_like(tables, 1e-7)  # Adagrad, so that rare words learn too
+    loss_and_gradients = gradients.value_and_grad(loss, wrt=(0, 1))
     for step in range(STEPS + 1):
-        loss, *slopes = loss_and_gradients(vectors, contexts, *draw_batch(train, BATCH, generator))
+        value, slopes = loss_and_gradients(vectors, contexts, *draw_batch(train, BATCH, generator))
         if step % 200 == 0:
-            unseen = loss_and_gradients(vectors, contexts, *held_out)[0]
-            print(f"step {step:4}  loss {loss:.4f}  held-out {unseen:.4f}")
+            unseen = loss(vectors, contexts, *held_out)
+            print(f"step {step:4}  loss {value:.4f}  held-out {unseen:.4f}")
         squares += uf.square(slopes)
         tables -= LEARNING_RATE * uf.multiply(slopes, uf.rsqrt(squares))
 
