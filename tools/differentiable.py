@@ -52,7 +52,18 @@ a rule lacks is refused, and so are these calls:
 
 - `clip` of complex values;
 - a quantile in `q`, by a method other than `"linear"` that interpolates;
-- `reduce` with `where=`, for a ufunc such as `subtract` that has no identity.
+- `reduce` with `where=`, for a ufunc such as `subtract` that has no identity;
+- the vectors of `eigh` and `svd` at repeated or vanishing values, second derivatives of the values
+  there, and `eig` there. So are arbitrary columns that complete a `qr` or an `svd`;
+- complex vectors of `eigh` and `svd` in forward mode, or where the result depends on their phases;
+- `scipy.linalg.eigh` with `type` 2 or 3 or `subset_by_value`, `qr` with pivoting or of dependent
+  columns, and `lu_factor` of a matrix that is not square and regular;
+- the metrics of `cdist` and `pdist` other than euclidean, sqeuclidean, seuclidean with `V`,
+  cityblock, chebyshev, minkowski, cosine and correlation;
+- the order of a Bessel function, the parameters of `gammainc` and `betainc`, and complex values in
+  `scipy.special`.
+
+A SciPy sparse matrix is a constant, which works with `@`, `.dot` and a sparse matrix's `*`.
 """
 
 

@@ -18,6 +18,11 @@ class Equality(NamedTuple):
     sides: tuple[Any, Any]
     """The elements that were equal, or None for a constant."""
     line: str
+    refusal: tuple[str, str] = (
+        "a traced value is found equal to another, which it would not be after a small step, so "
+        "the branch that is taken may not have the function's derivative",
+        "if it has, compare gradients.stop_gradient(value), or use < or >",
+    )
 
 
 def note_equality(a: Any, b: Any, result: Any, is_negated: bool = False) -> None:
@@ -33,6 +38,13 @@ def note_equality(a: Any, b: Any, result: Any, is_negated: bool = False) -> None
     if held.any():
         sides = [_elements(x, held) if is_active(x) else None for x in (a, b)]
         tape.equalities.append(Equality((sides[0], sides[1]), users_line()))
+
+
+def require_steady(x: Any, what: str, way_out: str) -> None:
+    """Refuses in these words, in the end, if a small step would change `x`."""
+    tape = current_tape()
+    if tape is not None and is_active(x):
+        tape.equalities.append(Equality((x, None), users_line(), (what, way_out)))
 
 
 def _elements(x: Any, held: Any) -> Any:
@@ -76,9 +88,4 @@ def check_equalities(scope: Scope, equalities: list[Equality]) -> None:
         half = len(equalities) // 2
         first, second = equalities[:half], equalities[half:]
         equalities = first if _breaks(scope, first) else second
-    raise refuse(
-        "a traced value is found equal to another, which it would not be after a small step, so "
-        "the branch that is taken may not have the function's derivative",
-        "if it has, compare gradients.stop_gradient(value), or use < or >",
-        equalities[0].line,
-    )
+    raise refuse(*equalities[0].refusal, equalities[0].line)

@@ -3,11 +3,11 @@
 A key is a function, an array's method, or a pair of a ufunc and the name of its method.
 """
 
+import operator
 import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -19,17 +19,19 @@ _FAMILIES = {
     "numpy": (
         *("products", "extremes", "running", "moments", "shapes", "pointwise", "discrete"),
         *("gathering", "patterns", "calculus", "sorting", "quantiles", "grids", "polynomials"),
-        *("writing", "histograms"),
+        *("einsum", "writing", "histograms"),
     ),
     "ufuncs": ("gathering", "pointwise", "patterns"),
     "numpy.fft": ("fft",),
-    "numpy.linalg": ("linalg", "products"),
-    "scipy.linalg": ("scipy_linalg",),
+    "numpy.linalg": (
+        *("linalg_norms", "linalg_systems", "linalg_factors", "linalg_spectra", "linalg_fits"),
+        "products",
+    ),
+    "scipy.fft": ("scipy_fft",),
+    "scipy.linalg": ("scipy_systems", "scipy_matrices"),
     "scipy.sparse": ("scipy_sparse",),
-    "scipy.spatial": ("scipy_spatial",),
-    "scipy.special": ("scipy_special",),
-    "scipy.stats": ("scipy_stats",),
-    "_operator": ("scipy_sparse",),
+    "scipy.spatial": ("scipy_distances",),
+    "scipy.special": ("scipy_softmax", "scipy_special"),
 }
 
 _found: Rules = {}
@@ -37,8 +39,6 @@ _found: Rules = {}
 
 @cache
 def _rules_of(family: str) -> Rules:
-    if not find_spec(f"{__name__}.{family}"):
-        return {}
     rules: Rules = import_module(f"{__name__}.{family}").RULES
     return rules
 
@@ -56,6 +56,8 @@ def _families_in(module: str) -> tuple[str, ...]:
 
 
 def _module_of(function: Any) -> str:
+    if function is operator.matmul:
+        return "scipy.sparse" if "scipy.sparse" in sys.modules else ""
     module = getattr(getattr(function, "__objclass__", function), "__module__", None)
     if module is None and type(function) is np.ufunc:  # only NumPy's own name their module
         return "scipy.special" if "scipy.special" in sys.modules else ""
