@@ -8,7 +8,7 @@ pytest.register_assert_rewrite("tests.support", "tests.randomized")
 
 def pytest_addoption(parser):
     parser.addoption("--cases", type=int, default=8000, help="how many random calls to make")
-    parser.addoption("--all-calls", action="store_true", help="differentiate the rare calls too")
+    parser.addoption("--all-calls", action="store_true", help="the whole table, in all modes")
     parser.addoption("--first-seed", type=int, default=0, help="where each test's cases begin")
 
 

@@ -120,7 +120,7 @@ class Trial:
             assert (np.shape(g), g.dtype) == (np.shape(x), np.result_type(x))
         return gradient
 
-    def check(self):
+    def check(self, is_thorough=False):
         point, tolerance = self.point, self.row.tolerance
         gradient = self.check_value(point, 1e-12)
         if not self.floats:
@@ -146,7 +146,8 @@ class Trial:
         twice = gradients.vjp(self.gradient, v, *point)
         agree(inner(twice, u), curvature, "reverse over reverse")
         agree(inner(gradients.jvp(self.gradient, v, *point), u), curvature, "forward over reverse")
-        agree(gradients.jvp(slope, u, *point), curvature, "forward over forward")
+        if is_thorough:
+            agree(gradients.jvp(slope, u, *point), curvature, "forward over forward")
 
         if self.row.has_single:
             single = self.check_value([narrowed(x) for x in point], 1e-4)

@@ -168,6 +168,9 @@ def test_a_slice_of_nan_warns_and_adds_nothing(f):
         lambda x: np.bincount([0, 1], x[0]),
         lambda x: np.linspace(x, 1, -1),
         lambda x: np.vander(x),
+        lambda x: np.block([x, [x]]),
+        lambda x: np.block((x, x)),
+        lambda x: np.cov(x, fweights=[1, 2, 0.5]),
     ],
 )
 def test_bad_calls_raise_what_numpy_raises(f):

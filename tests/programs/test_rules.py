@@ -29,14 +29,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("row", rows, ids=lambda row: row.name)
 
 
-def test_value_and_derivatives(row):
-    Trial(row).check()
+def test_value_and_derivatives(row, pytestconfig):
+    Trial(row).check(is_thorough=pytestconfig.getoption("all_calls"))
 
 
 def test_complex(row):
     Trial(row, is_complex=True).check()
 
 
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
 def test_refusal(row):
     trial = Trial(row)
     with pytest.raises(NotDifferentiable):

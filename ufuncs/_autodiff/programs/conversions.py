@@ -118,13 +118,16 @@ def call_vectorized(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return self(*values_in(arguments), **{name: values_in(x) for name, x in keywords.items()})
     columns = [np.broadcast_to(x, shape).ravel().tolist() for x in looped.values()]
     function = callee(self.pyfunc)
-    results = []
-    for row in zip(*columns, strict=True):
+
+    def results_at(row: Any) -> tuple[Any, ...]:
         call = {**given, **dict(zip(looped, row, strict=True))}
-        results.append(function(*[call.pop(k) for k in range(len(arguments))], **call))
-    several = isinstance(results[0], tuple)
-    outputs = list(zip(*results, strict=True)) if several else [results]
-    types = self.otypes or [np.asarray(value_of(column[0])).dtype.char for column in outputs]
+        result = function(*[call.pop(k) for k in range(len(arguments))], **call)
+        return result if isinstance(result, tuple) else (result,)
+
+    # NumPy learns the dtypes from a call of its own, on NumPy scalars.
+    firsts = [x[(0,) * x.ndim] for x in looped.values()]
+    types = self.otypes or [np.asarray(value_of(y)).dtype.char for y in results_at(firsts)]
+    outputs = zip(*map(results_at, zip(*columns, strict=True)), strict=True)
     arrays = [
         _converted(np.array, "object", list(column), kind).reshape(shape)
         for column, kind in zip(outputs, types, strict=True)

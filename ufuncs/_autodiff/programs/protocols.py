@@ -27,6 +27,7 @@ _RELATIONS = (np.less, np.less_equal, np.equal, np.not_equal, np.greater, np.gre
 _OF_LAYOUT = frozenset({"itemsize", "nbytes", "strides", "flags", "device"})
 _PARTS: dict[str, Any] = {"real": np.real, "imag": np.imag, "mT": np.matrix_transpose}
 _UNSEEN = frozenset({"data", "ctypes", "tobytes", "tofile", "dump", "dumps", "base", "hex"})
+_UNSEEN |= {"__dlpack__"}
 
 
 def _as_plain(function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
@@ -188,7 +189,7 @@ def _call_method(function: Any, x: Tracer, /, *arguments: Any, **keywords: Any) 
 def _attribute(x: Tracer, name: str) -> Any:
     if x.labels is not None:
         return labels.attribute(x, name, _attribute)
-    if name.startswith("_") or not hasattr(x.__class__, name):
+    if (name.startswith("_") and name not in _UNSEEN) or not hasattr(x.__class__, name):
         raise AttributeError(f"{x.__class__.__name__!r} object has no attribute {name!r}")
     if name in _PARTS:
         return _PARTS[name](x)

@@ -27,7 +27,7 @@ def _bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
 
 def _edges(value: Any, sample: Any, bins: Any, limits: Any) -> Any:
     """The edges that NumPy has found, with their derivatives."""
-    if np.ndim(bins):
+    if np.ndim(values_in(bins)):
         return as_array(bins) if is_traced(bins) else value
     if limits is None and sample.size:
         limits = np.min(sample), np.max(sample)
@@ -79,11 +79,8 @@ def _histogramdd(
     sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> Any:
     heights, found = np.histogramdd(*values_in((sample, bins, range, density, weights)))
-    samples = list(
-        as_array(sample).T
-        if np.ndim(sample) == 2 and hasattr(sample, "shape")
-        else at_least(sample, 2)
-    )
+    has_rows = getattr(sample, "ndim", None) == 2  # a list has a vector for each dimension
+    samples = list(as_array(sample).T if has_rows else at_least(sample, 2))
     each_bins = bins if np.iterable(bins) else [bins] * len(found)
     each_range = [None] * len(found) if range is None else range
     edges = list(map(_edges, found, samples, each_bins, each_range))

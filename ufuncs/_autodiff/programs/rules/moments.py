@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..operations import as_array, is_traced, value_of
+from ..operations import as_array, is_traced, value_of, values_in
 from . import Rules
 from .axes import at_least, axes_of, kept_shape
 from .values import cast, conjugate, through_source, with_value
@@ -117,6 +117,16 @@ def _average(
     return result, np.broadcast_to(total, result.shape).copy() if result.ndim else total
 
 
+def _weights_and_freedom(n: int, ddof: Any, counts: Any, trust: Any) -> tuple[Any, Any]:
+    if counts is None and trust is None:
+        return None, n - ddof
+    np.cov(np.zeros(n), ddof=0, fweights=values_in(counts), aweights=values_in(trust))  # for errors
+    counts, trust = (np.ones(n) if x is None else cast(as_array(x), float) for x in (counts, trust))
+    weights = counts * trust
+    total = np.sum(weights)
+    return weights, total - ddof * np.sum(weights * trust) / total
+
+
 def _cov(
     m: Any,
     y: Any = None,
@@ -129,15 +139,16 @@ def _cov(
     dtype: Any = None,
 ) -> Any:
     sets = [as_array(x) for x in (m, y) if x is not None]
-    is_plain_case = fweights is None and aweights is None and (ddof is None or type(ddof) is int)
-    if is_plain_case and all(x.ndim in (1, 2) and x.size for x in sets):
+    if (ddof is None or ddof == int(ddof)) and all(x.ndim in (1, 2) and x.size for x in sets):
         by_row = [at_least(x, 2) if rowvar or x.ndim == 1 else x.T for x in sets]
-        freedom = by_row[0].shape[1] - ((not bias) if ddof is None else ddof)
+        data = by_row[0] if y is None else np.concatenate(by_row)
+        data = cast(data, dtype or np.result_type(data.dtype, float))
+        lost = (not bias) if ddof is None else ddof
+        weights, freedom = _weights_and_freedom(data.shape[1], lost, fweights, aweights)
         if freedom > 0:
-            data = by_row[0] if y is None else np.concatenate(by_row)
-            data = cast(data, dtype or np.result_type(data.dtype, float))
-            offsets = data - np.mean(data, 1, keepdims=True)
-            return np.squeeze(offsets @ conjugate(offsets).T / freedom)
+            offsets = data - _average(data, 1, weights, keepdims=True)
+            weighted = offsets if weights is None else offsets * weights
+            return np.squeeze(offsets @ conjugate(weighted).T / freedom)
     return through_source(np.cov, m, y, rowvar, bias, ddof, fweights, aweights, dtype=dtype)
 
 

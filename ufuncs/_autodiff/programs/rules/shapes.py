@@ -70,6 +70,30 @@ def _column_stack(tup: Any) -> Any:
     return np.concatenate([x if x.ndim > 1 else x.reshape(-1, 1) for x in map(as_array, tup)], 1)
 
 
+def _depth_and_ndim(nest: Any) -> tuple[int, int]:
+    if isinstance(nest, tuple):
+        raise TypeError("only lists can arrange blocks, not tuples")
+    if not isinstance(nest, list):
+        return 0, np.ndim(nest)
+    if not nest:
+        raise ValueError("a list of blocks cannot be empty")
+    depths, ndims = zip(*map(_depth_and_ndim, nest), strict=True)
+    if len(set(depths)) > 1:
+        raise ValueError("the lists of blocks are of different depths")
+    return depths[0] + 1, max(ndims)
+
+
+def _assembled(nest: Any, depth: int, ndim: int) -> Any:
+    if not depth:
+        return at_least(nest, ndim)
+    return np.concatenate([_assembled(x, depth - 1, ndim) for x in nest], -depth)
+
+
+def _block(arrays: Any) -> Any:
+    depth, ndim = _depth_and_ndim(arrays)
+    return _assembled(arrays, depth, max(depth, ndim)) if depth else np.copy(arrays)
+
+
 def _apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **kwargs: Any) -> Any:
     arr, axis = with_axis(arr, axis)
     rows = np.moveaxis(arr, axis, -1)
@@ -103,6 +127,7 @@ RULES: Rules = {
     np.hstack: _hstack,
     np.vstack: _vstack,
     np.dstack: lambda tup: np.concatenate([np.atleast_3d(as_array(x)) for x in tup], 2),
+    np.block: _block,
     np.column_stack: _column_stack,
     np.append: lambda arr, values, axis=None: np.concatenate(
         (as_array(arr), as_array(values)), axis
