@@ -14,7 +14,8 @@ import gc
 import operator
 import weakref
 from collections import deque
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from inspect import isgeneratorfunction as is_generator
+from types import BuiltinFunctionType, FunctionType, MethodType
 
 import numpy as np
 

@@ -7,7 +7,9 @@ import __future__
 
 import ast
 import inspect
+import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from opcode import opmap
 from types import CodeType
 from typing import Any
@@ -33,7 +35,7 @@ def _scopes(code: CodeType) -> list[tuple[str, bool]]:
     names = code.co_qualname.split(".")
     return [
         (name, after != "<locals>" and name.isidentifier())
-        for name, after in zip(names, names[1:], strict=False)
+        for name, after in pairwise(names)
         if name != "<locals>"
     ]
 
@@ -88,25 +90,26 @@ def _path(statement: Any, node: Function) -> Iterator[str]:
     yield getattr(node, "name", "<lambda>")
 
 
+def _loads_method(operation: int, argument: int) -> bool:
+    if sys.version_info < (3, 12):
+        return operation == opmap["LOAD_METHOD"]
+    return operation == opmap["LOAD_ATTR"] and bool(argument & 1)
+
+
 def _imported(node: Function, code: CodeType) -> frozenset[str]:
     """The names that its module may have imported: `name.f()` is no method call for those."""
-    load = opmap["LOAD_ATTR"]
-    old_load = opmap.get("LOAD_METHOD")
     methods = set()
     for part in codes_in(code):
         words = zip(part.co_code[::2], part.co_code[1::2], part.co_positions(), strict=False)
         for operation, argument, (_, line, _, column) in words:
-            if operation == old_load or (operation == load and argument & 1 and _HAS_METHOD_BIT):
+            if _loads_method(operation, argument):
                 methods.add((line, column))
-    called, others = set(), set()
-    for call in ast.walk(node):
-        if type(call) is ast.Call and type(f := call.func) is ast.Attribute:  # noqa: SIM102
-            if type(f.value) is ast.Name:
-                (others if (f.end_lineno, f.end_col_offset) in methods else called).add(f.value.id)
-    return frozenset(called - others)
-
-
-_HAS_METHOD_BIT = opmap.get("LOAD_METHOD", 256) > 255  # from Python 3.12
+    is_imported: dict[str, bool] = {}
+    for f in [x.func for x in ast.walk(node) if type(x) is ast.Call]:
+        if type(f) is ast.Attribute and type(f.value) is ast.Name:
+            is_method = (f.end_lineno, f.end_col_offset) in methods
+            is_imported[f.value.id] = is_imported.get(f.value.id, True) and not is_method
+    return frozenset(filter(is_imported.get, is_imported))
 
 
 def _rewrite_asserts(node: Function, lines: list[str], namespace: dict[str, Any]) -> None:

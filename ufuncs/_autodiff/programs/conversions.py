@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._following import Substitute, as_buffer, callee, holds_traced, special
+from ..._following import Substitute, as_buffer, callee, holds_traced, special, type_of
 from ..._tracing import recast
-from .foreign import call_foreign, call_numpy_on_buffers
-from .operations import Tracer, is_traced, number, value_of, values_in
+from .foreign import call_foreign
+from .operations import Tracer, is_traced, number, refuse, value_of, values_in
 from .views import with_buffer
 
 Function = Callable[..., Any]
@@ -39,12 +39,6 @@ def as_complex(real: Any = 0, imag: Any = None) -> Any:
     return recast(whole, exact) if type(whole) is Tracer else exact
 
 
-def _type(*arguments: Any, **keywords: Any) -> Any:
-    if len(arguments) == 1 and type(arguments[0]) is Tracer:
-        return arguments[0].__class__
-    return type(*arguments, **keywords)
-
-
 def _converted(function: Function, first: str, /, *arguments: Any, **keywords: Any) -> Any:
     """`np.array` or one of its kin: NumPy's own result, as a view of the tracer or as a copy."""
     x, *rest = arguments or (keywords.pop(first),)
@@ -53,10 +47,12 @@ def _converted(function: Function, first: str, /, *arguments: Any, **keywords: A
     if holds_traced(x):
         x = list(x) if type(x) is deque else _unwrapped(x, "__array__")
     if not is_traced(x):
-        return call_numpy_on_buffers(function, x, *rest, **keywords)
-    dtype = rest[0] if rest else keywords.get("dtype")
+        return call_foreign(function, x, *rest, **keywords)
+    dtype = rest[0] if rest and function is not np.copy else keywords.get("dtype")
     if dtype is not None and np.dtype(dtype).kind in "biuUS":
         return function(values_in(x), *rest, **keywords)
+    if dtype is not None and np.dtype(dtype).kind not in "fc":
+        raise refuse(f"traced values are put in an array of {np.dtype(dtype)}", "use floats")
     source = with_buffer(x)
     value = value_of(source)
     result = function(value, *rest, **keywords)
@@ -108,13 +104,15 @@ def _from_iterable(iter: Any, dtype: Any, count: int = -1, *, like: Any = None) 
 
 
 def call_vectorized(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """A call of an `np.vectorize`, whose function may use traced values that it is not given."""
-    if self.signature is not None or self.pyfunc is np._NoValue:  # type: ignore[attr-defined]
+    """A call of an `np.vectorize` that has no signature."""
+    if not holds_traced(*arguments, *keywords.values(), self.pyfunc):
         return call_foreign(self, *arguments, **keywords)
     given = {**dict(enumerate(arguments)), **keywords}
     looped = {key: with_buffer(x) for key, x in given.items() if key not in self.excluded}
     shape = np.broadcast_shapes(*[x.shape for x in looped.values()])
-    if not looped or 0 in shape:
+    if not looped:
+        return callee(self.pyfunc)(*arguments, **keywords)
+    if 0 in shape:
         return self(*values_in(arguments), **{name: values_in(x) for name, x in keywords.items()})
     columns = [np.broadcast_to(x, shape).ravel().tolist() for x in looped.values()]
     function = callee(self.pyfunc)
@@ -157,7 +155,7 @@ def _substitutes() -> dict[Any, Function]:
         **{f: partial(_empty, f) for f in empty},
     }
     return {
-        type: _type,
+        type: type_of,
         np.fromiter: _from_iterable,
         **{f: Substitute(f, replacement) for f, replacement in given_tracers.items()},
         **{f: Substitute(f, replacement, makes=True) for f, replacement in making.items()},

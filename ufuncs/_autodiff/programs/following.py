@@ -41,7 +41,7 @@ _PASSING = frozenset(
 )
 _READING_MEMORY = (bytes, bytearray, memoryview)
 # What these get is only shown or checked.
-_SHOWING = ("logging", "warnings", "_warnings", "pprint", "numpy.testing")
+_SHOWING = ("logging", "warnings", "_warnings", "pprint", "json")
 _PANDAS_OPERATORS = {name: name for name in OPERATORS} | {"dot": "matmul", "div": "truediv"}
 _PANDAS_OPERATORS |= {"multiply": "mul", "subtract": "sub", "divide": "truediv"}
 
@@ -99,6 +99,8 @@ def _choose_in_library(f: Any, is_traced: bool) -> Function:
     package = module.partition(".")[0]
     if package in _SHOWING or module.startswith("numpy.testing"):
         return partial(foreign.call_on_values, f)
+    if package == "copy":  # which asks the tracer, if it sees its true type
+        return f  # type: ignore[no-any-return]
     if not is_traced and package not in _PASSING:
         return foreign.foreign(f)
     if rule := _ruled(f):
@@ -112,8 +114,8 @@ def _choose_in_library(f: Any, is_traced: bool) -> Function:
     return f if package in _PASSING else foreign.foreign(f)  # type: ignore[no-any-return]
 
 
-def _choose_own(f: Any, is_traced: bool) -> Any:
-    return (is_traced and _ruled(f)) or f
+def _choose_own(f: Any, _is_traced: bool) -> Any:
+    return _ruled(f) or f
 
 
 def _for_function(f: FunctionType) -> Function:
@@ -141,27 +143,27 @@ def _choose_callee(f: Any) -> Any:
     """For all that `callee` has no quick answer to."""
     if type(f) is FunctionType:
         return _for_function(f)
-    if isinstance(f, type):
+    if issubclass(type(f), type):
         return _for_class(f)
     if type(f) is partial:
         return partial(callee(f.func), *f.args, **f.keywords)
-    if type(f) is np.vectorize:
+    if type(f) is np.vectorize and f.signature is None:
         return partial(conversions.call_vectorized, f)
     if call := special(f, "__call__"):
         return partial(callee(call), f)
     if type(f) is BuiltinFunctionType:
-        if isinstance(f.__self__, np.ndarray):
+        if issubclass(type(f.__self__), np.ndarray):
             return methods.plain_method(f)
         if f.__module__ in ("math", "cmath"):
             return _substitute(f, mathematics.substitute_for(f))
-    elif type(f) is MethodDescriptorType and f.__objclass__ is np.ndarray:
+    elif type(f) is MethodDescriptorType and issubclass(f.__objclass__, np.ndarray | np.generic):
         return partial(_call_unbound, f)
     elif type(f) is staticmethod:
         return callee(f.__func__)
     package = _package_of(f)
-    if not callable(f) or package in _PASSING or package == "ufuncs":
+    if not callable(f) or package in _PASSING:
         return f
-    return Guarded(f, _choose_in_library)
+    return Guarded(f, _choose_own if package == "ufuncs" else _choose_in_library)
 
 
 def _call_unbound(f: Any, x: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -194,10 +196,13 @@ def _operator(which: int, a: Any, b: Any) -> Any:
 
 
 def _sum(iterable: Any, /, start: Any = 0) -> Any:
-    items = list(_following.iterable(iterable))
-    if items and special(items[0], "__add__"):
-        return functools.reduce(partial(_operator, OPERATORS.index("add")), items, start)
-    return sum(items, start)
+    items = iter(_following.iterable(iterable))
+    for first in items:
+        if special(first, "__add__") and not isinstance(start, str):
+            add = partial(_operator, OPERATORS.index("add"))
+            return functools.reduce(add, items, add(start, first))
+        return sum(itertools.chain((first,), items), start)
+    return start
 
 
 def _getattr(x: Any, name: str, /, *default: Any) -> Any:
@@ -210,11 +215,10 @@ def _getattr(x: Any, name: str, /, *default: Any) -> Any:
 
 
 def _connect() -> None:
-    for name in dir(builtins):
-        f = getattr(builtins, name)
-        if type(f) in (BuiltinFunctionType, type) and f not in _READING_MEMORY:
-            if f.__module__ == "builtins":
-                _substitute(f, f)
+    for f in list(vars(builtins).values()):
+        is_builtin = type(f) in (BuiltinFunctionType, type) and f.__module__ == "builtins"
+        if is_builtin and f not in _READING_MEMORY:
+            _substitute(f, f)
     callbacks: dict[Any, int] = {map: 0, filter: 0, functools.reduce: 0, itertools.starmap: 0}
     callbacks |= {itertools.accumulate: 1, sorted: -1}
     substitutes = {
@@ -225,6 +229,7 @@ def _connect() -> None:
         operator.getitem: _following.get_item,
         abs: _following.absolute,
         getattr: _getattr,
+        setattr: _following.set_attribute,
         sum: _sum,
     }
     for original, replacement in substitutes.items():
@@ -237,14 +242,13 @@ def _connect() -> None:
             substitutes=_SUBSTITUTES,
             users_codes=_USERS.codes,
             choose_callee=_choose_callee,
-            call_numpy_on_buffers=foreign.call_numpy_on_buffers,
+            call_foreign=foreign.call_foreign,
             buffer_method=methods.buffer_method,
             # Operators, reads and writes.
             operate=objects.operate,
             as_text_operand=foreign.as_text_operand,
             get_described=objects.get_described,
             get_inherited=objects.get_inherited,
-            iterate=objects.iterate,
             set_on_tracer=methods.set_on_tracer,
             # Arrays that take traced values.
             exchange=holders.exchange,

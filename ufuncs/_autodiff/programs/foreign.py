@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from ..._following import holds_traced
-from ..._tracing import view_of
+from ..._tracing import reclaimed
 from ..errors import NotDifferentiable
 from .dispatch import name_of
 from .operations import Tracer, exported, is_active, refuse, value_of
@@ -17,21 +18,29 @@ Function = Callable[..., Any]
 _DEEPEST = 8
 
 
+def _is_view(x: Any, array: Any) -> bool:
+    """Whether it is one that a tracer can be."""
+    if type(array) is not np.ndarray or not np.may_share_memory(x, array):
+        return False
+    (first, end), (low, high) = byte_bounds(x), byte_bounds(array)
+    is_aligned = not any(step % x.itemsize for step in (first - low, *x.strides))
+    return low <= first and end <= high and is_aligned and x.real.dtype == array.real.dtype
+
+
 class _Loan:
     """The plain arrays that stand for tracers during one call."""
 
     def __init__(self, convert: Function) -> None:
         self._convert = convert
         self._arrays: dict[int, Any] = {}
-        self.tracers: dict[int, Tracer] = {}
-        """By the `id` of their arrays."""
+        self._tracers: dict[int, Tracer] = {}  # by the `id` of their arrays
         self._copies: list[tuple[Any, Any]] = []
 
     def lent(self, x: Any, depth: int = _DEEPEST) -> Any:
         if type(x) is Tracer:
             if id(x) not in self._arrays:
                 array = self._arrays[id(x)] = self._convert(x)
-                self.tracers[id(array)] = x
+                self._tracers[id(array)] = x
             return self._arrays[id(x)]
         if not depth or type(x) not in (list, tuple, dict):
             return x
@@ -47,7 +56,14 @@ class _Loan:
         for original, copy in self._copies:
             if x is copy:
                 return original
-        return self.tracers.get(id(x), x)
+        if type(x) is not np.ndarray:
+            return x
+        if id(x) in self._tracers:
+            return self._tracers[id(x)]
+        for tracer in self._tracers.values() if x.base is not None else ():
+            if _is_view(x, self._arrays[id(tracer)]):
+                return reclaimed(tracer, x)
+        return x
 
     def call(self, function: Function, arguments: Any, keywords: dict[str, Any]) -> Any:
         result = function(
@@ -59,7 +75,12 @@ class _Loan:
             elif type(copy) is dict:
                 original.clear()
                 original.update({key: self.returned(x) for key, x in copy.items()})
-        return self.returned(result)
+        whole = self.returned(result)
+        if whole is result and type(result) in (list, tuple):
+            parts = list(map(self.returned, result))
+            if any(a is not b for a, b in zip(parts, result, strict=True)):
+                return type(result)(parts)
+        return whole
 
 
 def _exported_if_inactive(x: Tracer) -> Any:
@@ -84,29 +105,8 @@ def foreign(function: Function, _is_traced: bool = False) -> Function:
 
 def call_on_values(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     """For a function that only shows or checks what it is given."""
-    return _Loan(lambda x: value_of(x.__copy__())).call(function, arguments, keywords)
-
-
-def _writable_value(x: Tracer) -> Any:
-    exported(x)  # so that the tape copies what it has kept of it
-    return value_of(x)
-
-
-def call_numpy_on_buffers(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
-    """NumPy's functions keep no argument, so a view that one returns can be a tracer again."""
-    loan = _Loan(_writable_value)
-    result = loan.call(function, arguments, keywords)
-
-    several = type(result) in (list, tuple)
-    found = list(result) if several else [result]
-    for k, y in enumerate(found):
-        for x in loan.tracers.values() if issubclass(type(y), np.ndarray) else ():
-            if np.may_share_memory(y, value_of(x)):
-                if type(y) is not np.ndarray or y.real.dtype != value_of(x).real.dtype:
-                    return call_foreign(function, *arguments, **keywords)  # no tracer can be this
-                found[k] = view_of(x, y)
-                break
-    return type(result)(found) if several else found[0]
+    loan = _Loan(lambda x: value_of(x.__copy__()))
+    return function(*map(loan.lent, arguments), **{k: loan.lent(x) for k, x in keywords.items()})
 
 
 def as_text_operand(x: Any) -> Any:

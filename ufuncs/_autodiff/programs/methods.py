@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from types import MethodDescriptorType
 from typing import Any
 
 import numpy as np
 
-from ..._following import Guarded, Substitute, callee, holds_traced
-from .dispatch import function_behind
-from .foreign import call_foreign, call_numpy_on_buffers, foreign
+from ..._following import Guarded, Substitute, as_buffer, callee, holds_traced
+from .dispatch import call_rule, find_rule, function_behind
+from .foreign import call_foreign, foreign
 from .operations import Tracer, before_write, is_active, refuse
 from .refusal import refuse_plain_target
 
@@ -16,6 +17,7 @@ Function = Callable[..., Any]
 
 _WRITING = frozenset({"fill", "sort", "partition", "put", "resize", "setfield", "byteswap"})
 _WRITING |= {"__setitem__", "__iadd__", "__isub__", "__imul__", "__itruediv__"}
+_COPYING = frozenset({"copy", "flatten", "astype"})
 
 
 def _write(method: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -26,7 +28,12 @@ def _write(method: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 
 def _call_traced(method: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    return callee(function_behind(method.__name__))(method.__self__, *arguments, **keywords)
+    function, arguments = function_behind(method.__name__), (method.__self__, *arguments)
+    if rule := find_rule(function):
+        return call_rule(rule, function, arguments, keywords)
+    if type(function) is MethodDescriptorType:
+        return call_foreign(function, *arguments, **keywords)
+    return callee(function)(*arguments, **keywords)
 
 
 def _choose(method: Any, is_traced: bool) -> Function:
@@ -46,17 +53,13 @@ def plain_method(method: Any) -> Function:
 def _call_on_buffer(x: Tracer, name: str, /, *arguments: Any, **keywords: Any) -> Any:
     if is_active(x) or holds_traced(*arguments, *keywords.values()):
         return getattr(x, name)(*arguments, **keywords)
-    function = getattr(np.ndarray, name)
-    if name in ("copy", "flatten", "astype"):
-        return Substitute(function, partial(call_numpy_on_buffers, function), makes=True)(
-            x, *arguments, **keywords
-        )
-    return call_numpy_on_buffers(function, x, *arguments, **keywords)
+    result = call_foreign(getattr(np.ndarray, name), x, *arguments, **keywords)
+    return as_buffer(result) if name in _COPYING and type(result) is np.ndarray else result
 
 
 def buffer_method(x: Tracer, name: str) -> Any:
     """An inactive tracer has NumPy's own methods, whether or not they have rules."""
-    if x.labels is None and isinstance(x, np.ndarray) and callable(getattr(np.ndarray, name, None)):
+    if x.labels is None and isinstance(x, np.ndarray):
         return partial(_resize, x) if name == "resize" else partial(_call_on_buffer, x, name)
     return getattr(x, name)
 

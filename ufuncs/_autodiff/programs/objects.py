@@ -1,7 +1,7 @@
 """What Python does with classes, done here so that their functions run as twins."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from types import FunctionType
 from typing import Any
@@ -112,10 +112,6 @@ def get_inherited(proxy: Any, name: str) -> Any:
     return getattr(proxy, name)
 
 
-def iterate(x: Any, function: FunctionType) -> Iterator[Any]:
-    return callee(function)(x) if _is_users(function) else x  # type: ignore[no-any-return]
-
-
 def _is_from(x: Any, package: str) -> bool:
     return type(x).__module__.startswith(package)
 
@@ -138,7 +134,7 @@ def operate(a: Any, b: Any, name: str, in_place: bool) -> Any:
             a, reflected
         )
         # A sequence's own + and * come last.
-        is_first = overrides or type(a) in (list, tuple)
+        is_first = overrides or (type(a) in (list, tuple, str) and name != "mod")
         steps.insert(0 if is_first else 1, (b, reflected, a))
     if in_place:
         steps.insert(type(a) is list, (a, f"__i{name}__", b))
@@ -158,12 +154,9 @@ def operate(a: Any, b: Any, name: str, in_place: bool) -> Any:
         if function is not None:
             result = callee(function)(x, y)
         elif _member(type(x), method) is not _ABSENT:
-            result = getattr(x, method)(y)
+            result = getattr(type(x), method)(x, y)
         else:
             continue
         if result is not NotImplemented:
             return result
-    raise TypeError(
-        f"unsupported operand type(s) for {name}: {a.__class__.__name__!r} and "
-        f"{b.__class__.__name__!r}"
-    )
+    return native(a, b)  # which raises

@@ -183,9 +183,9 @@ class _Rewriter(ast.NodeTransformer):
         ]
         notes = [_hook("assigned", node, _reader(name, node)) for name in names]
         self.generic_visit(node)
-        if len(node.targets) == 1 and isinstance(node.targets[0], ast.Tuple | ast.List):
-            if not isinstance(node.value, ast.Tuple):
-                node.value = _hook("iterable", node.value, node.value)
+        unpacks = len(node.targets) == 1 and isinstance(node.targets[0], ast.Tuple | ast.List)
+        if unpacks and not isinstance(node.value, ast.Tuple):
+            node.value = _hook("iterable", node.value, node.value)
         return [node, *(ast.Expr(x, **_location(node)) for x in notes)]
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
@@ -195,7 +195,8 @@ class _Rewriter(ast.NodeTransformer):
 
     def _loop(self, node: Any) -> Any:
         self.generic_visit(node)
-        node.iter = _hook("iterable", node.iter, node.iter)
+        if not getattr(node, "is_async", False):
+            node.iter = _hook("iterable", node.iter, node.iter)
         return node
 
     visit_For = visit_comprehension = _loop

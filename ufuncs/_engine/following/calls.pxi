@@ -97,18 +97,22 @@ cdef class NumpyCall(Call):
             return self.function(*arguments, **keywords)
         if is_active(found):
             return found.__array_function__(self.function, (), arguments, keywords)
-        return hooks.call_numpy_on_buffers(self.function, *arguments, **keywords)
+        return hooks.call_foreign(self.function, *arguments, **keywords)
 
 
 @cython.final
 cdef class UfuncCall(Call):
     def __call__(self, /, *arguments, **keywords):
+        cdef bint is_usual = not keywords and type(self.function) is Ufunc
         for x in arguments:
-            if is_sequence(x):
-                arguments = tuple([stacked(y) for y in arguments])
-                break
+            is_usual = is_usual and not is_sequence(x) and not is_instance(x)
+        if not is_usual:
+            found = among(arguments, keywords, False)
+            if found is not None and not is_active(found):
+                return hooks.call_foreign(self.function, *arguments, **keywords)
+            arguments = tuple([stacked(y) for y in arguments])
         if len(arguments) > 1 and type(self.function) is Ufunc:
-            for x in arguments[self.function.nin:]:
+            for x in arguments[self.function.nin:]:  # the outputs
                 if cnp.PyArray_Check(x):
                     before_write(x)
         return self.function(*arguments, **keywords)
@@ -147,3 +151,10 @@ cdef class MathCall(Call):
                 if isinstance(value, float):
                     return self.result(self.function(value), x)
         return self.otherwise(*arguments)
+
+
+def type_of(*arguments, **keywords):
+    """Stands for `type`."""
+    if len(arguments) == 1 and is_tracer(arguments[0]):
+        return arguments[0].__class__
+    return (<object>type)(*arguments, **keywords)

@@ -6,6 +6,9 @@ cdef extern from "Python.h":
         PyObject *tp_mro
 
 cdef object Super = super, Property = property
+cdef frozenset ARRAY_METHODS = frozenset(
+    [name for name, x in vars(np.ndarray).items() if callable(x) and not name.startswith("_")]
+)
 
 
 cdef object defined(cls, str name):
@@ -33,6 +36,9 @@ cpdef object get_attribute(x, str name):
         member = defined(type(x), name)
         if type(member) is Property or is_instance(member):
             return hooks.get_described(x, name, member)
+    elif is_tracer(x):
+        if name in ARRAY_METHODS and not is_active(x):
+            return hooks.buffer_method(x, name)
     elif type(x) is Super:
         return hooks.get_inherited(x, name)
     return getattr(x, name)
@@ -40,9 +46,8 @@ cpdef object get_attribute(x, str name):
 
 def method(x, str name):
     """`callee(x.name)`."""
-    if is_tracer(x):
-        return getattr(x, name) if is_active(x) else hooks.buffer_method(x, name)
-    return callee(get_attribute(x, name))
+    found = get_attribute(x, name)
+    return found if is_tracer(x) else callee(found)
 
 
 cpdef object get_item(x, key):
@@ -50,7 +55,7 @@ cpdef object get_item(x, key):
     return x[key] if function is None else callee(function)(x, key)
 
 
-cdef set_attribute(x, str name, value):
+cpdef set_attribute(x, str name, value):
     if is_tracer(x):
         return hooks.set_on_tracer(x, name, value)
     if holds_buffer(value, 2):
@@ -78,5 +83,6 @@ cdef set_item(x, key, value):
 
 
 def iterable(x):
+    """Python will ask the result for its iterator again, to which a generator is indifferent."""
     function = special(x, "__iter__")
-    return x if function is None else hooks.iterate(x, function)
+    return callee(function)(x) if function is not None and is_generator(function) else x

@@ -7,7 +7,8 @@ OPERATORS = (
 cdef tuple NAMES = OPERATORS
 cdef tuple BINARY = tuple([getattr(operator, f"__{name}__") for name in NAMES])
 cdef tuple IN_PLACE = tuple([getattr(operator, f"__i{name}__") for name in NAMES])
-cdef Py_ssize_t MODULO = NAMES.index("mod")
+cdef Py_ssize_t ADD = NAMES.index("add"), SUBTRACT = NAMES.index("sub")
+cdef Py_ssize_t MULTIPLY = NAMES.index("mul"), MODULO = NAMES.index("mod")
 
 
 cpdef object binary(a, b, Py_ssize_t which):
@@ -19,7 +20,11 @@ cpdef object binary(a, b, Py_ssize_t which):
         b = stacked(b)
     elif cnp.PyArray_Check(b):
         a = stacked(a)
-    return BINARY[which](a, b)
+    if which == ADD:
+        return a + b
+    if which == SUBTRACT:
+        return a - b
+    return a * b if which == MULTIPLY else BINARY[which](a, b)
 
 
 cdef object in_place(a, b, Py_ssize_t which):

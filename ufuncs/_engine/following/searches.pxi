@@ -4,56 +4,85 @@ cdef extern from "Python.h":
     Py_ssize_t link_count "Py_REFCNT"(PyObject *)
 
 cdef enum:
-    DEEPEST = 8
-    MOST_VISITED = 200  # where the call itself may take no time to speak of
+    DEEPEST = 8  # lists within lists
+    # Where the call itself may take no time to speak of, only so much is looked at.
+    MOST_OPENED = 24
+    MOST_PARTS = 256
 
 cdef object referents = gc.get_referents
 cdef object Deque = deque
-cdef object Function = FunctionType, Method = MethodType, Module = ModuleType
+cdef object Function = FunctionType, Method = MethodType
 
 
-cdef object search(x, int depth, int *budget, bint is_bounded):
-    """An active tracer in it, or else an inactive one, or else None."""
-    if is_tracer(x):
-        return x
-    if depth == 0 or type(x) is float or type(x) is int or cnp.PyArray_Check(x):
-        return None
-    if is_sequence(x) or type(x) is Deque:
-        parts = x if type(x) is tuple or type(x) is list else referents(x)
-    elif isinstance(x, dict):
-        parts = dict.values(x)
-    elif type(x) is Function:
-        parts, is_bounded = referents(*(x.__closure__ or ())), True
-    elif isinstance(x, type) or type(x) is Module:
-        return None
-    elif is_instance(x) or type(x) is Method:
-        parts, is_bounded = referents(x), True
-    else:
-        return None
+cdef inline bint has_parts(x) noexcept:
+    if is_instance(x):
+        return not isinstance(x, type) and not cnp.PyArray_Check(x)
+    kind = type(x)
+    return (
+        isinstance(x, (list, tuple, dict)) or kind is Function or kind is Method or kind is Deque
+    )
+
+
+cdef object in_objects(x):
+    """An active tracer in it, or else an inactive one, or else None. The nearest come first."""
+    cdef list queue = [x]
+    cdef Py_ssize_t opened = 0, seen
     found = None
-    for part in parts:
-        if is_bounded and not is_tracer(part):
-            budget[0] -= 1
-            if budget[0] < 0:
+    while opened < len(queue):
+        x = queue[opened]
+        if isinstance(x, dict):
+            parts = dict.values(x)
+        elif type(x) is Function:
+            parts = referents(*(x.__closure__ or ()))
+        else:
+            parts = x if type(x) is list or type(x) is tuple else referents(x)
+        opened, seen = opened + 1, 0
+        for part in parts:
+            if is_tracer(part):
+                if is_active(part):
+                    return part
+                found = part
+            elif len(queue) < MOST_OPENED and has_parts(part):
+                queue.append(part)
+            seen += 1
+            if seen == MOST_PARTS:
                 break
-        inner = search(part, depth - 1, budget, is_bounded)
-        if inner is not None:
-            if is_active(inner):
-                return inner
-            found = inner
+    return found
+
+
+cdef object in_sequences(x, int depth):
+    """Likewise, but of nested lists and tuples all is searched."""
+    if type(x) is not list and type(x) is not tuple:
+        return in_objects(x)
+    found = None
+    for part in x:
+        if not is_tracer(part):
+            if not depth or not is_sequence(part):
+                continue
+            part = in_sequences(part, depth - 1)
+        if part is not None:
+            if is_active(part):
+                return part
+            found = part
     return found
 
 
 cdef object among(tuple arguments, dict keywords, bint is_bounded):
-    cdef int budget
+    if keywords:
+        arguments += tuple(keywords.values())
     found = None
-    for x in (*arguments, *keywords.values()) if keywords else arguments:
-        budget = MOST_VISITED
-        inner = search(x, DEEPEST, &budget, is_bounded)
-        if inner is not None:
-            if is_active(inner):
-                return inner
-            found = inner
+    for x in arguments:
+        if is_tracer(x):
+            if is_active(x):
+                return x
+            found = x
+    for x in arguments:
+        if has_parts(x):
+            x = in_objects(x) if is_bounded else in_sequences(x, DEEPEST)
+            if x is not None:
+                if is_active(x):
+                    return x
+                found = x
     return found
 
 
@@ -63,10 +92,9 @@ def holds_traced(*values):
 
 
 cdef inline bint is_traced(x) except -1:
-    cdef int budget = MOST_VISITED
     if is_tracer(x):
         return is_active(x)
-    return is_sequence(x) and is_active(search(x, DEEPEST, &budget, False))
+    return is_sequence(x) and is_active(in_sequences(x, DEEPEST))
 
 
 cpdef bint holds_buffer(x, int depth) except -1:

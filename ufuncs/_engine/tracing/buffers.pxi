@@ -36,6 +36,14 @@ cpdef object exported(Tracer x):
     )
 
 
+def reclaimed(Tracer x not None, cnp.ndarray view not None):
+    """A view of what was exported, as a tracer again, which keeps no export alive."""
+    return view_of(x, array_at(
+        x.value, address(view), shape_of(view), strides_of(view), dtype_of(view),
+        cnp.PyArray_ISWRITEABLE(view),
+    ))
+
+
 def released(Tracer x not None):
     """Its array, for good: no traced value may be written through another tracer of it."""
     value = x.get()
