@@ -164,6 +164,15 @@ def test_bad_input_raises_what_it_would_without_a_gradient(f):
         grad(lambda a: f(a).sum())(A)
 
 
+def test_a_matrix_that_happens_to_be_symmetric_has_the_gradient_of_any_other():
+    a, b = np.eye(100) + 0.5 ** abs(np.arange(100) - np.arange(100)[:, None]), np.arange(100.0)
+    for matrix in (a, a - 2.1 * np.eye(100)):
+        expected = linalg.inv(matrix)
+        assert_allclose(grad(lambda a: linalg.slogdet(a)[1])(matrix), expected, atol=1e-11)
+        found = grad(lambda a: linalg.solve(a, b)[0])(matrix)
+        assert_allclose(found, -np.outer(expected[0], expected @ b), atol=1e-8)
+
+
 def test_scipy_may_not_overwrite_what_the_gradient_needs():
     def f(a, overwrite):
         return scipy_linalg.solve(a.T, a[0], overwrite_a=overwrite, overwrite_b=overwrite).sum()

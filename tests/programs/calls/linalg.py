@@ -18,6 +18,11 @@ def polar(a):
     return u @ vh, s, u[..., :1] @ vh[..., :1, :]
 
 
+def of_definite(a, b):
+    symmetric = a + np.conjugate(a).T if np.iscomplexobj(a) else a + a.T
+    return linalg.solve(symmetric, b), linalg.slogdet(symmetric).logabsdet / 500
+
+
 ROWS = [
     *also_complex(
         *each([linalg.inv, linalg.det, linalg.slogdet, linalg.cholesky], regular(2, 3, 3)),
@@ -26,6 +31,7 @@ ROWS = [
         call(linalg.solve, regular(2, 1, 3, 3), X(2, 3, 2)),
         call(linalg.cholesky, regular(3, 3), upper=True),
         call(linalg.cholesky, large(100)),
+        row(linalg.slogdet, of_definite, large(100), X(100)),
         *[call(f, regular(*x)) for f in (linalg.qr, linalg.pinv) for x in ((2, 4, 2), (2, 4))],
         call(linalg.lstsq, regular(4, 2), X(4, 2)),
         call(linalg.lstsq, regular(2, 4), X(2)),

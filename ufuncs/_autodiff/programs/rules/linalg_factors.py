@@ -11,20 +11,20 @@ from . import triangular
 from .matrices import adjoint, diagonal, halved_triangle, hermitian_from, is_used, triangle
 
 
-def _cholesky_gradient(g: Any, factor: Any, _a: Any, routine: Any, lower: bool) -> Any:
-    if not lower:
-        return adjoint(_cholesky_gradient(adjoint(g), adjoint(factor), _a, routine, True))
+def _cholesky_gradient(g: Any, factor: Any, _a: Any, upper: bool) -> Any:
+    if upper:
+        return adjoint(_cholesky_gradient(adjoint(g), adjoint(factor), _a, upper=False))
     if factor.shape[-1] > triangular.BLOCK and not is_traced(g, factor):
         return triangular.cholesky_gradient(g, factor)
-    twice = triangular.hermitian_gradient(triangle(g, True), factor, np.linalg.inv(factor))
+    twice = triangular.in_closed_form(triangle(g, True), factor, np.linalg.inv(factor))
     return halved_triangle(twice, lower=True)
 
 
-cholesky = Operation(lambda a, routine, lower: routine(a), _cholesky_gradient, selects=True)
+_factor = Operation(np.linalg.cholesky, _cholesky_gradient, selects=True)
 
 
 def _cholesky(a: Any, /, *, upper: bool = False) -> Any:
-    return cholesky(as_array(a), routine=partial(np.linalg.cholesky, upper=upper), lower=not upper)
+    return _factor(as_array(a), upper=upper)
 
 
 def _qr_gradient(g: Any, y: Any, _a: Any, routine: Any) -> Any:
@@ -33,6 +33,8 @@ def _qr_gradient(g: Any, y: Any, _a: Any, routine: Any) -> Any:
     )
     q, r = y
     size = min(_a.shape[-2:])
+    if not size:
+        return None
     if is_used(in_q[..., size:]):
         raise refuse("the columns that complete the Q of qr are not unique", "use the reduced form")
     pivots = abs(diagonal(value_of(r)))

@@ -7,25 +7,49 @@ from typing import Any
 import numpy as np
 
 from ..operations import Operation, as_array, is_traced, refuse, value_of
+from . import triangular
 from .matrices import adjoint, conj, identity, per_matrix
-from .systems import System, WithZeros, solution
-from .triangular import BLOCK
+from .systems import System, solution
 
 _GENERAL = System()
+_SLOGDET_RESULT: Any = type(np.linalg.slogdet([[1.0]]))
 # A matrix of n rows has n**4 elements in its minors.
 _MOST_ROWS_FOR_MINORS = 64
 
 
+class _Triangular(System):
+    """A general matrix that happens to be so. NumPy's users have only `solve` for a factor."""
+
+    def __init__(self, lower: bool) -> None:
+        self._lower = lower
+
+    def solve(self, a: Any, b: Any, is_adjoint: bool) -> Any:
+        return triangular.solve(adjoint(a) if is_adjoint else a, b, self._lower != is_adjoint)
+
+
+class _Definite(System):
+    """One that happens to be positive definite. NumPy does not hand out LU factors for reuse."""
+
+    def __init__(self, factor: Any) -> None:
+        self._factor = factor
+
+    def solve(self, a: Any, b: Any, is_adjoint: bool) -> Any:
+        half = triangular.solve(self._factor, b, lower=True)
+        return triangular.solve(adjoint(self._factor), half, lower=False)
+
+
+def _is_large(a: Any) -> bool:
+    """Whether a look at its structure pays. NumPy computes in double precision in any case."""
+    return a.ndim == 2 and 2 * triangular.BLOCK < len(a) == a.shape[1] and a.dtype.char in "dD"
+
+
 def _system(a: Any, b: Any) -> System:
-    """NumPy has no other way than `solve` to use a Cholesky factor, and factorises it again."""
-    if a.ndim != 2 or not 2 * BLOCK < len(a) == a.shape[1] or a.dtype.char not in "dD":
+    if not (_is_large(a) and b.ndim and b.shape[-min(b.ndim, 2)] == len(a) and a.diagonal().all()):
         return _GENERAL
-    if not b.ndim or b.shape[-min(b.ndim, 2)] != len(a) or not a.diagonal().all():
-        return _GENERAL
-    for lower, half in ((True, a), (False, a.T)):
-        if not half[0, 1:].any() and not np.any(half, where=~np.tri(len(a), dtype=bool)):
-            return WithZeros(lower)
-    return _GENERAL
+    if (lower := triangular.is_lower(a)) or triangular.is_lower(a.T):
+        return _Triangular(lower)
+    factor = triangular.definite_factor(a)
+    return _GENERAL if factor is None else _Definite(factor)
 
 
 def _solve(a: Any, b: Any) -> Any:
@@ -99,21 +123,30 @@ _det = Operation(
 )
 
 
-def _slogdet_gradient(g: Any, y: Any, a: Any) -> Any:
+def _sign_and_logarithm(a: Any, factor: Any = None) -> Any:
+    if factor is None:
+        return np.linalg.slogdet(a)
+    return _SLOGDET_RESULT(a.dtype.type(1), 2 * np.log(factor.diagonal().real).sum())
+
+
+def _slogdet_gradient(g: Any, y: Any, a: Any, factor: Any = None) -> Any:
     in_sign, weight = g
     if in_sign is not None:
         turn = 1j * np.imag(in_sign * conj(y[0]))
         weight = turn if weight is None else weight + turn
-    return per_matrix(weight) * adjoint(np.linalg.inv(a))
+    if factor is None or is_traced(a):
+        return per_matrix(weight) * adjoint(np.linalg.inv(a))
+    return weight * triangular.definite_inverse(factor)
 
 
-_logarithm = Operation(np.linalg.slogdet, _slogdet_gradient)
+_logarithm = Operation(_sign_and_logarithm, _slogdet_gradient)
 
 
 def _slogdet(a: Any) -> Any:
     a = as_array(a)
-    result = _logarithm(a)
-    sign, logarithm = result
+    sign, logarithm = _logarithm(
+        a, factor=triangular.definite_factor(value_of(a)) if _is_large(a) else None
+    )
     is_singular = value_of(sign) == 0
     if is_singular.any():
         # There the slope is infinite, which the tape knows how to deal with in `log`.
@@ -121,7 +154,7 @@ def _slogdet(a: Any) -> Any:
         with np.errstate(all="ignore"):
             logarithm = np.where(is_singular, np.log(abs(_det(a))), regular)[()]
         sign = np.where(is_singular, 0, sign)[()]
-    return type(result)(sign if a.dtype.kind == "c" else value_of(sign).copy(), logarithm)
+    return _SLOGDET_RESULT(sign if a.dtype.kind == "c" else value_of(sign).copy(), logarithm)
 
 
 RULES: dict[object, Callable[..., Any]] = {

@@ -1,14 +1,13 @@
 """The factorisations, matrix functions and special matrices of `scipy.linalg`."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import linalg
 
-from ..operations import Operation, as_array, refuse, traceable, value_of
-from .linalg_factors import cholesky, qr
+from ..operations import Operation, as_array, number, refuse, traceable, value_of
+from .linalg_factors import qr
 from .linalg_norms import norm
 from .linalg_spectra import eigh, svd
 from .matrices import adjoint, conj, identity, triangle
@@ -18,9 +17,9 @@ from .scipy_systems import checked, in_order, row_order, solve_triangular
 def _cholesky(
     a: Any, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> Any:
-    a = as_array(a)
-    routine = partial(linalg.cholesky, lower=lower, check_finite=check_finite)
-    return cholesky(a if a.ndim > 1 else a.reshape(1, -1), routine=routine, lower=lower)
+    """By NumPy's LAPACK: the idle threads of SciPy's would hold up the products that follow."""
+    a = checked(a, check_finite)
+    return np.linalg.cholesky(a if a.ndim > 1 else a.reshape(1, -1), upper=not lower)
 
 
 def _cho_factor(
@@ -128,7 +127,10 @@ def _qr(
 def _norm(
     a: Any, ord: Any = None, axis: Any = None, keepdims: bool = False, check_finite: bool = True
 ) -> Any:
-    return norm(checked(a, check_finite), ord, axis, keepdims)
+    a = checked(a, check_finite)
+    result = norm(a, ord, axis, keepdims)
+    is_by_blas = a.ndim == 1 and a.size and ord in (None, 2) and axis is None and not keepdims
+    return number(result) if is_by_blas else result
 
 
 def _expm_gradient(g: Any, _y: Any, a: Any) -> Any:

@@ -35,7 +35,7 @@ def _normalised(name: str) -> Callable[..., Any]:
         if moved is x and shape == x.shape:
             return UFUNCS[name](x)
         result = UFUNCS[name](moved.reshape(shape)).reshape(moved.shape)
-        return np.moveaxis(result, range(-len(axes), 0), axes)
+        return np.moveaxis(result, range(-len(axes), 0), axes)[()]
 
     return rule
 
@@ -60,7 +60,9 @@ def _logsumexp(
     a: Any, axis: Any = None, b: Any = None, keepdims: bool = False, return_sign: bool = False
 ) -> Any:
     a = _real(a)
-    if b is None and not return_sign and a.size:
+    if not a.size:
+        return special.logsumexp(value_of(a), axis, None, keepdims, return_sign)
+    if b is None and not return_sign:
         moved, axes, shape = _as_rows(a if a.ndim else a[None], axis)
         result = UFUNCS["logsumexp"](moved if shape == moved.shape else moved.reshape(shape))
         return np.expand_dims(result, axes) if keepdims else result

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..operations import Operation
-from . import triangular
 from .matrices import adjoint
 
 
@@ -25,16 +24,6 @@ class System:
         """In `a`, if that in the matrix is `left @ adjoint(right)`."""
         # BLAS is slow on one column.
         return left * adjoint(right) if left.shape[-1] == 1 else left @ adjoint(right)
-
-
-class WithZeros(System):
-    """A general matrix that happens to be triangular."""
-
-    def __init__(self, lower: bool) -> None:
-        self.lower = lower
-
-    def solve(self, a: Any, b: Any, is_adjoint: bool) -> Any:
-        return triangular.solve(adjoint(a) if is_adjoint else a, b, self.lower != is_adjoint)
 
 
 def _gradients(
