@@ -74,7 +74,11 @@ def _measure(
         if row.traces_memory and isinstance(timer, WarmTimer):
             result.remarks.append(f"{name} needs {_extra_bytes(timer.side) / 1e6:.2f} MB more")
         if isinstance(timer, ResidentTimer):
-            _, result.first_seconds[name], result.peak_bytes[name], kept = timer.debut
+            _, first, result.peak_bytes[name], kept = timer.debut
+            if first.stalled:
+                result.remarks.append(f"the first call of {name} stalled")
+            else:
+                result.first_seconds[name] = first.seconds
             if kept > NOTABLE_BYTES:
                 result.remarks.append(f"{name} KEEPS {kept / 1e6:.2f} MB after a call")
 

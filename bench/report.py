@@ -21,7 +21,7 @@ def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
     for suite, members in suites.items():
         by_operator = _grouped(members, lambda result: result.label.operator).values()
         sections.append(f"{suite}\n{_rows([r for group in by_operator for r in group])}")
-        if debuts := [result for result in members if result.first_seconds]:
+        if debuts := [result for result in members if result.peak_bytes]:
             sections.append(f"{suite}: the first call, and peak memory\n{_debuts(debuts)}")
         if targets := targets_of(suite, members):
             sections.append(f"{suite}: the peer's figure over ours\n{_targets(targets)}")
@@ -56,7 +56,7 @@ def _contenders(result: Result) -> list[str]:
 
 
 def _debuts(results: Sequence[Result]) -> str:
-    sides = list(dict.fromkeys(name for result in results for name in result.first_seconds))
+    sides = list(dict.fromkeys(name for result in results for name in result.peak_bytes))
     lines = [["operator", "size", *sides, *sides]]
     for result in results:
         times = {name: duration(seconds) for name, seconds in result.first_seconds.items()}

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from . import libraries
+from .race import has_only_stalled
 from .row import OURS, Resident, Side
 from .timers import Debut, WarmTimer
 from .turn import Watch
 
 SETTLING_CALLS = 2  # After the first, while malloc adapts its thresholds.
 TURNS = 3  # For each request, of which the first also wakes the threads and fills the caches.
+PATIENCE = 0.5  # Seconds for the scheduler to part threads that have woken up on one core.
 
 
 def _memory(field: str) -> int:
@@ -47,17 +49,18 @@ def main() -> None:
         Path("/proc/self/clear_refs").write_text("5")  # The peak so far was that of the inputs.
     before, watch = _memory("VmRSS"), Watch()
     side.function(*side.arguments)
-    seconds = watch.elapsed
+    first = watch.stop()
     for _ in range(SETTLING_CALLS):
         side.function(*side.arguments)
     peak = _memory("VmHWM") - before
     kept = _kept_bytes(side) if resident.library == OURS else 0
-    _answer(Debut(resident.figures(side.function(*side.arguments)), seconds, peak, kept))
+    _answer(Debut(resident.figures(side.function(*side.arguments)), first, peak, kept))
 
     timer = WarmTimer(side, libraries.load(resident.library), 0)
     for _ in sys.stdin.buffer:
         timer.turns.clear()
-        for _ in range(TURNS):
+        watch = Watch()
+        while len(timer.turns) < TURNS or (has_only_stalled(timer) and watch.elapsed < PATIENCE):
             timer.take_turn()
         _answer(timer.best)
 

@@ -26,6 +26,7 @@ TURN_SECONDS = 2.5e-3
 TURN_BATCHES = 8
 LONG_CALL_SECONDS = 10e-3  # Such a call gains nothing from a warm-up, and fills a turn.
 BLAS_SPIN_SECONDS = 0.12  # How long OpenBLAS's idle threads, in another side's process, stay busy.
+MOST_DEBUTS = 2  # A first call that stalls is taken again, in another process.
 
 
 class Timer(ABC):
@@ -144,8 +145,7 @@ class Debut(NamedTuple):
     """What a side's first calls in a fresh process tell."""
 
     figures: tuple[Any, ...]
-    seconds: float
-    """Of the very first."""
+    first: Turn
     peak_bytes: int
     """How far the process grew."""
     kept_bytes: int
@@ -155,13 +155,11 @@ class ResidentTimer(Timer):
     """The process sleeps between its turns, and ends when `processes` is closed."""
 
     debut: Debut
+    _process: subprocess.Popen[bytes]
 
     def __init__(self, resident: Resident, processes: ExitStack) -> None:
         super().__init__(threaded=True)
-        self._resident = resident
-        command = [sys.executable, "-m", "bench.resident"]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._process = processes.enter_context(process)
+        self._resident, self._processes = resident, processes
 
     def _ask(self, request: bytes) -> Any:
         assert self._process.stdin
@@ -173,7 +171,13 @@ class ResidentTimer(Timer):
         return pickle.load(self._process.stdout)
 
     def first_call(self) -> tuple[Any, ...]:
-        self.debut = self._ask(pickle.dumps(self._resident))
+        command = [sys.executable, "-m", "bench.resident"]
+        for _ in range(MOST_DEBUTS):
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._process = self._processes.enter_context(process)
+            self.debut = self._ask(pickle.dumps(self._resident))
+            if not self.debut.first.stalled:
+                break
         return tuple(self.debut.figures)
 
     def take_turn(self) -> None:

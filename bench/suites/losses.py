@@ -44,7 +44,8 @@ def targets(results: Sequence[Result]) -> Iterator[Target]:
     def target(
         title: str, members: Sequence[Result], measure: str, peer: str, bar: float
     ) -> Iterator[Target]:
-        pairs = [getattr(result, measure) for result in members]
+        sound = [r for r in members if measure != "seconds" or not {OURS, peer} & {*r.stalled}]
+        pairs = [getattr(result, measure) for result in sound]
         if ratios := [x[peer] / x[OURS] for x in pairs if x.get(peer) and x.get(OURS)]:
             yield Target(f"{title}, against {peer}", len(ratios), geometric_mean(ratios), bar)
 
