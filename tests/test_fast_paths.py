@@ -365,7 +365,9 @@ def test_at_takes_the_whole_call(x):
         assert has_iterator(np.sin.at) != direct_path_is_on()
 
 
-@pytest.mark.parametrize("name", ["negative", "absolute", "copysign"])
+@pytest.mark.parametrize(
+    "name", ["negative", "positive", "conjugate", "absolute", "fabs", "copysign"]
+)
 def test_float16_is_not_widened_to_change_its_sign(name):
     """Widening would make a signalling NaN quiet."""
     x = np.full(300, 0xFC01, "H").view("e")

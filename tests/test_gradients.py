@@ -132,7 +132,7 @@ def test_vjp_sums_each_gradient_to_its_operand(op, char):
 def test_vjp_without_broadcasting_is_each_gradient_ufunc(op, char):
     """The same bits and flags, although the gradients may be computed in one pass."""
     ufuncs = gradients.of(ufunc_of(op))
-    record = next(filter(None, op.gradient_operators))
+    record, char = next(filter(None, op.gradient_operators)), loop_for(op, char)[-1]
     g, *operands = (x.reshape(15, 41) for x in mixed(record, loop_for(record, char), 615))
     positions = range(len(operands))
     calls = [([layout(x) for x in [g, *operands]], None) for layout in LAYOUTS]

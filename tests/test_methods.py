@@ -100,7 +100,7 @@ def test_folds_of_inexact_operators_repeat_the_call(op, char):
     want = np.array(list(itertools.accumulate(x, ufunc)))
     assert_same(ufunc.accumulate(x), want)
     assert_same(ufunc.accumulate(x[:, 0]), want[:, 0])
-    if op.name != "logaddexp":  # a sum, which goes pairwise
+    if not op.name.startswith("logaddexp"):  # a sum, which goes pairwise
         assert_same(ufunc.reduce(x), want[-1])
         assert_same(ufunc.reduce(x[:, 0]), want[-1, 0])
         assert_same(ufunc.reduceat(x, [0, 20])[0], want[19])

@@ -22,7 +22,7 @@ def with_flags(function, *operands):
 
 
 @pytest.mark.parametrize(
-    "name", ["arccosh", "arcsinh", "expm1", "floor_divide", "logaddexp", "power"]
+    "name", ["arccosh", "arcsinh", "expm1", "floor_divide", "logaddexp", "logaddexp2", "power"]
 )
 def test_alone_and_among_ordinary_values(name, char):
     ufunc = getattr(uf, name)

@@ -44,12 +44,14 @@ def _header(*titles: str) -> str:
 
 
 def _call(record: Operator) -> str:
-    mark = "*" if record.numpy_twin is None else ""
+    mark = "" if record.numpy_functions else "*"
     aliases = "".join(f", `{alias}`" for alias in record.aliases)
     return f"`{record.name}({', '.join(record.operands)})`{mark}{aliases}"
 
 
 def _kinds(record: Operator) -> str:
+    if record.in_float64:
+        return "float64"
     kinds = {"bool": BOOL, "int": INTEGERS, "float": FLOATS}
     return ", ".join(kind for kind, codes in kinds.items() if codes in record.dtypes)
 
@@ -57,7 +59,7 @@ def _kinds(record: Operator) -> str:
 def _worst(record: Operator, measured: Measured) -> str:
     if not any(record.ulp):
         return "exact"
-    entries = [measured[record.name][width] for width in WIDTHS]
+    entries = [measured[record.name][width] for width in WIDTHS[-1 if record.in_float64 else 0 :]]
     return " / ".join(
         ("**{:.2f}**" if entry["exhaustive"] else "{:.2f}").format(entry["error"])
         for entry in entries

@@ -48,15 +48,14 @@ UFUNCS: dict[str, np.ufunc] = {
 _BY_UFUNC: dict[object, Operator] = {
     ufunc: record
     for name, record in (RECORDS | GRADIENT_RECORDS).items()
-    for ufunc in (UFUNCS[name], record.numpy_twin)
-    if ufunc is not None
+    for ufunc in (UFUNCS[name], *record.numpy_functions)
 }
 _BY_SCIPY_NAME = {record.scipy: record for record in RECORDS.values() if record.scipy}
 
 
 def record_of(function: object) -> Operator | None:
     """The record of one of our ufuncs, or of NumPy's or SciPy's that means the same."""
-    if type(function) is np.ufunc and function in _BY_UFUNC:
+    if type(function) in (np.ufunc, type(np.sinc)) and function in _BY_UFUNC:
         return _BY_UFUNC[function]
     name = getattr(function, "__name__", None)
     if isinstance(name, str) and name in _BY_SCIPY_NAME:

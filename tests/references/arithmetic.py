@@ -18,6 +18,9 @@ def near_ties(rng, count, info):
     return x * 1.0, y * 1.0, np.where(rng.random(count) < 0.8, nudge, -1.0 * x * y)
 
 
+IDENTITY = Reference(lambda x: x, [one], slope_points=[(0, 1), (inf, 1), (-inf, 1)])
+MAGNITUDE = Reference(abs, [mp.sign], slope_points=[(0.0, 0), (-0.0, 0), (inf, 1), (-inf, -1)])
+
 REFERENCES = {
     "add": Reference(lambda x, y: x + y, [one, one]),
     "subtract": Reference(lambda x, y: x - y, [one, lambda x, y: -1]),
@@ -29,7 +32,16 @@ REFERENCES = {
     "negative": Reference(
         lambda x: -x, [lambda x: -1], slope_points=[(0, -1), (inf, -1), (-inf, -1)]
     ),
-    "absolute": Reference(abs, [mp.sign], slope_points=[(0.0, 0), (-0.0, 0), (inf, 1), (-inf, -1)]),
+    "positive": IDENTITY,
+    "conjugate": IDENTITY,
+    "absolute": MAGNITUDE,
+    "fabs": MAGNITUDE,
+    "heaviside": Reference(
+        lambda x, y: mp.mpf(x > 0) if x else y,
+        [zero, lambda x, y: int(x == 0)],
+        slope_points=[(0.0, 0.5, 0, 1), (-0.0, inf, 0, 1), (inf, 2, 0, 0), (-1, nan, 0, 0)],
+        selects=True,
+    ),
     "sign": Reference(mp.sign, [zero]),
     "copysign": Reference(
         lambda x, y: abs(x) * mp.sign(y),

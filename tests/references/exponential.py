@@ -9,6 +9,21 @@ from .reference import Reference
 EXP_LIMITS = [(0.0, 1), (-0.0, 1)]
 EXP_SLOPE_LIMITS = [(inf, inf), (-inf, 0)]
 LOG_SLOPE_LIMITS = [(0.0, inf), (-0.0, inf), (inf, 0), (-inf, nan), (-1, nan)]
+LOG_SUM_LIMITS = [
+    (-inf, -inf, -inf),
+    (inf, inf, inf),
+    (inf, -inf, inf),
+    (-inf, 3, 3),
+    (0, 2000, 2000),
+]
+LOG_SUM_SLOPES = [
+    (1, 1, 0.5, 0.5),
+    (inf, inf, 0.5, 0.5),
+    (-inf, -inf, 0.5, 0.5),
+    (inf, 1, 1, 0),
+    (-inf, 1, 0, 1),
+    (nan, 1, nan, nan),
+]
 
 
 def logaddexp(x, y):
@@ -19,6 +34,15 @@ def small_beside_far_below(rng, count, finfo):
     """Both terms of logaddexp matter, and the difference of the operands is inexact."""
     below = rng.uniform(finfo.minexp / 2, 0, count)
     return np.exp(below) * rng.uniform(-3, 3, count), below
+
+
+def log2_of_lesser_share(x, y):
+    return mp.log1p(mp.exp(-abs(x - y) * mp.ln2)) / mp.ln2
+
+
+def small_beside_octaves_below(rng, count, finfo):
+    below = np.where(rng.random(count) < 0.5, finfo.minexp / 2, -4) * rng.random(count)
+    return np.exp2(below) * rng.uniform(-3, 3, count), below
 
 
 def ends_of_exp2(rng, count, finfo):
@@ -69,23 +93,18 @@ REFERENCES = {
     "logaddexp": Reference(
         logaddexp,
         [lambda x, y: sigmoid(x - y), lambda x, y: sigmoid(y - x)],
-        points=[
-            (-inf, -inf, -inf),
-            (inf, inf, inf),
-            (inf, -inf, inf),
-            (-inf, 3, 3),
-            (0, 2000, 2000),
-        ],
-        slope_points=[
-            (1, 1, 0.5, 0.5),
-            (inf, inf, 0.5, 0.5),
-            (-inf, -inf, 0.5, 0.5),
-            (inf, 1, 1, 0),
-            (-inf, 1, 0, 1),
-            (nan, 1, nan, nan),
-        ],
+        points=LOG_SUM_LIMITS,
+        slope_points=LOG_SUM_SLOPES,
         scale=lambda x, y: max(abs(max(x, y)), mp.log1p(mp.exp(-abs(x - y)))),
         hard=small_beside_far_below,
+    ),
+    "logaddexp2": Reference(
+        lambda x, y: max(x, y) + log2_of_lesser_share(x, y),
+        [lambda x, y: sigmoid((x - y) * mp.ln2), lambda x, y: sigmoid((y - x) * mp.ln2)],
+        points=[*LOG_SUM_LIMITS, (0, 0, 1), (-1, -1, 0.0), (7, 7, 8)],
+        slope_points=LOG_SUM_SLOPES,
+        scale=lambda x, y: max(abs(max(x, y)), log2_of_lesser_share(x, y)),
+        hard=small_beside_octaves_below,
     ),
     "xlogy": Reference(
         lambda x, y: x * mp.log(y),

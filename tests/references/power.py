@@ -80,3 +80,4 @@ REFERENCES = {
         slope_points=[(0.0, -inf), (-0.0, -inf), (inf, 0), (-inf, nan), (-1, nan)],
     ),
 }
+REFERENCES["float_power"] = REFERENCES["power"]

@@ -59,7 +59,37 @@ def comparable_sides(rng, count, finfo):
 ODD = [(0.0, 0.0), (-0.0, -0.0)]
 NO_LIMIT = [(inf, nan), (-inf, nan)]
 
+
+def sinc(x):
+    return mp.sinpi(x) / (mp.pi * x) if x else mp.one
+
+
+def sinc_slope(x):
+    with mp.extraprec(2 * max(0, -mp.mag(x)) if x else 0):
+        return (mp.cospi(x) - sinc(x)) / x if x else mp.zero
+
+
+def near_halves(rng, count, finfo):
+    halves = np.rint(2 ** rng.uniform(-1, min(finfo.nmant + 2, finfo.maxexp - 1), count)) / 2
+    return [halves + rng.choice([-1, 1], count) * 2 ** rng.uniform(-finfo.nmant, -1, count)]
+
+
+def proportional(factor):
+    limits = [(x, float(factor())) for x in (0, inf, -inf)]
+    return Reference(lambda x: x * factor(), [lambda x: factor()], slope_points=limits)
+
+
 REFERENCES = {
+    "sinc": Reference(
+        sinc,
+        [sinc_slope],
+        points=[(0.0, 1), (-0.0, 1), (1, 0.0), (-2, 0.0), (3, 0.0), (inf, nan), (-inf, nan)],
+        slope_points=[(0, 0), (1, -1), (-2, -0.5), (inf, nan), (-inf, nan)],
+        slope_scale=lambda x: max(abs(mp.cospi(x)), abs(sinc(x))) / abs(x) if abs(x) > 1 else 0,
+        hard=near_halves,
+    ),
+    "deg2rad": proportional(lambda: mp.pi / 180),
+    "rad2deg": proportional(lambda: 180 / mp.pi),
     "sin": Reference(
         mp.sin, [mp.cos], points=ODD + NO_LIMIT, slope_points=[(0, 1), *NO_LIMIT], hard=hard_angles
     ),

@@ -74,6 +74,7 @@ def main() -> int:
         for name in INEXACT
         if any(fnmatchcase(name, pattern) for pattern in arguments.operator)
         for dtype in arguments.dtype
+        if dtype == "float64" or not INEXACT[name].in_float64
     ]
     broken = False
     with ProcessPoolExecutor(arguments.jobs) as pool:

@@ -7,7 +7,7 @@ from .operators import TABLE, dtypes_in, kernel_dtype
 from .toolchain import Tier
 
 _ON_HALVES = ["add", "subtract", "multiply", "divide", "maximum", "minimum"]
-_ON_HALVES += ["negative", "absolute", "copysign"]
+_ON_HALVES += ["negative", "positive", "conjugate", "absolute", "fabs", "copysign"]
 
 # What the driver, the engine and fused programs look up, beside the operators' kernels.
 HELPERS = {

@@ -7,7 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from .. import _kernels
-from .._registry import UFUNCS, record_of
+from .._registry import RECORDS, UFUNCS, record_of
 from .._when_imported import Watch
 
 
@@ -34,7 +34,12 @@ SCIPY_WATCH = Watch("scipy.special", lambda special: _kernels.PATCHES.add(_in_sc
 def before_scipy() -> list[_kernels.Patch]:
     """NumPy's patches, and the one that waits for SciPy."""
     return [
-        *_kernels.twin_patches(UFUNCS.values()),
+        *(
+            _kernels.twin_patch(record, UFUNCS[name], twin)
+            for name, record in RECORDS.items()
+            if record.numpy_twin
+            for twin in record.numpy_functions
+        ),
         *_kernels.method_patches(),
         _kernels.FinderPatch(SCIPY_WATCH.name, SCIPY_WATCH),
     ]

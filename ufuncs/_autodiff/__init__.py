@@ -16,6 +16,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._kernels import direct_vjp
@@ -26,8 +27,8 @@ from .._registry import UFUNCS, gradient_ufuncs
 _KERNELS: dict[object, tuple[Any, ...]] = {
     ufunc: gradient_ufuncs(record)
     for name, record in OPERATORS.items()
-    for ufunc in (UFUNCS[name], record.numpy_twin)
-    if record.rule and ufunc is not None
+    for ufunc in (UFUNCS[name], *record.numpy_functions)
+    if record.rule and type(ufunc) is np.ufunc and not record.in_float64
 }
 _RULES: dict[object, Callable[..., Any]] = {}
 

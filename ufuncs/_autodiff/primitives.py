@@ -105,6 +105,10 @@ class Kernel(Primitive):
     def __reduce__(self) -> Any:
         return type(self), (self.name,)
 
+    def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
+        dtype = super().result_dtype(operands)
+        return np.promote_types(dtype, float) if self.record.in_float64 else dtype
+
     def check_differentiable(self) -> None:
         if not self.record.is_differentiable:
             raise TypeError(f"{self.name} has no float result, so it has no gradient")

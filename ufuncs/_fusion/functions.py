@@ -68,24 +68,6 @@ def _as_array(x: Strong) -> Strong:
     return x._replace(is_boxed=True)
 
 
-def _positive(xp: Typed, spelling: str | None, x: Value) -> Value:
-    if spelling == BY_SYMBOL and isinstance(x, Weak):
-        return xp.by_symbol("multiply", x, Weak(1))
-    return xp.like(xp.node(x, xp.loop("positive", [x])), [x])
-
-
-def _scaled(name: str, factor: Callable[[Any], Any]) -> Function:
-    """NumPy works out the factor in the loop's precision, and float16 goes through float32."""
-
-    def typed(xp: Typed, _: None, x: Value) -> Strong:
-        graph, dtype = xp.graph, xp.loop(name, [x])
-        wide = "f" if dtype == "e" else dtype
-        constant = graph.constant(factor(np.dtype(wide).type(math.pi)), wide)
-        return xp.like(graph.cast(graph.apply("multiply", xp.node(x, wide), constant), dtype), [x])
-
-    return Function(typed, lambda _, x: getattr(np, name)(x))
-
-
 def _bounds(given: tuple[bool, bool], bounds: Sequence[Any]) -> list[Any]:
     remaining = iter(bounds)
     return [next(remaining) if is_given else None for is_given in given]
@@ -146,22 +128,6 @@ def _nan_to_num(
     return result
 
 
-def _sinc(xp: Typed, _: None, x: Value) -> Strong:
-    angle = xp.call("multiply", Weak(math.pi), xp.strong(x))
-    nonzero = xp.call("where", angle, angle, Weak(float(np.finfo(xp.dtype(angle)).eps)))
-    quotient = xp.call("divide", xp.call("sin", nonzero), nonzero)
-    # Near zero the derivatives of the quotient cancel, and those of its series do not.
-    is_small = xp.call("less", xp.call("absolute", angle), Weak(1))
-    square = xp.call("square", xp.call("where", is_small, angle, Weak(0)))
-    series: Value = Weak(1)
-    for n in range(22, 0, -2):
-        term = xp.call("multiply", xp.call("divide", square, Weak(n * (n + 1))), series)
-        series = xp.call("subtract", Weak(1), term)
-    large = xp.call("where", is_small, Weak(1), angle)
-    twin = xp.call("where", is_small, series, xp.call("divide", xp.call("sin", large), large))
-    return quotient._replace(node=xp.graph.twinned(quotient.node, twin.node))
-
-
 def _imag(xp: Typed, _: None, x: Value) -> Value:
     if isinstance(x, Weak):
         return Weak(0.0 if type(x.value) is float else 0)
@@ -215,19 +181,12 @@ FUNCTIONS: dict[str, Function] = {
         lambda xp, _, old, new: new if is_array(old) else old,
         lambda _, old, new: new if isinstance(old, np.ndarray) else old,
     ),
-    "positive": Function(_positive, lambda spelling, x: +x if spelling else np.positive(x)),
-    "fabs": Function(
-        lambda xp, _, x: xp.in_loop("absolute", [x], xp.loop("fabs", [x])), lambda _, x: np.fabs(x)
-    ),
-    "radians": _scaled("radians", lambda pi: pi / 180),
-    "degrees": _scaled("degrees", lambda pi: 180 / pi),
     "clip": Function(_clip, lambda given, x, *bounds: _functions.clip(x, *_bounds(given, bounds))),
     "round": Function(_round, lambda decimals, x: _functions.round(x, decimals)),
     "select": Function(_select, _select_eagerly),
     "nan_to_num": Function(
         _nan_to_num, lambda given, x, nan, *rest: np.nan_to_num(x, True, nan, *_bounds(given, rest))
     ),
-    "sinc": Function(_sinc, lambda _, x: np.sinc(x)),
     "imag": Function(_imag, lambda _, x: np.imag(x)),
     "angle": Function(_angle, lambda in_degrees, x: np.angle(x, in_degrees)),
     "polyval": Function(_polyval, lambda _, x, *coefficients: np.polyval(coefficients, x)),

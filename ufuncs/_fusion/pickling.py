@@ -23,6 +23,8 @@ from .migration import from_format_1
 
 VERSION = 2
 
+_RENAMED = {"radians": "deg2rad", "degrees": "rad2deg"}
+
 _reduce_by_name = copyreg.dispatch_table[np.ufunc]
 
 
@@ -126,9 +128,10 @@ def _step(packed: Any, value: int) -> Step:
             _require(0 <= result < derived.outputs, f"step {value} is malformed")
             step, count = Step("derived", operands, (derived, result), errors), derived.inputs
         case (str(name), tuple(operands), _, int()):
+            name = _RENAMED.get(name, name)
             _require(name in RECORDS or name in FUNCTIONS, f"this release has no operator {name!r}")
             step, count = (
-                Step(*packed),
+                Step(name, *packed[1:]),
                 len(RECORDS[name].operands if name in RECORDS else operands),
             )
         case _:

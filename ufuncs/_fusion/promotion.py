@@ -68,7 +68,7 @@ def is_array(x: Value) -> bool:
 @cache
 def _loop(name: str, given: tuple[Any, ...]) -> str:
     """The dtypes of the inputs of the loop that serves these type characters and Python types."""
-    ufunc = UFUNCS.get(name) or getattr(np, name)
+    ufunc = UFUNCS[name]
     dtypes = [x if isinstance(x, type) else np.dtype(x) for x in given]
     try:
         return "".join(map(code_of, ufunc.resolve_dtypes((*dtypes, None))[:-1]))

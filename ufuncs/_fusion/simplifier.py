@@ -16,6 +16,9 @@ _ON_BOOLS = {
     "invert": "logical_not",
 }
 
+# These differ only in the dtypes that they take.
+_ON_FLOATS = {"fabs": "absolute", "float_power": "power"}
+
 _ON_BITS = {"multiply": "left_shift", "floor_divide": "right_shift", "remainder": "bitwise_and"}
 
 
@@ -25,10 +28,13 @@ class Builder(Graph):
         dtype = self.nodes[operands[-1]].dtype
         if name == "where":
             return self._where(*operands)
+        if name == "positive":
+            return operands[0]
         if dtype == BOOL:
             return self._logic(_ON_BOOLS.get(name, name), operands)
         if dtype not in FLOATS:
             return self._on_integers(name, operands)
+        name = _ON_FLOATS.get(name, name)
         value = self._arithmetic(name, operands[0], operands[-1])
         if value is None:
             value = self.call(name, *operands)

@@ -13,15 +13,6 @@ from .._functions import calls
 from .._functions.clipping import NOT_GIVEN, clip_bounds
 from .._operators.dtypes import CODES
 
-OTHER_UFUNCS: dict[np.ufunc, tuple[str, ...]] = {
-    np.fabs: ("fabs",),
-    np.positive: ("positive",),
-    **dict.fromkeys((np.deg2rad, np.radians), ("radians",)),
-    **dict.fromkeys((np.rad2deg, np.degrees), ("degrees",)),
-    np.divmod: ("floor_divide", "remainder"),
-}
-"""NumPy's ufuncs that no operator has, with the step for each result."""
-
 
 class Spelt(NamedTuple):
     name: str | None

@@ -15,7 +15,7 @@ from .._registry import UFUNCS, record_of
 from .formula import ACTIONS, BY_SYMBOL, FLAGS, MAX_RESULTS, RECORDS, SILENT, Formula, Recorder
 from .lookup import fusion_of
 from .promotion import SYMBOLS
-from .spellings import OTHER_UFUNCS, SPELLINGS
+from .spellings import SPELLINGS
 
 _OUTSIDE = "do that before or after the fused call, whose gradients then do not include that step"
 _REDUCE = "reduce the result with f.sum, f.mean, f.max or f.min, or " + _OUTSIDE
@@ -218,13 +218,13 @@ class Traced:
                 fusion.definition, list(map(trace.value_of, operands)), trace.errors()
             )
             return [Traced(trace, value) for value in values]
-        if ufunc in OTHER_UFUNCS:
-            return [trace.apply(name, *operands) for name in OTHER_UFUNCS[ufunc]]
+        if ufunc is np.divmod:
+            return [trace.apply(name, *operands) for name in ("floor_divide", "remainder")]
         if ufunc.signature:
             trace.refuse(f"{ufunc.__name__}, which is not elementwise", _OUTSIDE)
         if record is None or record.name not in RECORDS:
             trace.refuse(f"{ufunc.__name__}, which has no kernel here", _BY_OPERATORS)
-        if ufunc in (UFUNCS[record.name], record.numpy_twin):
+        if ufunc in (UFUNCS[record.name], *record.numpy_functions):
             return [trace.apply(record.name, *operands)]
         # SciPy's has loops of its own, and does not warn.
         loops = "".join(x[-1] for x in ufunc.types if x[-1] in FLOATS)

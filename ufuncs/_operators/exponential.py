@@ -8,10 +8,13 @@ from .record import ANY_SIGN, BINARY, POSITIVE, RISING, UNARY, Operator
 from .rule import Namespace
 
 
-def _logaddexp_rule(xp: Namespace, g: Any, y: Any, x1: Any, x2: Any) -> tuple[Any, Any]:
+def _gap(xp: Namespace, x1: Any, x2: Any) -> Any:
     # Equal infinities have no difference.
-    gap = xp.stable(x1, lambda xp: xp.where(xp.isinf(x1) & (x1 == x2), 0, x1)) - x2
-    return g * xp.sigmoid(gap), g * xp.sigmoid(-gap)
+    return xp.stable(x1, lambda xp: xp.where(xp.isinf(x1) & (x1 == x2), 0, x1)) - x2
+
+
+def _by_odds(xp: Namespace, g: Any, log_odds: Any) -> tuple[Any, Any]:
+    return g * xp.sigmoid(log_odds), g * xp.sigmoid(-log_odds)
 
 
 def _divisor(xp: Namespace, x1: Any, x2: Any) -> Any:
@@ -129,7 +132,19 @@ OPERATORS = (
         "``log(exp(x1) + exp(x2))``, without overflow.",
         ("[0.0, -np.inf], 0.0", "array([0.69314718, 0.        ])"),
         notes="Where the result cancels to near 0, its error is counted against the larger term.",
-        rule=_logaddexp_rule,
+        rule=lambda xp, g, y, x1, x2: _by_odds(xp, g, _gap(xp, x1, x2)),
+        ulp=(2, 2),
+        cost=8.0,
+        monotone=(RISING, RISING),
+    ),
+    Operator(
+        "logaddexp2",
+        BINARY,
+        FLOATS,
+        "``log2(2**x1 + 2**x2)``, without overflow.",
+        ("[3.0, -np.inf], 3.0", "array([4., 3.])"),
+        notes="Where the result cancels to near 0, its error is counted against the larger term.",
+        rule=lambda xp, g, y, x1, x2: _by_odds(xp, g, _gap(xp, x1, x2) * xp.log(2)),
         ulp=(2, 2),
         cost=8.0,
         monotone=(RISING, RISING),

@@ -16,6 +16,13 @@ def _nonzero(xp: Namespace, x1: Any) -> Any:
     return xp.where(x1 == 0, 1, x1)
 
 
+def _power_rule(xp: Namespace, g: Any, y: Any, x1: Any, x2: Any) -> tuple[Any, Any]:
+    return (
+        g * (x2 * x1 ** xp.stable(x2 - 1, _lowered, x1, x2)),
+        g * y * xp.log(xp.stable(x1, _nonzero, x1)),
+    )
+
+
 OPERATORS = (
     Operator(
         "power",
@@ -24,14 +31,23 @@ OPERATORS = (
         "The power ``x1 ** x2``.",
         ("2.0, [3.0, -1.0]", "array([8. , 0.5])"),
         notes="Special values follow C99, whether the exponent is a scalar or an array.",
-        rule=lambda xp, g, y, x1, x2: (
-            g * (x2 * x1 ** xp.stable(x2 - 1, _lowered, x1, x2)),
-            g * y * xp.log(xp.stable(x1, _nonzero, x1)),
-        ),
+        rule=_power_rule,
         ulp=(2, 1),
         domain=(POSITIVE, (-3.0, 3.0)),
         cost=10.0,
         aliases=("pow",),
+    ),
+    Operator(
+        "float_power",
+        BINARY,
+        "d",
+        "The power ``x1 ** x2``, in float64 or wider whatever the operands.",
+        ("2, [3, -1]", "array([8. , 0.5])"),
+        rule=_power_rule,
+        ulp=(1, 1),
+        domain=(POSITIVE, (-3.0, 3.0)),
+        cost=10.0,
+        kernel="power",
     ),
     Operator(
         "sqrt",

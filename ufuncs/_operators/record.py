@@ -64,6 +64,8 @@ class Operator(Frozen):
     mixed_loops: tuple[str, ...] = ()
     """Further loops whose operands differ in dtype, served by the kernel NAME_mixed."""
     aliases: tuple[str, ...] = ()
+    numpy_function: bool = False
+    """Whether NumPy's function of this name means the same, though it is no ufunc."""
     scipy: str = ""
     """The name of the ufunc of `scipy.special` that means the same, if there is one."""
     kernel: str = ""
@@ -82,6 +84,18 @@ class Operator(Frozen):
         """NumPy's ufunc of this name, whose meaning the operator shares."""
         twin = vars(np).get(self.name)
         return twin if isinstance(twin, np.ufunc) else None
+
+    @property
+    def numpy_functions(self) -> tuple[Any, ...]:
+        """NumPy's functions of the same meaning. Some of its aliases are ufuncs of their own."""
+        if self.numpy_twin is None:
+            return (vars(np)[self.name],) if self.numpy_function else ()
+        return tuple(dict.fromkeys(vars(np)[name] for name in (self.name, *self.aliases)))
+
+    @property
+    def in_float64(self) -> bool:
+        """Whether it computes in float64 even for narrower floats."""
+        return "d" in self.dtypes and "f" not in self.dtypes
 
     @property
     def loops(self) -> tuple[str, ...]:

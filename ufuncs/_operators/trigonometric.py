@@ -29,6 +29,18 @@ def _infinite_if_zero(xp: Namespace, divisor: Any) -> Any:
     return xp.where(divisor == 0, math.inf, divisor)
 
 
+def _sinc_slope(xp: Namespace, y: Any, x: Any) -> Any:
+    """Near 0 the quotient's derivatives cancel, and those of the series do not."""
+    is_central = xp.absolute(x) < 0.5
+    near, far = xp.where(is_central, x, 0), xp.where(is_central, 1, x)
+    square, series = near * near, 0
+    for k in range(13, 0, -1):
+        series = series * square + 2 * k * (-(math.pi**2)) ** k / math.factorial(2 * k + 1)
+    whole = xp.rint(far)
+    cosine = xp.cos(math.pi * (far - whole)) * (1 - 2 * xp.remainder(whole, 2))
+    return xp.where(is_central, near * series, (cosine - y) / far)
+
+
 OPERATORS = (
     Operator(
         "sin",
@@ -66,6 +78,18 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g * (1 + y**2),
         ulp=(1, 1),
         cost=6.5,
+    ),
+    Operator(
+        "sinc",
+        UNARY,
+        FLOATS,
+        "The normalised sinc function ``sin(pi * x) / (pi * x)``, and 1 at 0.",
+        ("[0.0, 0.5, 1.0]", "array([1.        , 0.63661977, 0.        ])"),
+        notes="It is exactly 0 at the other whole numbers. At infinity it is NaN, as in NumPy.",
+        rule=lambda xp, g, y, x: g * xp.stable((xp.cos(xp.pi * x) - y) / x, _sinc_slope, y, x),
+        ulp=(2, 2),
+        cost=4.0,
+        numpy_function=True,
     ),
     Operator(
         "arcsin",
@@ -134,5 +158,25 @@ OPERATORS = (
         ),
         ulp=(1, 1),
         cost=2.5,
+    ),
+    Operator(
+        "deg2rad",
+        UNARY,
+        FLOATS,
+        "An angle in degrees, converted to radians.",
+        ("[90.0, 180.0]", "array([1.57079633, 3.14159265])"),
+        rule=lambda xp, g, y, x: xp.deg2rad(g),
+        aliases=("radians",),
+        monotone=(RISING,),
+    ),
+    Operator(
+        "rad2deg",
+        UNARY,
+        FLOATS,
+        "An angle in radians, converted to degrees.",
+        ("[np.pi / 2, np.pi]", "array([ 90., 180.])"),
+        rule=lambda xp, g, y, x: xp.rad2deg(g),
+        aliases=("degrees",),
+        monotone=(RISING,),
     ),
 )

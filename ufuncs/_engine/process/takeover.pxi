@@ -7,10 +7,12 @@ cdef struct Exchange:
     void *their_data
 
 
-def twin_patches(ufuncs):
-    """The patches by which NumPy's twins of our ufuncs run the same loops."""
-    dispatchers = [dispatcher_of(<PyObject *>ufunc) for ufunc in ufuncs]
-    return [Takeover(each) for each in dispatchers if (<Dispatcher>each).twin is not None]
+def twin_patch(record, ufunc, twin):
+    """The patch by which one of NumPy's ufuncs runs the loops of ours."""
+    cdef Dispatcher dispatcher = dispatcher_of(<PyObject *>ufunc)
+    if dispatcher.twin is not twin:  # an alias that is a ufunc of its own
+        dispatcher = dispatcher_for(record, record.loops, twin)
+    return Takeover(dispatcher)
 
 
 @cython.internal

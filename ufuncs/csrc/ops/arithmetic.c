@@ -25,6 +25,8 @@ REORDERABLE_METHODS(add);
 IEEE(subtract, x1, x2) { return x1 - x2; }
 ORDERED_METHODS(subtract);
 QUIET(negative, x) { return -x; }
+ALIAS(positive, copy);
+ALIAS(conjugate, copy);
 
 #endif
 
@@ -71,6 +73,13 @@ CHECKED(fma_half, 2, x1, x2, x3) {
 }
 #endif
 
+// For NumPy's bits, the values' factors are worked out in the dtype.
+#define HALF_TURN 3.14159265358979323846
+IEEE(deg2rad, x) { return x * ((lane)HALF_TURN / 180); }
+ALIAS(deg2rad_grad, deg2rad);
+IEEE(rad2deg, x) { return x * (180 / (lane)HALF_TURN); }
+IEEE(rad2deg_grad, g, x) { return g * (lane)(180 / HALF_TURN); }
+
 IEEE(square, x) { return x * x; }
 IEEE(square_grad, g, x) { return g * (x + x); }
 
@@ -78,6 +87,16 @@ QUIET(sign, x) { return v_select(v_isnan(x), x, v_keep(x != 0, v_copysign(v_spla
 
 QUIET(absolute, x) { return v_abs(x); }
 QUIET(absolute_grad, g, x) { return v_select(v_isnan(x), x, v_keep(x != 0, v_flip_sign(g, x))); }
+ALIAS(fabs, absolute);
+ALIAS(fabs_grad, absolute_grad);
+
+QUIET(heaviside, x1, x2) {
+    return v_select(x1 == 0, x2, v_select(v_isnan(x1), x1, v_keep(x1 > 0, v_splat(1))));
+}
+ORDERED_METHODS(heaviside);
+QUIET(heaviside_grad_x2, g, x1, x2) {
+    return v_select(x1 == 0, v_select(v_isnan(x2), x2, g), v_keep(v_isnan(x1), x1));
+}
 
 QUIET(copysign, x1, x2) { return v_copysign(x1, x2); }
 ORDERED_METHODS(copysign);

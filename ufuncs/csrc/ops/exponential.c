@@ -57,21 +57,31 @@ FUNCTION(expm1, 4, x) {
 }
 ALIAS(expm1_grad, exp_grad);
 
-// x1 - x2, which is 0 for equal infinities, and exp(-|x1 - x2|) without the rounding of that.
+// x1 - x2, which is 0 for equal infinities, and base**-|x1 - x2| without the rounding of that.
 typedef struct {
     vec difference, decay;
 } gap;
 
-INLINE gap gap_between(vec x1, vec x2, exp_grade grade) {
+// x1 - x2 and, while that is above `floor`, what rounding took from -|x1 - x2|.
+INLINE extended difference_of(vec x1, vec x2, lane floor) {
     extended difference = exact_sum(x1, -x2);
-    vec lo = v_keep(v_abs(difference.hi) < -EXP_FLOOR, v_flip_sign(difference.lo, -difference.hi));
-    vec hi = v_keep(x1 != x2, difference.hi);
-    return (gap){hi, exp_nonpositive_times((extended){-v_abs(hi), lo}, v_splat(1), grade)};
+    vec lo = v_keep(v_abs(difference.hi) < -floor, v_flip_sign(difference.lo, -difference.hi));
+    return (extended){v_keep(x1 != x2, difference.hi), lo};
+}
+
+INLINE gap gap_between(vec x1, vec x2, exp_grade grade) {
+    extended d = difference_of(x1, x2, EXP_FLOOR);
+    return (gap){d.hi, exp_nonpositive_times((extended){-v_abs(d.hi), d.lo}, v_splat(1), grade)};
+}
+
+// Where the smaller term has vanished.
+INLINE vec larger_term(vec x1, vec x2) {
+    return v_select(v_unordered(x1, x2), x1 + x2, v_max(x1, x2) + 0);
 }
 
 SKIPPING(logaddexp, x1, x2) {
     if (!pass->chained && none_of(pass, v_abs(x1 - x2) < -EXP_FLOOR))
-        return v_select(v_unordered(x1, x2), x1 + x2, v_max(x1, x2) + 0);
+        return larger_term(x1, x2);
     return v_max(x1, x2) + log1p_up_to_one(gap_between(x1, x2, EXP_ACCURATE).decay);
 }
 REORDERABLE_METHODS(logaddexp);
@@ -82,3 +92,35 @@ CHECKED(logaddexp_grad_x1, 4, g, x1, x2) {
 }
 
 CHECKED(logaddexp_grad_x2, 4, g, x1, x2) { return op_logaddexp_grad_x1(pass, g, x2, x1); }
+
+#define EXP2_FLOOR ((lane) - (EXPONENT_BIAS + EXP_LIFT))
+
+INLINE gap binary_gap_between(vec x1, vec x2) {
+    extended d = difference_of(x1, x2, EXP2_FLOOR);
+    vec x = v_max(v_splat(EXP2_FLOOR), -v_abs(d.hi)), rounded = x + ROUNDER;
+    exp_reduced reduced = {.n = rounded - ROUNDER, .exponent = (bits)rounded << FRACTION_BITS};
+    vec rest = x - reduced.n;
+    reduced.r = v_fma(rest, v_splat(LN2_HI), v_fma(rest, v_splat(LN2_LO), d.lo * LN2_HI));
+    exp_factors decay = exp_factored(reduced, EXP_ACCURATE);
+    return (gap){d.hi, decay.fraction * decay.power};
+}
+
+// From sqrt(2) on, 1 + decay is halved, so that equal operands give exactly one more.
+SKIPPING(logaddexp2, x1, x2) {
+    if (!pass->chained && none_of(pass, v_abs(x1 - x2) < -EXP2_FLOOR))
+        return larger_term(x1, x2);
+    vec decay = binary_gap_between(x1, x2).decay;
+    mask halved = decay > 2 * SQRT_HALF - 1;
+    vec f = v_select(halved, v_fma(decay, v_splat(0.5), v_splat(-0.5)), decay);
+    log_shortfall by = LOG_SHORTFALL(f, LOG_SERIES);
+    vec rest = v_fma(by.s * -LOG2_OF_E_HI, by.t, f * LOG2_OF_E_LO);
+    return v_max(x1, x2) + (v_keep(halved, v_splat(1)) + v_fma(f, v_splat(LOG2_OF_E_HI), rest));
+}
+REORDERABLE_METHODS(logaddexp2);
+
+CHECKED(logaddexp2_grad_x1, 4, g, x1, x2) {
+    gap between = binary_gap_between(x1, x2);
+    return g * logistic(between.difference, between.decay);
+}
+
+CHECKED(logaddexp2_grad_x2, 4, g, x1, x2) { return op_logaddexp2_grad_x1(pass, g, x2, x1); }

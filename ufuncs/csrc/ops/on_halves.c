@@ -54,4 +54,7 @@ SELECTION(minimum);
 
 SIGNS(negative, 1, BITS(x1) ^ HALF_SIGN);
 SIGNS(absolute, 1, BITS(x1) & HALF_MAGNITUDE);
+SIGNS(fabs, 1, BITS(x1) & HALF_MAGNITUDE);
+SIGNS(positive, 1, BITS(x1));
+SIGNS(conjugate, 1, BITS(x1));
 SIGNS(copysign, 2, (BITS(x1) & HALF_MAGNITUDE) | (BITS(x2) & HALF_SIGN));

@@ -192,3 +192,6 @@ SPECIALIZER(power_grad_x1) {
 }
 
 SPECIALIZER(power_grad_x2) { return with_logarithm(inputs, 1, &exponent_slope_of_scalar_kernel); }
+
+ALIAS(float_power_grad_x1, power_grad_x1);
+ALIAS(float_power_grad_x2, power_grad_x2);
