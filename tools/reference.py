@@ -44,7 +44,7 @@ def _header(*titles: str) -> str:
 
 
 def _call(record: Operator) -> str:
-    mark = "" if record.numpy_functions else "*"
+    mark = "*" if record.numpy_twin is None else ""
     aliases = "".join(f", `{alias}`" for alias in record.aliases)
     return f"`{record.name}({', '.join(record.operands)})`{mark}{aliases}"
 

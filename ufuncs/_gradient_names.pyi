@@ -19,10 +19,12 @@ __all__ = [
     "clamp_grad_hi",
     "clamp_grad_lo",
     "clamp_grad_x",
+    "conjugate_grad",
     "copysign_grad_x1",
     "copysign_grad_x2",
     "cos_grad",
     "cosh_grad",
+    "deg2rad_grad",
     "divide_grad_x1",
     "divide_grad_x2",
     "erf_grad",
@@ -30,6 +32,9 @@ __all__ = [
     "exp2_grad",
     "exp_grad",
     "expm1_grad",
+    "fabs_grad",
+    "float_power_grad_x1",
+    "float_power_grad_x2",
     "floor_divide_grad_x1",
     "floor_divide_grad_x2",
     "floor_grad",
@@ -44,6 +49,8 @@ __all__ = [
     "fmod_grad_x2",
     "gelu_grad",
     "gelu_tanh_grad",
+    "heaviside_grad_x1",
+    "heaviside_grad_x2",
     "hypot_grad_x1",
     "hypot_grad_x2",
     "layer_norm_grad_bias",
@@ -55,6 +62,8 @@ __all__ = [
     "log_grad",
     "log_sigmoid_grad",
     "log_softmax_grad",
+    "logaddexp2_grad_x1",
+    "logaddexp2_grad_x2",
     "logaddexp_grad_x1",
     "logaddexp_grad_x2",
     "logit_grad",
@@ -67,8 +76,10 @@ __all__ = [
     "multiply_grad_x2",
     "ndtr_grad",
     "negative_grad",
+    "positive_grad",
     "power_grad_x1",
     "power_grad_x2",
+    "rad2deg_grad",
     "reciprocal_grad",
     "relu_grad",
     "remainder_grad_x1",
@@ -82,6 +93,7 @@ __all__ = [
     "sign_grad",
     "silu_grad",
     "sin_grad",
+    "sinc_grad",
     "sinh_grad",
     "softmax_grad",
     "softplus_grad",
@@ -118,10 +130,12 @@ ceil_grad: np.ufunc
 clamp_grad_hi: np.ufunc
 clamp_grad_lo: np.ufunc
 clamp_grad_x: np.ufunc
+conjugate_grad: np.ufunc
 copysign_grad_x1: np.ufunc
 copysign_grad_x2: np.ufunc
 cos_grad: np.ufunc
 cosh_grad: np.ufunc
+deg2rad_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
 erf_grad: np.ufunc
@@ -129,6 +143,9 @@ erfc_grad: np.ufunc
 exp2_grad: np.ufunc
 exp_grad: np.ufunc
 expm1_grad: np.ufunc
+fabs_grad: np.ufunc
+float_power_grad_x1: np.ufunc
+float_power_grad_x2: np.ufunc
 floor_divide_grad_x1: np.ufunc
 floor_divide_grad_x2: np.ufunc
 floor_grad: np.ufunc
@@ -143,6 +160,8 @@ fmod_grad_x1: np.ufunc
 fmod_grad_x2: np.ufunc
 gelu_grad: np.ufunc
 gelu_tanh_grad: np.ufunc
+heaviside_grad_x1: np.ufunc
+heaviside_grad_x2: np.ufunc
 hypot_grad_x1: np.ufunc
 hypot_grad_x2: np.ufunc
 layer_norm_grad_bias: np.ufunc
@@ -154,6 +173,8 @@ log2_grad: np.ufunc
 log_grad: np.ufunc
 log_sigmoid_grad: np.ufunc
 log_softmax_grad: np.ufunc
+logaddexp2_grad_x1: np.ufunc
+logaddexp2_grad_x2: np.ufunc
 logaddexp_grad_x1: np.ufunc
 logaddexp_grad_x2: np.ufunc
 logit_grad: np.ufunc
@@ -166,8 +187,10 @@ multiply_grad_x1: np.ufunc
 multiply_grad_x2: np.ufunc
 ndtr_grad: np.ufunc
 negative_grad: np.ufunc
+positive_grad: np.ufunc
 power_grad_x1: np.ufunc
 power_grad_x2: np.ufunc
+rad2deg_grad: np.ufunc
 reciprocal_grad: np.ufunc
 relu_grad: np.ufunc
 remainder_grad_x1: np.ufunc
@@ -181,6 +204,7 @@ sigmoid_grad: np.ufunc
 sign_grad: np.ufunc
 silu_grad: np.ufunc
 sin_grad: np.ufunc
+sinc_grad: np.ufunc
 sinh_grad: np.ufunc
 softmax_grad: np.ufunc
 softplus_grad: np.ufunc

@@ -30,9 +30,13 @@ __all__ = [
     "cbrt",
     "ceil",
     "clamp",
+    "conj",
+    "conjugate",
     "copysign",
     "cos",
     "cosh",
+    "deg2rad",
+    "degrees",
     "divide",
     "equal",
     "erf",
@@ -41,6 +45,8 @@ __all__ = [
     "exp2",
     "expit",
     "expm1",
+    "fabs",
+    "float_power",
     "floor",
     "floor_divide",
     "fma",
@@ -51,6 +57,7 @@ __all__ = [
     "gelu_tanh",
     "greater",
     "greater_equal",
+    "heaviside",
     "hypot",
     "invert",
     "isfinite",
@@ -67,6 +74,7 @@ __all__ = [
     "log_sigmoid",
     "log_softmax",
     "logaddexp",
+    "logaddexp2",
     "logical_and",
     "logical_not",
     "logical_or",
@@ -80,8 +88,11 @@ __all__ = [
     "ndtr",
     "negative",
     "not_equal",
+    "positive",
     "pow",
     "power",
+    "rad2deg",
+    "radians",
     "reciprocal",
     "relu",
     "remainder",
@@ -95,6 +106,7 @@ __all__ = [
     "signbit",
     "silu",
     "sin",
+    "sinc",
     "sinh",
     "softmax",
     "softplus",
@@ -140,9 +152,13 @@ bitwise_xor: np.ufunc
 cbrt: np.ufunc
 ceil: np.ufunc
 clamp: np.ufunc
+conj: np.ufunc
+conjugate: np.ufunc
 copysign: np.ufunc
 cos: np.ufunc
 cosh: np.ufunc
+deg2rad: np.ufunc
+degrees: np.ufunc
 divide: np.ufunc
 equal: np.ufunc
 erf: np.ufunc
@@ -151,6 +167,8 @@ exp: np.ufunc
 exp2: np.ufunc
 expit: np.ufunc
 expm1: np.ufunc
+fabs: np.ufunc
+float_power: np.ufunc
 floor: np.ufunc
 floor_divide: np.ufunc
 fma: np.ufunc
@@ -161,6 +179,7 @@ gelu: np.ufunc
 gelu_tanh: np.ufunc
 greater: np.ufunc
 greater_equal: np.ufunc
+heaviside: np.ufunc
 hypot: np.ufunc
 invert: np.ufunc
 isfinite: np.ufunc
@@ -177,6 +196,7 @@ log2: np.ufunc
 log_sigmoid: np.ufunc
 log_softmax: np.ufunc
 logaddexp: np.ufunc
+logaddexp2: np.ufunc
 logical_and: np.ufunc
 logical_not: np.ufunc
 logical_or: np.ufunc
@@ -190,8 +210,11 @@ multiply: np.ufunc
 ndtr: np.ufunc
 negative: np.ufunc
 not_equal: np.ufunc
+positive: np.ufunc
 pow: np.ufunc
 power: np.ufunc
+rad2deg: np.ufunc
+radians: np.ufunc
 reciprocal: np.ufunc
 relu: np.ufunc
 remainder: np.ufunc
@@ -205,6 +228,7 @@ sign: np.ufunc
 signbit: np.ufunc
 silu: np.ufunc
 sin: np.ufunc
+sinc: np.ufunc
 sinh: np.ufunc
 softmax: np.ufunc
 softplus: np.ufunc

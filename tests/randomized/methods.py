@@ -10,6 +10,7 @@ from ..support.table import is_exact, model_of, ufunc_of
 from .elementwise import values_of
 from .trial import native, whole_numbers
 
+LOG_SUMS = ("logaddexp", "logaddexp2")
 ORDERING_ZEROS = ("maximum", "minimum", "fmax", "fmin")
 
 
@@ -46,7 +47,7 @@ class StepByStep:
 @functools.cache
 def in_any_order(name, char):
     """Floats with which neither the order of the steps nor the width of the total shows."""
-    if name == "logaddexp":
+    if name in LOG_SUMS:
         return (np.random.default_rng(0).permutation(300) * 200.0).astype(char)
     values = whole_numbers(char, -1, 1).copy()
     if name in ("multiply", "divide"):
@@ -69,12 +70,12 @@ def is_reordered(op, loop, several_axes=False):
     if op.name == "multiply" and several_axes:
         return True
     wide_total = loop[0] == "e" and op.name in ("subtract", "multiply", "divide")
-    return wide_total or op.name in ("add", "logaddexp")
+    return wide_total or op.name in ("add", *LOG_SUMS)
 
 
 def place_terms(trial, op, values):
     """A stride of zero would repeat a term of logaddexp, and with ties its order shows."""
-    return trial.place(values) if op.name == "logaddexp" else trial.place_input(values)
+    return trial.place(values) if op.name in LOG_SUMS else trial.place_input(values)
 
 
 def check_with_or_without_out(trial, method, x, want, *arguments, **keywords):
