@@ -24,6 +24,7 @@ __all__ = [
     "copysign_grad_x2",
     "cos_grad",
     "cosh_grad",
+    "cross_entropy_grad",
     "deg2rad_grad",
     "divide_grad_x1",
     "divide_grad_x2",
@@ -135,6 +136,7 @@ copysign_grad_x1: np.ufunc
 copysign_grad_x2: np.ufunc
 cos_grad: np.ufunc
 cosh_grad: np.ufunc
+cross_entropy_grad: np.ufunc
 deg2rad_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc

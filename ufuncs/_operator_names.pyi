@@ -35,6 +35,7 @@ __all__ = [
     "copysign",
     "cos",
     "cosh",
+    "cross_entropy",
     "deg2rad",
     "degrees",
     "divide",
@@ -157,6 +158,7 @@ conjugate: np.ufunc
 copysign: np.ufunc
 cos: np.ufunc
 cosh: np.ufunc
+cross_entropy: np.ufunc
 deg2rad: np.ufunc
 degrees: np.ufunc
 divide: np.ufunc

@@ -24,6 +24,7 @@ EXACT = {
     uf.softmax: lambda x: exp(x) / sum(exp(x)),
     uf.log_softmax: lambda x: x - mp.log(sum(exp(x))),
     uf.logsumexp: lambda x: mp.log(sum(exp(x))),
+    uf.cross_entropy: lambda x, label: mp.log(sum(exp(x))) - x[int(label)],
     uf.rms_norm: rms_norm,
     uf.layer_norm: lambda x, weight, bias, eps: rms_norm(x - sum(x) / len(x), weight, eps) + bias,
 }
@@ -36,6 +37,8 @@ ROWS = {
 
 
 def operands_of(op, x):
+    if op is uf.cross_entropy:
+        return [np.array(x), 0]
     others = [normal(len(x), k) for k in range(1, op.nin - 1)]
     return [np.array(x), *others, 1e-3][: op.nin]
 

@@ -49,6 +49,7 @@ def gufuncs(char="d"):
     others = {
         "indices": np.array([4, -1, 0, 4]),
         "offset": 1,
+        "label": np.array([5, 0, 2, 2, 3]),
         "weight": normal(6, 1, char),
         "bias": normal((5, 6), 2, char),
         "eps": 1e-3,

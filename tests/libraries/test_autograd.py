@@ -62,6 +62,7 @@ BY_AUTOGRAD = {
     "softmax": softmax,
     "log_softmax": lambda x: anp.log(softmax(x)),
     "logsumexp": lambda x: special.logsumexp(x, axis=-1),
+    "cross_entropy": lambda x, label: -anp.log(softmax(x))[:, np.arange(5), label],
     "rms_norm": rms_norm,
     "layer_norm": layer_norm,
     "take_raise": lambda x, i: x[:, i],

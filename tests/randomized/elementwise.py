@@ -97,7 +97,7 @@ def operator(trial, op):
 
 def vjp(trial, op):
     """The gradients of operands of one shape, which are computed together."""
-    char, shape = trial.choice("efd"), trial.shape()
+    char, shape = trial.choice("d" if op.in_float64 else "efd"), trial.shape()
     (loop,) = (loop for loop in op.loops if loop[-1] == char)
     columns = values_of(op.name, loop)
     upstream = next(x for x in columns if x.dtype == char)

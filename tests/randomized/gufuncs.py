@@ -77,7 +77,7 @@ def gufunc(trial, record):
     outer_axes, indexing = trial.choice([0, 1, 1, 1, 2, 3]), record.name in REFERENCES
     whole = trial.shape(outer_axes + len(record.dimensions))
     outer, sizes = whole[:outer_axes], dict(zip(record.dimensions, whole[outer_axes:], strict=True))
-    if "take" in record.name:
+    if "take" in record.name or "label" in record.operands:
         sizes["n"] = max(sizes["n"], 1)
 
     values = []
@@ -86,6 +86,8 @@ def gufunc(trial, record):
         if name in ("indices", "offset"):
             n = max(sizes["n"], 1)
             values.append(positions(trial, char, shape, n, beyond="raise" not in record.name))
+        elif name == "label":
+            values.append(trial.pick(np.arange(100, dtype=char) * 7 % min(sizes["n"], 701), shape))
         elif indexing:
             values.append(terms(trial, char, shape))
         else:

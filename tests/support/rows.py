@@ -46,6 +46,19 @@ def logsumexp(x):
     return (peak + logarithm)[..., 0], _largest(peak + logarithm, peak, logarithm)[..., 0]
 
 
+def _one_hot(label, x):
+    return np.arange(x.shape[-1]) == label[..., None]
+
+
+def cross_entropy(x, label):
+    return (-np.where(_one_hot(label, x), log_softmax(x)[0], 0).sum(-1),) * 2
+
+
+def cross_entropy_grad(g, x, label):
+    y, chosen = softmax(x)[0], _one_hot(label, x)
+    return (g[..., None] * np.where(chosen, -_sum(np.where(chosen, 0, y)), y),) * 2
+
+
 def softmax_grad(g, x):
     y, _ = softmax(x)
     return y * (g - _sum(g * y)), y * np.maximum(abs(g), _sum(abs(g) * y))

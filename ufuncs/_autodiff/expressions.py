@@ -61,6 +61,11 @@ def _spread(g: Any, row: Any) -> Any:
 _SUM = (partial(_add.reduce, axis=-1), _spread)
 
 
+def _one_hot(label: Any, row: Any) -> Any:
+    """Among equal logits only the label's slope is not positive. The kernel checks the labels."""
+    return (UFUNCS["cross_entropy_grad"](1.0, np.zeros(row.shape[-1]), label) <= 0).astype(float)
+
+
 def _along_rows(function: Callable[..., Any], is_per_row: Sequence[bool], *operands: Any) -> Any:
     pairs = zip(operands, is_per_row, strict=True)
     return function(*(np.asarray(x)[..., None] if flag else x for x, flag in pairs))
@@ -81,6 +86,9 @@ class Expressions(Namespace):
 
     def mean(self, row: Value) -> Any:
         return self.sum(row) / Value(self, Node((), lambda x: x.shape[-1], (row.node,)))
+
+    def one_hot(self, label: Value, row: Value) -> Value:
+        return Value(self, Node(row.node.core, _one_hot, (label.node, row.node)))
 
     def constant_max(self, row: Value) -> Value:
         return Value(self, Node((), partial(_maximum.reduce, axis=-1), (row.node,)))

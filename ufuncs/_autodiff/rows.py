@@ -9,7 +9,7 @@ import numpy as np
 
 from .._functions.operands import as_real
 from .._kernels import row_gradients
-from .._operators import rows
+from .._operators import GUFUNCS, rows
 from .._operators.dtypes import FLOATS
 from .._registry import UFUNCS
 from .cores import Placement
@@ -29,10 +29,11 @@ def _vjp(
     found = row_gradients(in_x, g, operands, wanted, keywords)
     if found is not None:
         return found
-    if len(operands) == 1 and type(g) is np.ndarray and _is_led_by_rows(*operands):
+    is_whole = len(operands) == in_x.nin - 1
+    is_norm = is_whole and "weight" in GUFUNCS[name].operands
+    if is_whole and not is_norm and type(g) is np.ndarray and _is_led_by_rows(operands[0]):
         g = in_working_dtype(as_real(g), operands[0].dtype)
         found = row_gradients(in_x, g, operands, wanted, keywords)
-    is_norm = len(operands) == in_x.nin - 1 > 1
     if is_norm and _is_led_by_rows(*operands[:-1]):
         return _of_norm(name, in_x, g, wanted, operands, keywords)
     if is_norm and _is_widened(g, *operands):

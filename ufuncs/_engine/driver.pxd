@@ -189,6 +189,7 @@ cdef extern from "gufuncs/rows/call.h" nogil:
         unsigned roles
         uf_row_operand *operand
         char **column_sums
+        uint64_t stray_label
 
     ctypedef struct uf_row_operator:
         uf_status (*run)(const uf_row_operator *self, uf_rows *call) noexcept nogil

@@ -28,3 +28,5 @@ NUMBERS = INTEGERS + FLOATS
 ALL = BOOL + NUMBERS
 
 INT64, UINT64 = np.dtype(np.int64).char, np.dtype(np.uint64).char
+# A uint64 has loops of its own, since a cast to int64 would turn a huge one negative.
+ANY_INDEX = INT64 + UINT64

@@ -1,10 +1,7 @@
 """The gufuncs behind `take` and `trace`."""
 
-from .dtypes import ALL, INT64, UINT64
+from .dtypes import ALL, ANY_INDEX
 from .gufunc import Gufunc
-
-# A uint64 has loops of its own, since a cast to int64 would turn a huge one negative.
-_ANY_INTEGER = INT64 + UINT64
 
 
 def _take(mode: str, rule: str, indices: str, result: str) -> Gufunc:
@@ -16,7 +13,7 @@ def _take(mode: str, rule: str, indices: str, result: str) -> Gufunc:
         (f"[[10], [20], [30]], {indices}", result),
         notes="`ufuncs.take` does this along any axis, for indices of any shape.",
         transpose="zeros, to whose row indices[j] each g[j] is added",
-        fixed={"indices": _ANY_INTEGER},
+        fixed={"indices": ANY_INDEX},
         signature="(n,k),(m)->(m,k)",
         instead="ufuncs.take",
         moves_bytes=True,
@@ -38,7 +35,7 @@ GUFUNCS = (
             "`ufuncs.trace` has NumPy's signature."
         ),
         transpose="g on that diagonal, 0 elsewhere",
-        fixed={"offset": _ANY_INTEGER},
+        fixed={"offset": ANY_INDEX},
         signature="(m,n),()->()",
         instead="ufuncs.trace",
         widens=True,

@@ -34,6 +34,8 @@ def _about_operands(record: Gufunc, arguments: Sequence[Any], keywords: Mapping[
         return f"pass {' and '.join(named)} by position, as in {call}: a ufunc takes none by name"
     if missing := record.operands[len(arguments) :]:
         return f"{call} is missing {' and '.join(missing)}: a ufunc has no defaults"
+    if "label" in record.operands and _is_float(arguments[record.operands.index("label")]):
+        return f"in {call}, label must be an integer: the index of a class, not its probability"
     extra = arguments[len(record.operands) :]
     if not extra or (
         len(extra) == 1 and (extra[0] is None or hasattr(extra[0], "__array_ufunc__"))
@@ -79,3 +81,8 @@ def _has_weight(record: Gufunc) -> bool:
 
 def _is_integer(value: object) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def _is_float(value: Any) -> bool:
+    """Other libraries' arrays are refused for reasons of their own."""
+    return type(value) in (np.ndarray, list, tuple, float) and np.asarray(value).dtype.kind == "f"

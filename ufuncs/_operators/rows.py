@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .dtypes import FLOATS
+from .dtypes import ANY_INDEX, FLOATS
 from .gufunc import Gufunc
 from .record import ANY_SIGN, POSITIVE, UNARY
 from .rule import Namespace
@@ -28,6 +28,11 @@ def _twice(xp: Namespace, project: Callable[[Any], Any], row: Any) -> Any:
     """A projection of a row. Doing it again takes out what cancellation has left behind."""
     once = project(row)
     return xp.stable(once, lambda xp: project(once))
+
+
+def _cross_entropy_rule(xp: Namespace, g: Any, y: Any, x: Any, label: Any) -> Any:
+    chosen = xp.one_hot(label, x)
+    return xp.stable(g * (xp.softmax(x) - chosen), lambda xp: xp.log_softmax_grad(-g * chosen, x))
 
 
 def _inverse_rms(xp: Namespace, row: Any, eps: Any) -> Any:
@@ -90,6 +95,18 @@ GUFUNCS = (
         ),
         rule=lambda xp, g, y, x: g * xp.softmax(x),
         signature="(n)->()",
+        instead=_INSTEAD,
+    ),
+    Gufunc(
+        "cross_entropy",
+        ("x", "label"),
+        FLOATS,
+        "``-log_softmax(x)[label]`` for the logits along the last axis or `axis`.",
+        ("[[0.0, 0.0], [45.0, 0.0]], [1, 0]", "array([6.93147181e-01, 2.86251858e-20])"),
+        notes=f"A label outside ``[0, n)`` is an IndexError. {_SOFTMAX_NOTES}",
+        rule=_cross_entropy_rule,
+        fixed={"label": ANY_INDEX},
+        signature="(n),()->()",
         instead=_INSTEAD,
     ),
     Gufunc(

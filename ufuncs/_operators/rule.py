@@ -3,8 +3,9 @@
 A rule is ``lambda xp, g, y, *operands``: from `g`, the gradient in the result `y`, it gives the
 gradient in the operand, or a tuple of them with none for a fixed operand. It computes with Python's
 operators and with `xp`, which has every operator and gradient by name. For a gufunc's rule it also
-has a row's `sum` and `mean`, and `constant` and `constant_max`, which stop a gradient. Whoever
-reads a rule brings an `xp` of their own: to print it, to trace it for `fuse`, or for the gufuncs.
+has a row's `sum` and `mean`, `one_hot(label, row)`, and `constant` and `constant_max`, which stop a
+gradient. Whoever reads a rule brings an `xp` of their own: to print it, to trace it for `fuse`, or
+for the gufuncs.
 
 A kernel serves the first derivative, so a rule's own value may lose accuracy. What counts is that
 its derivatives do not, since the higher derivatives are those.

@@ -133,6 +133,9 @@ cdef int core_loop(
                 status = c.uf_solve(loop.routine, &problems)
     if status & c.UF_FLOATING_POINT:
         c.uf_swap_flags(c.uf_get_flags() | status)
+    if status & c.UF_STRAY_INDEX and loop.rows != NULL:
+        with gil:
+            raise stray_label(stray_index(&problems), problems.stray.size)
     return raise_core_error(status, &problems) if status & ~c.UF_FLOATING_POINT else 0
 
 
@@ -142,9 +145,16 @@ cdef int raise_core_error(
     if status & c.UF_NO_MEMORY:
         raise MemoryError
     if status & c.UF_STRAY_INDEX:
-        index = <object>problems.stray.index - (2 ** 64 if problems.stray.negative else 0)
         name = "an axis" if axis < 0 else f"axis {axis}"
         raise IndexError(
-            f"index {index} is out of bounds for {name} with size {problems.stray.size}"
+            f"index {stray_index(problems)} is out of bounds for {name} with size {problems.stray.size}"
         )
     return 0
+
+
+cdef stray_index(c.uf_problems *problems):
+    return <object>problems.stray.index - (2 ** 64 if problems.stray.negative else 0)
+
+
+cdef stray_label(label, size_t classes):
+    return IndexError(f"label {label} is out of range for {classes} classes, counted from 0")

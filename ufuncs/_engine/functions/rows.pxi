@@ -29,7 +29,7 @@ cdef object call_rows_directly(
         keyword, value = <str>PyTuple_GET_ITEM(<object>keywords, k), <object>args[given + k]
         if keyword == "out" and given == inputs:
             out = value[0] if type(value) is tuple and len(<tuple>value) == 1 else value
-        elif keyword == "keepdims" and type(value) is bool and not has_core(&call, inputs):
+        elif keyword == "keepdims" and type(value) is bool and inputs == 1 and not has_core(&call, 1):
             keepdims = value
         elif placings == 0 and read_axes(&call, keyword, value, 0):
             placings += 1
@@ -224,4 +224,6 @@ cdef int run_rows(RowCall *call, const char *name) except -1:
             status = rows.run(rows, &call.rows)
     if status & c.UF_NO_MEMORY:
         raise MemoryError
+    if status & c.UF_STRAY_INDEX:
+        raise stray_label(<int64_t>call.rows.stray_label, call.rows.length)
     return npy.PyUFunc_GiveFloatingpointErrors(name, status) if status else 0

@@ -16,7 +16,8 @@ typedef enum {
     UF_STREAMS,
     // One value for each row.
     UF_ROW_G = UF_STREAMS,
-    UF_EPS, // float64 in every loop
+    UF_EPS,   // float64 in every loop
+    UF_LABEL, // the index of an element, in 64 bits
     UF_ROW_OUT,
     UF_ROLES
 } uf_role;
@@ -38,6 +39,7 @@ typedef struct {
     // Where a norm's gradient in x is to put those in the weight and in the bias, summed over all
     // rows, or NULL. With either of them, the output may be missing.
     char *column_sums[2];
+    uint64_t stray_label; // set by a run that returns UF_STRAY_INDEX
 } uf_rows;
 
 // Whether an input may overlap the output in any other way than being it.

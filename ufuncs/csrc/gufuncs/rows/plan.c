@@ -3,7 +3,6 @@
 #include "tile.h"
 
 enum {
-    MOST_ROWS = MOST_VECTORS * LANES,
     TILE_BYTES = 16384,    // of each stream, to stay in the nearest caches
     PANEL_BYTES = 131072,  // of a buffer across long rows
     ALIASING_BYTES = 1024, // lines that lie a multiple of this apart evict each other

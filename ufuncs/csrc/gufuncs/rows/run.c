@@ -94,7 +94,7 @@ static uf_status report_column_origins(plan *p, uf_status status, double nanosec
 }
 
 uf_status run_rows(const uf_row_operator *op, uf_rows *call) {
-    bool empty = call->length == 0 && !(call->roles & BIT(UF_ROW_OUT));
+    bool empty = call->length == 0 && !(call->roles & (BIT(UF_ROW_OUT) | BIT(UF_LABEL)));
     for (int a = 0; a < call->ndim; a++)
         empty |= call->shape[a] == 0;
     if (empty)
@@ -115,6 +115,8 @@ uf_status run_rows(const uf_row_operator *op, uf_rows *call) {
         status = uf_parallel(tiles_task, &p, p.tiles, nanoseconds);
     if (status & (SAW_INFINITY | SAW_NAN))
         status = report_column_origins(&p, status, nanoseconds);
+    if (status & UF_STRAY_INDEX)
+        call->stray_label = find_stray_label(call);
     restore_rounding(mode);
     uf_swap_flags(before);
     return status;
@@ -134,5 +136,9 @@ uf_status run_problems(const uf_row_operator *op, uf_problems *problems) {
         operand->step = op->roles[k] < UF_STREAMS ? *step++ : 0;
         operand->strides[0] = problems->steps[k];
     }
-    return run_rows(op, &call);
+    const uf_status status = run_rows(op, &call);
+    if (status & UF_STRAY_INDEX) // a label is the only integer among the operands
+        problems->stray = (uf_stray){call.stray_label,
+                                     !problems->unsigneds && call.stray_label >> 63, call.length};
+    return status;
 }

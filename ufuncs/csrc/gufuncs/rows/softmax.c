@@ -1,5 +1,5 @@
 // dtypes: floats
-// softmax, log_softmax, logsumexp and their gradients.
+// softmax, log_softmax, logsumexp, cross_entropy and their gradients.
 //
 // The usual exp(x - peak) rounds the difference, by up to 50 ULP of the result, and many equal
 // values would pass that on to the sum. Here exp(x) itself is reduced, and only its exponent is
@@ -20,6 +20,7 @@ typedef struct {
     union {
         vec logarithm; // of the sum of exp(x - peak)
         vec pivot;     // the dominant element's g, or 0
+        vec labelled;  // the logit that the label names
         vec remainder; // 1 less the dominant element's probability
     };
     vec upstream;  // what a gradient needs of g
@@ -79,14 +80,18 @@ static void find_finite_peaks(tile *t, row rows[]) {
     }
 }
 
+INLINE extended reciprocal_of(extended sum) {
+    vec hi = 1 / sum.hi, missed = v_fma(-sum.lo, hi, v_fma(-sum.hi, hi, v_splat(1)));
+    return (extended){hi, hi * missed};
+}
+
 // Runs a sweep that keeps the exponentials, and has their sum first.
 static void find_reciprocals(tile *t, row rows[], const sweep *summing) {
     find_finite_peaks(t, rows);
     run_sweep(t, summing, rows);
     EACH_VECTOR(v, t) {
         extended sum = ordered_sum(t->sums[v].of[0].hi, t->sums[v].of[0].lo);
-        vec hi = 1 / sum.hi, missed = v_fma(-sum.lo, hi, v_fma(-sum.hi, hi, v_splat(1)));
-        rows[v].reciprocal = (extended){hi, hi * missed};
+        rows[v].reciprocal = reciprocal_of(sum);
         rows[v].dominance = DOMINANT * sum.hi;
     }
 }
@@ -136,6 +141,12 @@ ROW_GUFUNC(log_softmax, 0.1, READS_FIRST, UF_X, UF_OUT) {
     run_sweep(t, &log_probabilities, rows);
 }
 
+static void store_row_results(tile *t, const vec results[]) {
+    uf_swap_flags(0);
+    stage_out(row_values(t, UF_ROW_OUT), (const char *)results, 0);
+    t->status |= uf_get_flags() & UF_OVERFLOW; // of float16
+}
+
 ROW_GUFUNC(logsumexp, 0.08, READS_FIRST, UF_X, UF_ROW_OUT) {
     row rows[MOST_VECTORS];
     mask is_peak[MOST_VECTORS];
@@ -146,9 +157,26 @@ ROW_GUFUNC(logsumexp, 0.08, READS_FIRST, UF_X, UF_ROW_OUT) {
     find_logarithms(t, rows);
     EACH_VECTOR(v, t)
         results[v] = rows[v].peak + v_keep(~is_peak[v], rows[v].logarithm);
-    uf_swap_flags(0);
-    stage_out(row_values(t, UF_ROW_OUT), (const char *)results, 0);
-    t->status |= uf_get_flags() & UF_OVERFLOW; // of float16
+    store_row_results(t, results);
+}
+
+ROW_GUFUNC(cross_entropy, 0.08, READS_FIRST, UF_X, UF_LABEL, UF_ROW_OUT) {
+    row rows[MOST_VECTORS];
+    size_t labels[MOST_ROWS];
+    vec results[MOST_VECTORS];
+    if (!read_labels(t, labels))
+        return;
+    find_finite_peaks(t, rows);
+    pick_labelled(t, labels, results);
+    find_logarithms(t, rows);
+    mask overflowed = {0};
+    EACH_VECTOR(v, t) {
+        const vec labelled = results[v];
+        results[v] = (rows[v].peak - labelled) + rows[v].logarithm;
+        overflowed |= v_isinf(results[v]) & v_isfinite(labelled);
+    }
+    t->status |= v_any(overflowed) ? UF_OVERFLOW : 0;
+    store_row_results(t, results);
 }
 
 static void check_upstream(tile *t, const row rows[]) {
@@ -298,4 +326,38 @@ ROW_GUFUNC(logsumexp_grad, 0.1, READS_FIRST, UF_ROW_G, UF_X, UF_OUT) {
     EACH_VECTOR(v, t)
         rows[v].upstream = g[v];
     run_sweep(t, &logsumexp_slopes, rows);
+}
+
+// The labelled logit is left out of the sum, and so are its equals, which are counted.
+SWEEP(rivals, .reads = X, .prefetches = X, .keeps = true, .sums = {SUMMED, COUNTED}, .cost = 7) {
+    const mask equal = e->x == r->labelled;
+    e->out = lifted_exp(r, e->x);
+    e->term[0] = v_keep(~equal, e->out);
+    e->term[1] = v_keep(equal, v_splat(1));
+}
+
+// g times each probability, and at the label -g times the sum of the others', which cannot cancel.
+ROW_GUFUNC(cross_entropy_grad, 0.11, READS_FIRST, UF_ROW_G, UF_X, UF_LABEL, UF_OUT) {
+    row rows[MOST_VECTORS];
+    size_t labels[MOST_ROWS];
+    vec g[MOST_VECTORS], at_label[MOST_VECTORS];
+    if (!read_labels(t, labels))
+        return;
+    stage_in((char *)g, 0, row_values(t, UF_ROW_G));
+    find_finite_peaks(t, rows);
+    pick_labelled(t, labels, at_label);
+    EACH_VECTOR(v, t)
+        rows[v].labelled = at_label[v];
+    run_sweep(t, &rivals, rows);
+    EACH_VECTOR(v, t) {
+        row *r = &rows[v];
+        const vec own = lifted_exp(r, r->labelled), equals = rounded(t->sums[v].of[1]) - 1;
+        const extended others = add_sums(SUMMED, t->sums[v].of[0], exact_product(equals, own));
+        const extended sum = add_term(SUMMED, others, own);
+        r->reciprocal = reciprocal_of(ordered_sum(sum.hi, sum.lo));
+        r->upstream = g[v];
+        at_label[v] = probability(r, rounded(others)) * -g[v];
+    }
+    run_sweep(t, &logsumexp_slopes, rows);
+    put_labelled(t, labels, at_label);
 }

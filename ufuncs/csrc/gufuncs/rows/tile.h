@@ -38,10 +38,11 @@ enum {
 
 enum {
     MOST_VECTORS = 1024 / UF_WIDTH, // of rows in a tile
-    SHORT_ROW = 5 * LANES,          // a row with fewer elements always goes across
-    SEGMENT = 16384 / SIZE,         // the last of a row may be up to a vector longer
-    LONG_ROW = 4 * SEGMENT,         // which no sweep finds in the first-level cache
-    GROUP = 4,                      // vectors in flight
+    MOST_ROWS = MOST_VECTORS * LANES,
+    SHORT_ROW = 5 * LANES,  // a row with fewer elements always goes across
+    SEGMENT = 16384 / SIZE, // the last of a row may be up to a vector longer
+    LONG_ROW = 4 * SEGMENT, // which no sweep finds in the first-level cache
+    GROUP = 4,              // vectors in flight
     SUMS = 2,
 };
 
@@ -138,6 +139,10 @@ typedef struct uf_tile {
 #define stage_out UF_SYMBOL(stage_out)
 #define add_columns UF_SYMBOL(add_columns)
 #define finish_columns UF_SYMBOL(finish_columns)
+#define read_labels UF_SYMBOL(read_labels)
+#define pick_labelled UF_SYMBOL(pick_labelled)
+#define put_labelled UF_SYMBOL(put_labelled)
+#define find_stray_label UF_SYMBOL(find_stray_label)
 #define classify_rows UF_SYMBOL(classify_rows)
 #define report_origins UF_SYMBOL(report_origins)
 #define survey UF_SYMBOL(survey)
@@ -176,6 +181,14 @@ INLINE size_t band_size(const uf_rows *call) { return 2 * COLUMN_PARTS * column_
 uf_status add_columns(const tile *tile, const block *block, size_t first_element, unsigned streams);
 // Adds up the bands and stores the totals. Both give SAW_INFINITY and SAW_NAN for such totals.
 uf_status finish_columns(const plan *plan);
+
+// labels.c: the one element of each row that its label names.
+// Returns false, and sets UF_STRAY_INDEX, if a label is out of range.
+bool read_labels(tile *tile, size_t labels[]);
+// From x, and to the output after the last sweep. A lane of the values is a row.
+void pick_labelled(const tile *tile, const size_t labels[], vec values[]);
+void put_labelled(const tile *tile, const size_t labels[], const vec values[]);
+uint64_t find_stray_label(const uf_rows *call);
 
 // origins.c: where an infinity or NaN came from.
 enum { ALL_FINITE, HAS_INFINITY, HAS_NAN };
