@@ -82,7 +82,7 @@ def test_threads_start_when_needed_and_then_sleep():
             time.sleep(0.01)
         print(states())
     """
-    assert output_of(script, UFUNCS_NUM_THREADS="3").split() == ["R", "RSS"]
+    assert output_of(script, UFUNCS_NUM_THREADS="3", UFUNCS_CACHE_MB="0").split() == ["R", "RSS"]
 
 
 @on_linux
@@ -100,7 +100,7 @@ def test_workers_leave_signals_to_python_but_let_a_handler_see_their_faults():
         blocked = int(re.search(r"SigBlk:(.*)", text)[1], 16)
         print(*(blocked >> s - 1 & 1 for s in [signal.SIGINT, signal.SIGSEGV, signal.SIGBUS]))
     """
-    assert output_of(script, UFUNCS_NUM_THREADS="2") == "1 0 0"
+    assert output_of(script, UFUNCS_NUM_THREADS="2", UFUNCS_CACHE_MB="0") == "1 0 0"
 
 
 @pytest.mark.once

@@ -1,4 +1,4 @@
-"""The CPU tier, the direct path and the number of threads."""
+"""The CPU tier, the direct path, the number of threads and the cache of freed arrays."""
 
 import math
 import operator
@@ -34,6 +34,8 @@ def show_config() -> None:
     print(f"CPU tier:    {_kernels.current_tier()} (this {platform.machine()} has {available})")
     print(f"threads:     {_kernels.get_num_threads()}")
     print(f"direct path: {'on' if _kernels.direct_path_is_on() else 'off'}")
+    cache = _kernels.cache_state()
+    print(f"cache:       {f'{cache[0] / 1e6:.0f} MB kept, {cache[1]} reused' if cache else 'off'}")
     print(f"NumPy:       {np.__version__}")
     for assumption in _kernels.ASSUMPTIONS.values():
         if assumption.has_failed:
@@ -52,7 +54,10 @@ def configure() -> None:
             "build it again without UFUNCS_BUILD_TIERS"
         )
     set_num_threads(min(_default_thread_count(), _kernels.MAX_THREADS))
+    cache_bound = _cache_bound()
     _kernels.configure(tiers[-1], _choice("UFUNCS_DIRECT", ("0", "1")) == "1", CODES)
+    if cache_bound:
+        _kernels.start_cache(cache_bound)
     Watch("threadpoolctl", _threadpoolctl.register).start()
 
 
@@ -62,6 +67,14 @@ def _choice(name: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}, not {os.environ[name]!r}")
     return value
+
+
+def _cache_bound() -> int:
+    """In bytes; -1 for the default, which follows the program's own use of memory."""
+    text = os.environ.get("UFUNCS_CACHE_MB", "").strip()
+    if text and not text.isdecimal():
+        raise ValueError(f"UFUNCS_CACHE_MB must be a whole number of megabytes, not {text!r}")
+    return min(int(text) * 10**6, sys.maxsize) if text else -1
 
 
 def _count_in(text: str) -> int:

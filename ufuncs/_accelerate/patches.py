@@ -41,5 +41,6 @@ def before_scipy() -> list[_kernels.Patch]:
             for twin in record.numpy_functions
         ),
         *_kernels.method_patches(),
+        *_kernels.allocator_patches(),
         _kernels.FinderPatch(SCIPY_WATCH.name, SCIPY_WATCH),
     ]

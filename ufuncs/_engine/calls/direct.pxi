@@ -67,6 +67,7 @@ cdef object run_directly(
 
     if layout.ndim == 0 and out == NULL and loop.operands == count + 1 and not loop.halves:
         return compute_scalar(name, loop, types[count], inputs, scalars)
+    cdef size_t hits = uf_cache_hits()
     if loop.operands == count + 1:
         result = <object>out if out != NULL else allocate(&layout, inputs, count, types[count])
         place(&layout, count, <PyObject *>result, NULL)
@@ -81,6 +82,7 @@ cdef object run_directly(
             place(&layout, k, <PyObject *>array, NULL)
             Py_INCREF(array)
             PyTuple_SET_ITEM(result, k - count, array)
+    layout.fresh = layout.fresh and uf_cache_hits() == hits
     for k in range(count):
         place(&layout, k, inputs[k], &scalars[k])
     if mask != NULL:
@@ -241,9 +243,9 @@ cdef inline object allocate(c.uf_layout *layout, PyObject **inputs, int count, i
             fortran &= cnp.PyArray_IS_F_CONTIGUOUS(<cnp.ndarray>inputs[k])
             fortran &= has_shape(<cnp.ndarray>inputs[k], layout.ndim, shape)
     if c_order:
-        return cnp.PyArray_SimpleNew(layout.ndim, shape, type_num)
+        return new_array(layout.ndim, shape, type_num)
     if fortran:
-        return cnp.PyArray_EMPTY(layout.ndim, shape, type_num, True)
+        return new_array(layout.ndim, shape, type_num, NULL, True)
     return allocate_like(inputs, count, type_num)
 
 
@@ -267,16 +269,24 @@ cdef object allocate_like(PyObject **inputs, int count, int type_num):
     cdef npy.Descr *dtypes[c.UF_MAX_OPERANDS]
     cdef cnp.npy_uint32[c.UF_MAX_OPERANDS] flags
     cdef int k, arrays = 0
+    cdef bint is_large = False
     for k in range(count):
         if npy.PyArray_CheckExact(inputs[k]):
             operands[arrays], dtypes[arrays], flags[arrays] = inputs[k], NULL, npy.NPY_ITER_READONLY
             arrays += 1
+            is_large |= cnp.PyArray_NBYTES(<cnp.ndarray>inputs[k]) >= UF_LEAST_CACHED
     dtype = cnp.PyArray_DescrFromType(type_num)
     operands[arrays], dtypes[arrays] = NULL, <npy.Descr *><PyObject *>dtype
     flags[arrays] = npy.NPY_ITER_WRITEONLY | npy.NPY_ITER_ALLOCATE | npy.NPY_ITER_NO_SUBTYPE
-    cdef npy.NpyIter *iterator = npy.NpyIter_MultiNew(
-        arrays + 1, <void *>operands, 0, cnp.NPY_KEEPORDER, cnp.NPY_NO_CASTING, flags, dtypes
-    )
+    cdef npy.NpyIter *iterator
+    cdef bint is_cached = is_large and enter_cache()
+    try:
+        iterator = npy.NpyIter_MultiNew(
+            arrays + 1, <void *>operands, 0, cnp.NPY_KEEPORDER, cnp.NPY_NO_CASTING, flags, dtypes
+        )
+    finally:
+        if is_cached:
+            leave_cache()
     result = <object>(<PyObject **>npy.NpyIter_GetOperandArray(iterator))[arrays]
     npy.NpyIter_Deallocate(iterator)
     return result

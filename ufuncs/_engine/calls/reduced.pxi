@@ -75,7 +75,7 @@ cdef object run_reduction(
         wide[k] = choose_reducer(&reducers[k - count], <object>how.reducer, sums, types[k])
         layout.operand[k].data = <char *>&scalars[k]
         if left.ndim:
-            array = cnp.PyArray_SimpleNew(left.ndim, left.shape, wide[k])
+            array = new_array(left.ndim, left.shape, wide[k])
             layout.operand[k].data = cnp.PyArray_BYTES(<cnp.ndarray>array)
             arrays.append(array)
             if types[k] == cnp.NPY_FLOAT and sums and not how.averages and left.totals > FEW_TOTALS:
@@ -137,7 +137,7 @@ cdef inline bint find_remainder(Remainder *left, c.uf_layout *layout, Reducing *
 
 cdef object offer_singles(c.uf_reducer *reducer, Remainder *left):
     """An array for the driver to narrow into, so that the wide totals' pages stay untouched."""
-    cdef cnp.ndarray singles = cnp.PyArray_SimpleNew(left.ndim, left.shape, cnp.NPY_FLOAT)
+    cdef cnp.ndarray singles = new_array(left.ndim, left.shape, cnp.NPY_FLOAT)
     reducer.singles = <float *>cnp.PyArray_DATA(singles)
     reducer.narrow = cast_between(cnp.NPY_DOUBLE, cnp.NPY_FLOAT)
     return singles
@@ -207,7 +207,7 @@ cdef object allocate_totals(c.uf_layout *layout, tuple shape, int type_num):
         lengths[axis] = shape[axis]
         if lengths[axis] != 1 and <size_t>lengths[axis] != layout.shape[ndim - 1 - axis]:
             return None
-    return cnp.PyArray_SimpleNew(ndim, lengths, type_num)
+    return new_array(ndim, lengths, type_num)
 
 
 cdef object as_dtype(cnp.ndarray totals, int type_num):
@@ -234,7 +234,7 @@ cdef object narrow_few(cnp.ndarray totals):
     """Leaves it to NumPy to report what float32 does not hold."""
     cdef Py_ssize_t k
     cdef uint64_t narrow
-    cdef cnp.ndarray singles = cnp.PyArray_SimpleNew(
+    cdef cnp.ndarray singles = new_array(
         cnp.PyArray_NDIM(totals), cnp.PyArray_DIMS(totals), cnp.NPY_FLOAT
     )
     for k in range(cnp.PyArray_SIZE(totals)):

@@ -209,7 +209,7 @@ cdef cnp.ndarray allocate_in_order_of(
 ):
     """A result whose axes lie in memory as their sources in x do, as NumPy's would."""
     if ndim < 2 or cnp.PyArray_IS_C_CONTIGUOUS(x):
-        return cnp.PyArray_SimpleNew(ndim, shape, type_num)
+        return new_array(ndim, shape, type_num)
     dtype = cnp.PyArray_DescrFromType(type_num)
     cdef cnp.npy_intp[c.UF_MAX_DIMS] strides
     cdef cnp.npy_intp own, other
@@ -217,12 +217,12 @@ cdef cnp.ndarray allocate_in_order_of(
     for i in range(ndim):
         own, strides[i] = abs(x.strides[sources[i]]), dtype.itemsize
         if own == 0 and shape[i] > 1:
-            return cnp.PyArray_SimpleNew(ndim, shape, type_num)
+            return new_array(ndim, shape, type_num)
         for k in range(ndim):
             other = abs(x.strides[sources[k]])
             if other < own or (other == own and k > i):
                 strides[i] *= shape[k]
-    return cnp.PyArray_New(np.ndarray, ndim, shape, type_num, strides, NULL, 0, 0, <object>NULL)
+    return new_array(ndim, shape, type_num, strides)
 
 
 cdef void list_axes(

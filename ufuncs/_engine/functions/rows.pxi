@@ -83,7 +83,7 @@ def row_gradients(gufunc, g, tuple operands, wanted, dict keywords):
                 return None
             if cnp.PyArray_SIZE(<cnp.ndarray>call.x) == cnp.PyArray_SIZE(like) > LONG_ROW:
                 return None  # one row needs no sums
-            like = cnp.PyArray_SimpleNew(like.ndim, like.shape, call.loop.types[count])
+            like = new_array(like.ndim, like.shape, call.loop.types[count])
             if cnp.PyArray_SIZE(<cnp.ndarray>call.x) == 0:
                 like.fill(0)
             gradients[k], call.rows.column_sums[k - 1] = like, cnp.PyArray_BYTES(like)
@@ -192,12 +192,12 @@ cdef object allocate_rows(RowCall *call):
     if has_core(call, last):
         if call.axes[last] != axis and call.axes[last] != axis - ndim:
             return None
-        return npy.PyArray_NewLikeArray(x, cnp.NPY_KEEPORDER, NULL, False)
+        return new_array_like(x)
     for k in range(ndim):
         if k != axis or call.axes[last] != NO_AXIS:
             shape[kept] = 1 if k == axis else x.shape[k]
             kept += 1
-    return cnp.PyArray_SimpleNew(kept, shape, call.loop.types[last])
+    return new_array(kept, shape, call.loop.types[last])
 
 
 cdef bint place_output(RowCall *call, out, bint fresh) except -1:

@@ -79,7 +79,7 @@ cdef object take_directly(gufunc, a, indices, axis, out):
     if not split_axes(a, lookup.axis, lookup.end, table):
         return None
     if out is None:
-        result = cnp.PyArray_SimpleNew(lookup.ndim, lookup.shape, cnp.PyArray_TYPE(a))
+        result = new_array(lookup.ndim, lookup.shape, cnp.PyArray_TYPE(a))
     elif (
         is_writable(<PyObject *>out, cnp.PyArray_TYPE(a)) and cnp.PyArray_IS_C_CONTIGUOUS(out)
         and has_shape(out, lookup.ndim, lookup.shape)
@@ -112,7 +112,7 @@ cdef object take_gradient_directly(gufunc, g, a, indices, axis):
     g = as_upstream(g, a, lookup.ndim, lookup.shape)
     if g is None or not split_taken(&lookup, a, g, taken):
         return None
-    result = cnp.PyArray_SimpleNew(cnp.PyArray_NDIM(a), cnp.PyArray_DIMS(a), cnp.PyArray_TYPE(a))
+    result = new_array(cnp.PyArray_NDIM(a), cnp.PyArray_DIMS(a), cnp.PyArray_TYPE(a))
     split_axes(result, lookup.axis, lookup.end, table)
 
     cdef CoreCall call

@@ -58,7 +58,7 @@ cdef object trace_directly(gufunc, a, offset, axis1, axis2):
     if not push_matrices(&call, 0, a, &diagonals):
         return None
     cdef Loop *loop = loop_for(gufunc, a)
-    result = cnp.PyArray_SimpleNew(diagonals.ndim, diagonals.shape, loop.types[2])
+    result = new_array(diagonals.ndim, diagonals.shape, loop.types[2])
     push_operand(&call, 1, &diagonals.offset, 0, NULL, 0)
     push_operand(&call, 2, cnp.PyArray_DATA(result), cnp.PyArray_ITEMSIZE(result), NULL, 0)
     solve_diagonals(gufunc, loop, &call, call.shape[0] * (1.0 + min(call.shape[1], call.shape[2])))
@@ -81,7 +81,7 @@ cdef object trace_gradient_directly(gufunc, g, a, offset, axis1, axis2):
         and upstream.stride == cnp.PyArray_ITEMSIZE(a)
     ):
         return None
-    result = cnp.PyArray_SimpleNew(cnp.PyArray_NDIM(a), cnp.PyArray_DIMS(a), cnp.PyArray_TYPE(a))
+    result = new_array(cnp.PyArray_NDIM(a), cnp.PyArray_DIMS(a), cnp.PyArray_TYPE(a))
 
     cdef CoreCall call
     call.operands, call.core_strides = 4, 0

@@ -66,7 +66,7 @@ typedef struct {
     int ndim;
     bool masked; // after the outputs comes a bool operand, and only its true elements are computed
     bool in_order; // go forward on one thread, and read a block before writing it
-    bool fresh;    // the outputs were allocated for this call
+    bool fresh;    // the outputs come straight from the system
     size_t shape[UF_MAX_DIMS];
     uf_strided operand[UF_MAX_OPERANDS + 1];
 } uf_layout;

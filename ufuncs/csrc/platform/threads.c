@@ -3,6 +3,7 @@
 #include "affinity.h"
 
 #include <signal.h>
+#include <time.h>
 
 enum { STACK_BYTES = 1 << 20 };
 
@@ -22,4 +23,13 @@ bool uf_start_thread(uf_thread *thread, void *(*run)(void *), void *argument) {
     if (started)
         uf_give_process_cpus(*thread);
     return started;
+}
+
+void uf_wait_at_most(uf_condition *condition, uf_mutex *held, int nanoseconds) {
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_nsec += nanoseconds;
+    end.tv_sec += end.tv_nsec / 1000000000;
+    end.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(condition, held, &end);
 }

@@ -34,6 +34,9 @@ static inline void uf_wait(uf_condition *condition, uf_mutex *held) {
     pthread_cond_wait(condition, held);
 }
 
+// For less than a second. It may return early.
+void uf_wait_at_most(uf_condition *condition, uf_mutex *held, int nanoseconds);
+
 // Names a pointer of which each thread has its own, at first NULL.
 typedef pthread_key_t uf_key;
 
