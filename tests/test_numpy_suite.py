@@ -36,6 +36,7 @@ def failures(*arguments):
     [
         "test_umath.py",
         "test_umath_accuracy.py",
+        "test_umath_complex.py",
         pytest.param("test_ufunc.py", marks=pytest.mark.once),  # of NumPy's machinery
     ],
 )

@@ -11,19 +11,22 @@ _ON_HALVES += ["negative", "positive", "conjugate", "absolute", "fabs", "copysig
 
 # What the driver, the engine and fused programs look up, beside the operators' kernels.
 HELPERS = {
-    "movers": "u8 u16 u32 u64",
+    "movers": "u8 u16 u32 u64 c128",
     "halves": "f32",
     "summation": "floats",
-    "swap_bytes": "u16 u32 u64",
-    "cast_to_b8": "integers floats",
+    "swap_bytes": "u16 u32 u64 complex",
+    "cast_to_b8": "integers floats complex",
     **{f"cast_to_i{bits}": "bool integers" for bits in (8, 16, 32, 64)},
-    "cast_to_f32": "bool integers f64",
-    "cast_to_f64": "bool integers f32",
+    "cast_to_f32": "bool integers f64 complex",
+    "cast_to_f64": "bool integers f32 complex",
+    "cast_to_c64": "bool integers floats c128",
+    "cast_to_c128": "bool integers floats c64",
+    **dict.fromkeys(["real", "imag", "from_parts"], "complex"),
     "cast_half_to_f64": "f32",
     **{f"{name}_on_halves": "f32" for name in _ON_HALVES},
     "rounds_as_float": "i64 u64",
     "steps": "floats i32 u32 i64 u64",
-    "copy": "bool u8 u16 u32 u64 floats",
+    "copy": "bool u8 u16 u32 u64 floats complex",
     **{f"round_to_{kind}{bits}": "floats" for kind in "iu" for bits in (8, 16, 32, 64)},
     "round_to_f16": "floats",
     "whole_power": "floats",
@@ -41,7 +44,7 @@ def _keys() -> Iterator[tuple[str, str]]:
     for name, listing in HELPERS.items():
         yield from ((name, dtype) for dtype in dtypes_in(listing))
     for record in _with_gradients([*TABLE.OPERATORS.values(), *TABLE.GUFUNCS.values()]):
-        for name, code in map(record.kernel_for, record.loops):
+        for name, code in map(record.kernel_for, record.all_loops):
             yield name, kernel_dtype(code)
     for record in _with_gradients(TABLE.GUFUNC_FAMILIES["Rows"]):
         yield from ((f"{record.name}_rows", kernel_dtype(code)) for code in record.dtypes)

@@ -25,7 +25,12 @@ def kernel_dtype(code: str) -> str:
     return "f32" if width == "f16" else width
 
 
-_SETS = {"bool": _DTYPES.BOOL, "integers": _DTYPES.INTEGERS, "floats": _DTYPES.FLOATS}
+_SETS = {
+    "bool": _DTYPES.BOOL,
+    "integers": _DTYPES.INTEGERS,
+    "floats": _DTYPES.FLOATS,
+    "complex": _DTYPES.COMPLEX,
+}
 
 
 def dtypes_in(listing: str) -> list[str]:

@@ -95,7 +95,9 @@ class Plan:
         return header
 
     def _add_kernels(self, source: Path, dtype: str, tier: Tier, header: Path | None) -> None:
-        variant, kind, bits = f"{dtype}_{tier.name}", dtype[0], dtype[1:]
+        variant, kind, bits = f"{dtype}_{tier.name}", dtype[0], int(dtype[1:])
+        if kind == "c":  # its vectors hold parts
+            kind, bits = "f", bits // 2
         macros = {"VARIANT": variant, "KIND": repr(kind), "BITS": bits, "WIDTH": tier.vector_bytes}
         compiler = [
             *self.toolchain.compiler(tier),

@@ -27,6 +27,9 @@ cdef extern from "driver/driver.h" nogil:
     ctypedef struct uf_halves:
         uf_cast widen, narrow
 
+    ctypedef struct uf_item:
+        uint64_t words[2]
+
     ctypedef struct uf_tier:
         const char *name
         const uf_halves *halves

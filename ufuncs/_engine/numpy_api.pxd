@@ -80,7 +80,7 @@ cdef extern from "numpy/arrayobject.h":
         NPY_ITER_UPDATEIFCOPY
         NPY_ITER_ALIGNED
 
-    PyArray_DTypeMeta PyArray_PyLongDType, PyArray_PyFloatDType
+    PyArray_DTypeMeta PyArray_PyLongDType, PyArray_PyFloatDType, PyArray_PyComplexDType
 
     PyArray_DTypeMeta *PyArray_PromoteDTypeSequence(
         cnp.npy_intp length, PyArray_DTypeMeta **dtypes

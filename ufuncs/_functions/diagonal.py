@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._kernels import direct_trace, handler
+from .._operators.dtypes import ALL, COMPLEX
 from .._registry import UFUNCS
 from .operands import has_loops, plain
 
@@ -42,12 +43,12 @@ def trace(
     >>> uf.trace([[1, 2], [3, 4]])
     np.int64(5)
     """
-    x = plain(a)
+    x = plain(a, ALL + COMPLEX)
     if x is not None:
         # Only the diagonal is ever cast or aligned.
         diagonal = diagonal_of(np.asarray(x), offset, axis1, axis2)
         summed = diagonal.dtype if dtype is None else np.dtype(dtype)
-        if has_loops(summed):
+        if has_loops(summed, ALL + COMPLEX):
             if out is None:
                 result = _sum(diagonal.astype(summed, copy=False))
                 return result if dtype is None else result.astype(summed, copy=False)
@@ -72,7 +73,7 @@ def diagonal_of(a: Any, offset: int, axis1: int, axis2: int) -> Any:
 
 def _takes_sums(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:
     """Any other `out` has a say in the dtype of the sums, by NumPy's rules."""
-    widens = dtype.kind != "f" and dtype.itemsize < 8
+    widens = dtype.kind in "biu" and dtype.itemsize < 8
     return type(out) is np.ndarray and out.shape == shape and out.dtype == dtype and not widens
 
 

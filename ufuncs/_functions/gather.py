@@ -9,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
 from .._kernels import direct_take, handler
+from .._operators.dtypes import ALL, COMPLEX
 from .._registry import UFUNCS
 from .operands import plain
 
@@ -148,7 +149,7 @@ def as_indices(given: Any) -> Any:
 def _gather(a: Any, indices: Any, lookup: Lookup, mode: Mode) -> Any:
     shape, stacked = lookup.result_shape(indices), lookup.stacked(lookup.n)
     may_copy = a.size <= _MOST_COPIED * math.prod(shape)
-    if plain(a) is not None and a.dtype.isnative and a.flags.aligned:
+    if plain(a, ALL + COMPLEX) is not None and a.dtype.isnative and a.flags.aligned:
         try:
             table = a.reshape(stacked, copy=None if may_copy else False)
         except ValueError:

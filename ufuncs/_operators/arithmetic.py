@@ -13,6 +13,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x1, x2: (g, g),
         monotone=(RISING, RISING),
         signless=True,
+        complex_cost=1.0,
     ),
     Operator(
         "subtract",
@@ -24,6 +25,7 @@ OPERATORS = (
         inline=BINARY,
         monotone=(RISING, FALLING),
         signless=True,
+        complex_cost=1.0,
     ),
     Operator(
         "multiply",
@@ -34,6 +36,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x1, x2: (g * x2, g * x1),
         inline=BINARY,
         signless=True,
+        complex_cost=1.3,
     ),
     Operator(
         "negative",
@@ -45,6 +48,7 @@ OPERATORS = (
         inline=UNARY,
         monotone=(FALLING,),
         signless=True,
+        complex_cost=1.0,
     ),
     Operator(
         "positive",
@@ -55,6 +59,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g,
         monotone=(RISING,),
         signless=True,
+        complex_cost=1.0,
     ),
     Operator(
         "conjugate",
@@ -65,6 +70,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g,
         aliases=("conj",),
         signless=True,
+        complex_cost=1.0,
     ),
     Operator(
         "absolute",
@@ -74,6 +80,8 @@ OPERATORS = (
         ("[1, -2]", "array([1, 2])"),
         rule=lambda xp, g, y, x: g * xp.sign(x),
         aliases=("abs",),
+        complex_cost=2.5,
+        real_valued=True,
     ),
     Operator(
         "fabs",
@@ -118,6 +126,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g * (2 * x),
         inline=UNARY,
         signless=True,
+        complex_cost=1.3,
     ),
     Operator(
         "fma",

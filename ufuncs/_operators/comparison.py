@@ -12,13 +12,17 @@ def _comparison(name: str, symbol: str, of_1_2_3_with_2: str) -> Operator:
         f"Whether ``x1 {symbol} x2``.",
         ("[1, 2, 3], 2", f"array([{of_1_2_3_with_2}])"),
         predicate=True,
+        complex_cost=1.0 if name in ("equal", "not_equal") else 0.0,
         mixed_loops=("qQ->?", "Qq->?"),
     )
 
 
 def _class(name: str, dtypes: str, summary: str, of_samples: str) -> Operator:
     example = ("[-1.0, np.inf, np.nan]", f"array([{of_samples}])")
-    return Operator(name, UNARY, dtypes, summary, example, predicate=True)
+    complex_cost = 1.0 if dtypes == ALL else 0.0
+    return Operator(
+        name, UNARY, dtypes, summary, example, predicate=True, complex_cost=complex_cost
+    )
 
 
 OPERATORS = (

@@ -15,6 +15,7 @@ OPERATORS = (
         domain=(ANY_SIGN, POSITIVE),
         cost=1.5,
         aliases=("true_divide",),
+        complex_cost=3.5,
     ),
     Operator(
         "floor_divide",
@@ -57,5 +58,6 @@ OPERATORS = (
         rule=lambda xp, g, y, x: -g * y**2,
         domain=(POSITIVE,),
         cost=1.5,
+        complex_cost=3.5,
     ),
 )

@@ -35,6 +35,7 @@ OPERATORS = (
         cost=2.5,
         rounded=0.97,
         monotone=(RISING,),
+        complex_cost=7.0,
     ),
     Operator(
         "exp2",
@@ -60,6 +61,7 @@ OPERATORS = (
         cost=3.0,
         scipy="expm1",
         monotone=(RISING,),
+        complex_cost=8.0,
     ),
     Operator(
         "log",
@@ -73,6 +75,7 @@ OPERATORS = (
         cost=3.0,
         rounded=0.995,
         monotone=(RISING,),
+        complex_cost=10.0,
     ),
     Operator(
         "log2",
@@ -112,6 +115,7 @@ OPERATORS = (
         cost=3.5,
         scipy="log1p",
         monotone=(RISING,),
+        complex_cost=12.0,
     ),
     Operator(
         "cbrt",

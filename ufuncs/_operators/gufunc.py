@@ -9,7 +9,7 @@ from .record import Operator
 _WIDENED = {
     code: UINT64 if width[0] == "u" else INT64
     for code, width in CODES.items()
-    if width[0] != "f" and width[1:] != "64"
+    if width[0] in "biu" and width[1:] != "64"
 }
 
 
@@ -46,11 +46,10 @@ class Gufunc(Operator, kw_only=True):
         """The names of the core dimensions, each once."""
         return tuple(dict.fromkeys(name for core in self.cores for name in core))
 
-    @property
-    def loops(self) -> tuple[str, ...]:
+    def _loops_for(self, dtypes: str) -> tuple[str, ...]:
         return tuple(
             f"{''.join(inputs)}->{_WIDENED.get(char, char) if self.widens else char}"
-            for char in self.dtypes
+            for char in dtypes
             for inputs in product(*(self.fixed.get(operand, char) for operand in self.operands))
         )
 
@@ -77,6 +76,7 @@ class Gufunc(Operator, kw_only=True):
             domain=plain.domain,
             aliases=(),
             kernel="",
+            complex_cost=0.0,
             widens=False,
             moves_bytes=False,
         )

@@ -16,6 +16,7 @@ OPERATORS = (
         ulp=(2, 1),
         cost=3.5,
         monotone=(RISING,),
+        complex_cost=9.0,
     ),
     Operator(
         "cosh",
@@ -27,6 +28,7 @@ OPERATORS = (
         inline=UNARY,
         ulp=(2, 1),
         cost=3.5,
+        complex_cost=9.0,
     ),
     Operator(
         "tanh",
@@ -38,6 +40,7 @@ OPERATORS = (
         ulp=(2, 2),
         cost=3.0,
         monotone=(RISING,),
+        complex_cost=11.0,
     ),
     Operator(
         "arcsinh",

@@ -17,6 +17,7 @@ def _take(mode: str, rule: str, indices: str, result: str) -> Gufunc:
         signature="(n,k),(m)->(m,k)",
         instead="ufuncs.take",
         moves_bytes=True,
+        complex_cost=1.0,
     )
 
 
@@ -39,5 +40,6 @@ GUFUNCS = (
         signature="(m,n),()->()",
         instead="ufuncs.trace",
         widens=True,
+        complex_cost=1.0,
     ),
 )

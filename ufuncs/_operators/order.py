@@ -96,5 +96,6 @@ OPERATORS = (
         selects=True,
         cost=1.2,
         fixed={"condition": BOOL},
+        complex_cost=1.2,
     ),
 )

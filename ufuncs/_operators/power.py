@@ -36,6 +36,7 @@ OPERATORS = (
         domain=(POSITIVE, (-3.0, 3.0)),
         cost=10.0,
         aliases=("pow",),
+        complex_cost=20.0,
     ),
     Operator(
         "float_power",
@@ -60,6 +61,7 @@ OPERATORS = (
         domain=(POSITIVE,),
         cost=2.5,
         monotone=(RISING,),
+        complex_cost=5.0,
     ),
     Operator(
         "rsqrt",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .dtypes import BOOL, FLOATS, INTEGERS
+from .dtypes import BOOL, COMPLEX, FLOATS, INTEGERS, PART
 from .frozen import Frozen
 from .printing import Printer, printed
 from .rule import Namespace, Rule
@@ -27,7 +27,7 @@ POSITIVE: Range = (0.1, 10.0)
 
 @cache
 def _for_each_dtype(pattern: str, dtypes: str) -> tuple[str, ...]:
-    return tuple(pattern.replace("T", char) for char in dtypes)
+    return tuple(pattern.replace("T", char).replace("R", PART.get(char, char)) for char in dtypes)
 
 
 class Operator(Frozen):
@@ -36,7 +36,7 @@ class Operator(Frozen):
     name: str
     operands: tuple[str, ...]
     dtypes: str
-    """The dtypes for which the package has its own loop."""
+    """The real dtypes for which the package has its own loop."""
     summary: str
     example: tuple[str, str] | None = None
     """The arguments of a call, and the repr of its result."""
@@ -57,6 +57,10 @@ class Operator(Frozen):
     """Per operand, where everyday values lie. ANY_SIGN unless given."""
     cost: float = 1.0
     """Time per element, in additions of the same dtype. It decides when threads pay."""
+    complex_cost: float = 0.0
+    """The same for its complex loops, whose kernels are in csrc/complex. Zero if it has none."""
+    real_valued: bool = False
+    """Whether complex operands give a result in the dtype of their parts."""
     predicate: bool = False
     """Whether the result is bool in every loop."""
     fixed: Mapping[str, str] = MappingProxyType({})
@@ -99,15 +103,29 @@ class Operator(Frozen):
 
     @property
     def loops(self) -> tuple[str, ...]:
-        """The package's own loops, written as in `ufunc.types`."""
+        """The package's own real loops, written as in `ufunc.types`."""
+        return self._loops_for(self.dtypes) + self.mixed_loops
+
+    @property
+    def complex_loops(self) -> tuple[str, ...]:
+        return self._loops_for(COMPLEX) if self.complex_cost else ()
+
+    @property
+    def all_loops(self) -> tuple[str, ...]:
+        return self.loops + self.complex_loops
+
+    def _loops_for(self, dtypes: str) -> tuple[str, ...]:
         inputs = "".join(self.fixed.get(operand, "T") for operand in self.operands)
-        pattern = f"{inputs}->{BOOL if self.predicate else 'T'}"
-        return _for_each_dtype(pattern, self.dtypes) + self.mixed_loops
+        result = BOOL if self.predicate else "R" if self.real_valued else "T"
+        return _for_each_dtype(f"{inputs}->{result}", dtypes)
+
+    def cost_of(self, loop: str) -> float:
+        return self.complex_cost if loop[len(self.operands) - 1] in COMPLEX else self.cost
 
     def kernel_for(self, loop: str) -> tuple[str, str]:
         """The name of the kernel behind one of the loops, and the dtype that it is compiled for."""
         name = (self.kernel or self.name) + ("_mixed" if loop in self.mixed_loops else "")
-        code = loop[0 if self.predicate else -1]
+        code = loop[0 if self.predicate or self.real_valued else -1]
         if self.signless and code in INTEGERS:
             return name, code.upper()
         return self.half_kernel if self.half_kernel and code == "e" else name, code

@@ -54,6 +54,7 @@ OPERATORS = (
         ulp=(2, 1),
         cost=3.5,
         rounded=0.97,
+        complex_cost=9.0,
     ),
     Operator(
         "cos",
@@ -67,6 +68,7 @@ OPERATORS = (
         ulp=(2, 1),
         cost=3.5,
         rounded=0.97,
+        complex_cost=9.0,
     ),
     Operator(
         "tan",

@@ -48,6 +48,7 @@ void uf_choose_tier(int index) {
     uf_cpu.movers[2] = uf_find("movers", "u16");
     uf_cpu.movers[4] = uf_find("movers", "u32");
     uf_cpu.movers[8] = uf_find("movers", "u64");
+    uf_cpu.movers[16] = uf_find("movers", "c128");
     uf_cpu.halves = uf_find("halves", "f32");
     uf_cpu.summations[4] = uf_find("summation", "f32");
     uf_cpu.summations[8] = uf_find("summation", "f64");

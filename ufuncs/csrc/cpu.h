@@ -4,10 +4,17 @@
 #include "kernel.h"
 #include "summation.h"
 
+enum { UF_MAX_ITEM = 16 }; // bytes
+
+// Room for an item of any dtype, in its first bytes.
+typedef struct {
+    uint64_t words[UF_MAX_ITEM / sizeof(uint64_t)];
+} uf_item;
+
 typedef struct {
     const char *name;
     size_t vector_bytes;
-    const uf_movers *movers[9]; // by item size
+    const uf_movers *movers[UF_MAX_ITEM + 1]; // by item size
     const uf_halves *halves;
     const uf_summation *summations[9]; // by the size of a float
     const uf_kernel *copies[9];        // likewise

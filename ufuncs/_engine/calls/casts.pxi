@@ -1,6 +1,8 @@
 # The direct path for operands that need a cast. NumPy is asked once which loop serves each mix.
 
-cdef object WEAK_TYPES = {PYTHON_BOOL: np.dtype(bool), PYTHON_INT: int, PYTHON_FLOAT: float}
+cdef object WEAK_TYPES = {
+    PYTHON_BOOL: np.dtype(bool), PYTHON_INT: int, PYTHON_FLOAT: float, PYTHON_COMPLEX: complex
+}
 
 
 @cython.final
@@ -65,7 +67,7 @@ cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wa
     c.uf_start_casting(&casting.driver, &loop.driver)
     for k in range(dispatcher.inputs):
         if given[k] >= SWAPPED:
-            cast = byte_swap(dtypes[k].itemsize) if dtypes[k] == resolved[k] else NULL
+            cast = byte_swap(dtypes[k].num) if dtypes[k] == resolved[k] else NULL
         elif given[k] >= 0 and dtypes[k] != resolved[k]:
             safe = cnp.PyArray_CanCastSafely(given[k], loop.types[k])
             cast = cast_between(given[k], loop.types[k]) if safe else NULL
@@ -77,13 +79,15 @@ cdef Casting plan_casting(ufunc, Dispatcher dispatcher, const int *given, int wa
     return casting
 
 
-cdef c.uf_cast[9] known_swaps  # by item size
+cdef c.uf_cast[<int>npy.NPY_NTYPES_LEGACY] known_swaps
 
 
-cdef c.uf_cast byte_swap(int size) except? NULL:
-    if known_swaps[size] == NULL:
-        known_swaps[size] = <c.uf_cast>c.uf_find("swap_bytes", f"u{8 * size}".encode())
-    return known_swaps[size]
+cdef c.uf_cast byte_swap(int type_num) except? NULL:
+    if known_swaps[type_num] == NULL:
+        bits = 8 * cnp.PyArray_DescrFromType(type_num).itemsize
+        width = f"c{bits}" if is_complex(type_num) else f"u{bits}"
+        known_swaps[type_num] = <c.uf_cast>c.uf_find("swap_bytes", width.encode())
+    return known_swaps[type_num]
 
 
 cdef c.uf_cast[<int>npy.NPY_NTYPES_LEGACY][<int>npy.NPY_NTYPES_LEGACY] known_casts

@@ -5,18 +5,19 @@ from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 # An array or a NumPy scalar that the loops can read as it is has its type number for a class.
 cdef enum:
     # A Python number takes the dtype of the others, unless that is of a lower kind.
-    PYTHON_FLOAT = -1
-    PYTHON_INT = -2
-    PYTHON_BOOL = -3
-    UNSURE = -4  # None, or what NumPy has to convert: a list, an unaligned array, one with metadata
-    BYTE_SWAPPED = -5  # an array that is readable but for that
-    WITHOUT_LOOPS = -6  # a dtype that has no kernels here, text, or a list that begins with either
+    PYTHON_COMPLEX = -1
+    PYTHON_FLOAT = -2
+    PYTHON_INT = -3
+    PYTHON_BOOL = -4
+    UNSURE = -5  # None, or what NumPy has to convert: a list, an unaligned array, one with metadata
+    BYTE_SWAPPED = -6  # an array that is readable but for that
+    WITHOUT_LOOPS = -7  # a dtype that has no kernels here, text, or a list that begins with either
     # Any other class, subclasses of ndarray included, may belong to one of the adapted libraries.
-    OTHER_CLASS = -7
-    OTHER_CLASS_WITHOUT_LOOPS = -8
+    OTHER_CLASS = -8
+    OTHER_CLASS_WITHOUT_LOOPS = -9
 
 
-cdef inline int classify(PyObject *operand) except -9:
+cdef inline int classify(PyObject *operand) except -10:
     if npy.PyArray_CheckExact(operand):
         return classify_array(<cnp.ndarray>operand)
     if type(<object>operand) is float:
@@ -25,6 +26,8 @@ cdef inline int classify(PyObject *operand) except -9:
         return PYTHON_INT
     if type(<object>operand) is bool:
         return PYTHON_BOOL
+    if type(<object>operand) is complex:
+        return PYTHON_COMPLEX
     return classify_rest(<object>operand, 0)
 
 
@@ -36,7 +39,7 @@ cdef inline int classify_array(cnp.ndarray array) noexcept:
     return cnp.PyArray_TYPE(array) if cnp.PyArray_ISNOTSWAPPED(array) else BYTE_SWAPPED
 
 
-cdef int classify_rest(operand, int depth) except -9:
+cdef int classify_rest(operand, int depth) except -10:
     cdef int found
     if type(operand) is list or type(operand) is tuple:
         if PySequence_Fast_GET_SIZE(operand) == 0 or depth == cnp.NPY_MAXDIMS:
@@ -57,18 +60,26 @@ cdef int classify_rest(operand, int depth) except -9:
     return OTHER_CLASS_WITHOUT_LOOPS if isinstance(operand, (str, bytes)) else OTHER_CLASS
 
 
-cdef inline int type_of(PyObject *operand) except -9:
+cdef inline int type_of(PyObject *operand) except -10:
     """As `classify`, for a caller that takes only what needs no conversion."""
     return max(classify(operand), <int>UNSURE)
 
 
-cdef inline int number_of_dtype(dtype) except? -4:
+cdef inline bint is_complex(int kind) noexcept:
+    return kind == PYTHON_COMPLEX or cnp.PyTypeNum_ISCOMPLEX(kind)
+
+
+cdef inline bint is_inexact(int type_num) noexcept:
+    return cnp.PyTypeNum_ISFLOAT(type_num) or cnp.PyTypeNum_ISCOMPLEX(type_num)
+
+
+cdef inline int number_of_dtype(dtype) except? -5:
     """For a scalar type such as np.float32, or a dtype that is as plain."""
     if isinstance(dtype, cnp.dtype) and dtype.isbuiltin == 1:
         dtype = dtype.type
     return number_of_class(dtype)
 
 
-cdef inline int number_of_class(kind) except? -4:
+cdef inline int number_of_class(kind) except? -5:
     # A class with a metaclass may be unhashable.
     return SCALAR_TYPES.get(kind, UNSURE) if type(kind) is type else UNSURE

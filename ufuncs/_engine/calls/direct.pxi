@@ -53,7 +53,7 @@ cdef object run_directly(
     """The result. If the loop has several outputs, that is a tuple, and so is `out`."""
     cdef int k, count = loop.inputs
     cdef c.uf_layout layout
-    cdef uint64_t[c.UF_MAX_OPERANDS] scalars
+    cdef c.uf_item[c.UF_MAX_OPERANDS] scalars
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, out == NULL, mask != NULL
     if not read_inputs(&layout, loop, types, inputs, scalars):
         return None
@@ -104,7 +104,7 @@ cdef object run_directly(
 
 
 cdef inline bint read_inputs(
-    c.uf_layout *layout, c.uf_loop *loop, const char *types, PyObject **inputs, uint64_t *scalars
+    c.uf_layout *layout, c.uf_loop *loop, const char *types, PyObject **inputs, c.uf_item *scalars
 ) except -1:
     """Widens the layout to take in the arrays, and converts the others into `scalars`."""
     cdef int k
@@ -138,7 +138,7 @@ cdef inline bint takes_outputs(
 
 
 cdef inline object compute_scalar(
-    const char *name, c.uf_loop *loop, int type_num, PyObject **inputs, uint64_t *scalars
+    const char *name, c.uf_loop *loop, int type_num, PyObject **inputs, c.uf_item *scalars
 ):
     cdef char *data[c.UF_MAX_OPERANDS]
     cdef int k
@@ -217,7 +217,7 @@ cdef inline bint has_shape_of(Shaped *layout, cnp.ndarray array) noexcept:
     return True
 
 
-cdef inline void place(c.uf_layout *layout, int k, PyObject *operand, uint64_t *scalar) noexcept:
+cdef inline void place(c.uf_layout *layout, int k, PyObject *operand, void *scalar) noexcept:
     cdef int axis, source, ndim = 0
     layout.operand[k].data = <char *>scalar
     if npy.PyArray_CheckExact(operand):

@@ -105,7 +105,7 @@ cdef object at_directly(PyObject *ufunc, PyObject **args):
         &loop.driver, cnp.PyArray_BYTES(x), x.strides[0], cnp.PyArray_SIZE(x) // x.shape[0], NULL, 0
     )
     cdef bint gathers = loop.driver.methods == NULL or update.width > 1 or (
-        cnp.PyTypeNum_ISFLOAT(type_num) and not loop.driver.true_flags
+        is_inexact(type_num) and not loop.driver.true_flags
         and loop.driver.cost > WORTH_GATHERING
     )
     cdef cnp.ndarray positions = positions_in(<object>args[1], x.shape[0], gathers), values

@@ -1,5 +1,6 @@
 # Reads the operands that the direct path is sure of, and declines all others.
 
+from cpython.complex cimport PyComplex_ImagAsDouble, PyComplex_RealAsDouble
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.float cimport FLT_MAX, FLT_MIN
@@ -28,9 +29,12 @@ cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? 
         strong = (
             cnp.NPY_DOUBLE if weak == PYTHON_FLOAT
             else cnp.NPY_INTP if weak == PYTHON_INT
+            else cnp.NPY_CDOUBLE if weak == PYTHON_COMPLEX
             else cnp.NPY_BOOL
         )
-    elif weak == PYTHON_FLOAT and not cnp.PyTypeNum_ISFLOAT(strong):
+    elif weak == PYTHON_COMPLEX and not is_complex(strong):
+        return NULL
+    elif weak == PYTHON_FLOAT and not is_inexact(strong):
         return NULL
     elif weak == PYTHON_INT and strong == cnp.NPY_BOOL:
         return NULL
@@ -39,19 +43,24 @@ cdef inline Loop *choose_loop(Dispatcher dispatcher, PyObject **inputs) except? 
     return dispatcher.by_dtype[strong]
 
 
-cdef bint store_scalar(PyObject *operand, int type_num, int size, uint64_t *to) except -1:
+cdef bint store_scalar(PyObject *operand, int type_num, int size, void *to) except -1:
     """Converts a scalar, unless NumPy would choose another dtype, warn or refuse."""
     cdef int overflow = 0
     cdef int64_t whole
     if type(<object>operand) is float:
         return store_float(PyFloat_AS_DOUBLE(<object>operand), type_num, to)
+    if type(<object>operand) is complex:
+        return store_complex(
+            PyComplex_RealAsDouble(<object>operand), PyComplex_ImagAsDouble(<object>operand),
+            type_num, to,
+        )
     if not isinstance(<object>operand, int):
         cnp.PyArray_ScalarAsCtype(<object>operand, to)
         return True
     whole = PyLong_AsLongLongAndOverflow(<object>operand, &overflow)
     if overflow:
         return False
-    if cnp.PyTypeNum_ISFLOAT(type_num):
+    if is_inexact(type_num):
         return store_float(<double>whole, type_num, to)
     if type_num == cnp.NPY_BOOL:
         overflow = type(<object>operand) is not bool
@@ -59,11 +68,20 @@ cdef bint store_scalar(PyObject *operand, int type_num, int size, uint64_t *to) 
         overflow = whole >> (8 * size - 1) not in (0, -1)
     else:
         overflow = whole >> (8 * size - 1) not in (0, 1)
-    to[0] = <uint64_t>whole  # every tier is little-endian
+    memcpy(to, &whole, sizeof(whole))  # every tier is little-endian
     return not overflow
 
 
-cdef inline bint store_float(double value, int type_num, uint64_t *to) noexcept:
+cdef bint store_complex(double real, double imag, int type_num, void *to) noexcept:
+    cdef bint wide = type_num == cnp.NPY_CDOUBLE
+    cdef int part = cnp.NPY_DOUBLE if wide else cnp.NPY_FLOAT
+    return (
+        is_complex(type_num) and store_float(real, part, to)
+        and store_float(imag, part, <char *>to + (sizeof(double) if wide else sizeof(float)))
+    )
+
+
+cdef inline bint store_float(double value, int type_num, void *to) noexcept:
     cdef bint in_every_range = value == 0 or not isfinite(value)
     cdef float single
     if type_num == cnp.NPY_DOUBLE:
@@ -77,7 +95,7 @@ cdef inline bint store_float(double value, int type_num, uint64_t *to) noexcept:
         single = rounded_to_odd(value)
         c.uf_cpu.halves.narrow(<char *>to, <char *>&single, 1)
         return True
-    return False
+    return is_complex(type_num) and store_complex(value, 0, type_num, to)
 
 
 cdef inline float rounded_to_odd(double value) noexcept:

@@ -23,7 +23,7 @@ cdef object run_reduced(
     cdef bint sums = reducer is ADD
     cdef c.uf_layout layout
     cdef c.uf_reducer[c.UF_MAX_OPERANDS] reducers
-    cdef uint64_t[c.UF_MAX_OPERANDS] scalars
+    cdef c.uf_item[c.UF_MAX_OPERANDS] scalars
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, True, False
     if not read_inputs(&layout, loop, types, inputs, scalars):
         return None
@@ -58,7 +58,7 @@ cdef object run_reduction(
     cdef bint sums = how.reducer == <PyObject *>ADD
     cdef c.uf_layout layout
     cdef c.uf_reducer[c.UF_MAX_OPERANDS] reducers
-    cdef uint64_t[c.UF_MAX_OPERANDS] scalars
+    cdef c.uf_item[c.UF_MAX_OPERANDS] scalars
     cdef char[c.UF_MAX_OPERANDS] wide
     cdef Remainder left
     layout.ndim, layout.in_order, layout.fresh, layout.masked = 0, False, True, False
@@ -91,7 +91,7 @@ cdef object run_reduction(
         result = (
             singles[k] if reducers[k - count].singles != NULL
             else finish_array(arrays[k - count], types[k]) if left.ndim
-            else finish_scalar(&scalars[k], wide[k], types[k])
+            else finish_scalar(scalars[k].words, wide[k], types[k])
         )
         if outputs == 1:
             return result

@@ -10,7 +10,7 @@ cdef struct Reduction:
     c.uf_reduction driver
     Loop *loop
     uint64_t axes  # bit k: axis k is reduced
-    uint64_t initial, neutral
+    c.uf_item initial, neutral
     ptrdiff_t mask_strides[c.UF_MAX_DIMS]
 
 
@@ -101,14 +101,17 @@ cdef bint choose_reducing_loop(
     cdef c.uf_reduction *driver = &call.driver
     driver.loop, driver.accumulates = &call.loop.driver, method == ACCUMULATE
     driver.x, driver.x_size = cnp.PyArray_BYTES(x), cnp.PyArray_ITEMSIZE(x)
-    driver.swap = NULL if cnp.PyArray_ISNOTSWAPPED(x) else byte_swap(driver.x_size)
+    driver.swap = NULL if cnp.PyArray_ISNOTSWAPPED(x) else byte_swap(given)
     driver.cast, driver.starts = NULL, NULL
-    driver.may_guess = not driver.loop.halves and not (
-        cnp.PyTypeNum_ISFLOAT(wanted) and driver.loop.true_flags
-    )
+    driver.may_guess = not driver.loop.halves and not (is_inexact(wanted) and driver.loop.true_flags)
     if wanted == npy.NPY_HALF and given != wanted:
         return False
-    if given == cnp.NPY_DOUBLE and wanted == cnp.NPY_FLOAT and not driver.loop.true_flags:
+    if is_complex(given) and not is_complex(wanted) and wanted != cnp.NPY_BOOL:
+        return False  # NumPy warns that it drops the imaginary parts
+    if (
+        given in (cnp.NPY_DOUBLE, cnp.NPY_CDOUBLE) and wanted in (cnp.NPY_FLOAT, cnp.NPY_CFLOAT)
+        and not driver.loop.true_flags
+    ):
         return False  # the cast's overflow would go unreported
     if given != dtype_of_totals(call):
         driver.cast = cast_between(given, dtype_of_totals(call))
@@ -173,10 +176,10 @@ cdef bint read_where(Reduction *call, cnp.ndarray x, PyObject *where) except -1:
         return False
     if call.driver.initial == NULL:
         return False
-    # Of the operators that go in order, only a product has a value that changes nothing.
+    # Of the operators that go in order, only a real product has a value that changes nothing.
     if not folds(call) and (
         not call.loop.has_identity or not call.loop.driver.true_flags or call.loop.driver.halves
-        or call.axes & (call.axes - 1)
+        or call.axes & (call.axes - 1) or is_complex(call.loop.types[0])
     ):
         return False
     cdef cnp.ndarray mask = <cnp.ndarray>where
@@ -197,9 +200,12 @@ cdef bint read_where(Reduction *call, cnp.ndarray x, PyObject *where) except -1:
         )
     call.driver.mask, call.driver.where = cnp.PyArray_BYTES(mask), where_kernels[totals]
     call.neutral = call.loop.identity if call.loop.has_identity else call.initial
-    if call.loop.has_identity and call.neutral == 0 and cnp.PyTypeNum_ISFLOAT(totals):
+    if call.loop.has_identity and call.neutral.words[0] == 0 and is_inexact(totals):
         # -0.0 changes neither zero.
-        call.neutral = <uint64_t>1 << (8 * call.loop.driver.size[0] - 1)
+        if is_complex(totals):
+            store_complex(-0.0, -0.0, totals, &call.neutral)
+        else:
+            store_float(-0.0, call.loop.types[0], &call.neutral)
     call.driver.neutral = <char *>&call.neutral
     return True
 

@@ -1,5 +1,5 @@
-# Keeps a float16 or float32 sum from drifting where the direct path does not take the call as it
-# is. NumPy would add row after row into the result.
+# Keeps a sum of narrow floats, real or complex, from drifting where the direct path does not take
+# the call as it is. NumPy would add row after row into the result.
 
 cdef object numpy_add = np.add
 
@@ -36,7 +36,8 @@ cdef object sum_without_drift(PyObject *add, PyObject **args, Py_ssize_t given, 
     total = reduce_directly(REDUCE, add, arguments) if direct_path_on else None
     if total is None:
         keepdims = <object>arguments[KEEPDIMS]
-        total = (<object>add).reduce(terms, axis, np.float64, None, keepdims, initial, where)
+        wide = np.promote_types(dtype, np.float64)
+        total = (<object>add).reduce(terms, axis, wide, None, keepdims, initial, where)
     # A reduction over no axis casts, checks `out`, reports overflow and wraps a subclass's result.
     total = np.ndarray.__array_wrap__(x, np.asarray(total))
     return (<object>add).reduce(total, (), dtype, out=out, initial=None)
@@ -49,7 +50,7 @@ cdef bint may_hold_narrow_floats(x) except -1:
         if not isinstance(x, (list, tuple)) or not x:
             break
         x = x[0]
-    return not isinstance(x, (float, int, str, bytes)) or type(x) is bool
+    return not isinstance(x, (float, int, complex, str, bytes)) or type(x) is bool
 
 
 cdef object dtype_of_narrow_sum(cnp.dtype terms, asked, out):
@@ -57,15 +58,15 @@ cdef object dtype_of_narrow_sum(cnp.dtype terms, asked, out):
     if not has_loops(terms.type_num) or terms.metadata is not None:
         return None
     stored = out.dtype if cnp.PyArray_Check(out) else None
-    if stored is not None and stored.char not in "efd":
+    if stored is not None and stored.char not in "efdFD":
         return None
     if asked is None:
         dtype = np.promote_types(terms, terms if stored is None else stored)
     else:
         dtype = np.dtype(asked.type if isinstance(asked, type(np.dtype)) else asked)
-    if dtype.char not in "efd" or not dtype.isnative or dtype.metadata is not None:
+    if dtype.char not in "efdFD" or not dtype.isnative or dtype.metadata is not None:
         return None
-    return None if dtype.char == "d" and (stored is None or stored.char == "d") else dtype
+    return None if dtype.char in "dD" and (stored is None or stored.char in "dD") else dtype
 
 
 cdef object ARRAY_UFUNC = np.ndarray.__array_ufunc__

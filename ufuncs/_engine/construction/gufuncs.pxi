@@ -11,7 +11,7 @@ def make_gufunc(record, str doc, mistake_in):
     `mistake_in(record, arguments, keywords)` may give a better error for a call that has failed.
     """
     cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
-    signatures = record.loops
+    signatures = record.all_loops
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     cdef Loop *loop
     dispatcher.record, dispatcher.mistake_in = record, mistake_in

@@ -8,7 +8,7 @@ cdef struct Loop:
     npy.NpyAuxData header  # lets NumPy pass the loop on to strided_loop
     c.uf_loop driver
     char types[c.UF_MAX_OPERANDS]
-    uint64_t identity
+    c.uf_item identity
     bint has_identity
     uint64_t unsigneds  # bit k: operand k is an unsigned integer
     c.uf_routine routine  # a gufunc's; NULL in an elementwise loop

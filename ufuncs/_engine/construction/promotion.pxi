@@ -37,8 +37,10 @@ cdef int promote_by_table(
         Py_DECREF(<object><PyObject *>common)  # a dtype's class lives for good
         if common == &npy.PyArray_PyLongDType:
             common = dtype_class(cnp.NPY_INTP)
+        if common == &npy.PyArray_PyComplexDType:
+            common = dtype_class(cnp.NPY_CDOUBLE)
         if common == &npy.PyArray_PyFloatDType or (
-            has_loops(common.type_num) and not cnp.PyTypeNum_ISFLOAT(common.type_num)
+            has_loops(common.type_num) and not is_inexact(common.type_num)
             and not dispatcher.by_dtype[common.type_num]
         ):
             common = dtype_class(cnp.NPY_DOUBLE)

@@ -7,7 +7,7 @@ cdef object ADD  # our ufunc, which sums gradients
 def make_ufunc(record, str doc):
     """The ufunc of an elementwise record."""
     global ADD
-    ufunc = publish(dispatcher_for(record, record.loops, record.numpy_twin), record.name, doc)
+    ufunc = publish(dispatcher_for(record, record.all_loops, record.numpy_twin), record.name, doc)
     if record.name == "add":
         ADD = ufunc
     return ufunc
@@ -23,7 +23,7 @@ cdef Dispatcher dispatcher_for(record, signatures, twin):
             dispatcher.condition = record.operands.index(name)
     for signature in signatures:
         loop = &dispatcher.add_loop(signature).driver
-        c.uf_use_kernel(loop, kernel_for(record, signature), record.cost)
+        c.uf_use_kernel(loop, kernel_for(record, signature), record.cost_of(signature))
         if loop.halves:
             loop.on_halves = <const c.uf_kernel *>c.uf_find(
                 f"{record.name}_on_halves".encode(), "f32"
@@ -56,7 +56,7 @@ cdef publish(Dispatcher dispatcher, str name, str doc, bytes signature=None):
     cdef Table start = Table(), whole
     if dispatcher.twin is not None:
         twin = <npy.PyUFuncObject *><PyObject *>dispatcher.twin
-        start = foreign_rows(twin)
+        start = foreign_rows(twin, dispatcher.by_dtype[<int>cnp.NPY_CDOUBLE] != NULL)
     name_bytes, doc_bytes = name.encode(), doc.encode()
     ufunc = npy.PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
         start.functions(), start.data(), start.types, start.count, dispatcher.inputs,

@@ -50,6 +50,8 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
             if not broadcast(&whole, <cnp.ndarray>inputs[k + 1]):
                 return None
         given = type_of(inputs[k + 1])
+        if is_complex(given) or is_complex(type_of(inputs[0])):
+            return None
         if given == PYTHON_BOOL or wrt is None and given == PYTHON_INT or (
             given >= 0 and not cnp.PyTypeNum_ISFLOAT(given)
         ):

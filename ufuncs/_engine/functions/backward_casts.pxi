@@ -79,7 +79,7 @@ def sum_kernels(tuple ufuncs, tuple operands, tuple shapes, cnp.dtype dtype, lis
         inputs[k] = PyTuple_GET_ITEM(operands, k)
         given = type_of(inputs[k])
         if classify(inputs[k]) == BYTE_SWAPPED and operands[k].dtype.num == gradients.types[k]:
-            c.uf_cast_operand(&casting, k, byte_swap(operands[k].itemsize), operands[k].itemsize)
+            c.uf_cast_operand(&casting, k, byte_swap(gradients.types[k]), operands[k].itemsize)
             gradients.loop = &casting.loop
         elif given == UNSURE:
             return None

@@ -25,13 +25,13 @@ cdef class Table:
         return <void **><char *>self.data_bytes
 
 
-cdef Table foreign_rows(npy.PyUFuncObject *twin):
+cdef Table foreign_rows(npy.PyUFuncObject *twin, bint takes_complex):
     """NumPy's loops for the dtypes that have no kernels here."""
     cdef Table table = Table()
     cdef int i
     for i in range(twin.ntypes):
         types = twin.types[i * twin.nargs:(i + 1) * twin.nargs]
-        if not all([has_loops(type_num) for type_num in types]):
+        if not all([has_loops(num) and (takes_complex or not is_complex(num)) for num in types]):
             table.add(twin.functions[i], twin.data[i] if twin.data else NULL, types)
     return table
 

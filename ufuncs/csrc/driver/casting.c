@@ -1,6 +1,7 @@
 #include "casting.h"
+#include "tile.h"
 
-enum { BLOCK = 512 }; // elements
+enum { BLOCK = 512 }; // elements, unless they are wider than a double
 
 #define CAST_COST 0.08f // nanoseconds per element
 
@@ -15,9 +16,10 @@ static uf_status compute(const uf_loop *loop, char *const data[], uint64_t scala
     char *at[UF_MAX_OPERANDS];
     // After a first block that is shorter, the output is aligned to a vector.
     const size_t skew = (uintptr_t)data[loop->inputs] % UF_MAX_VECTOR_BYTES;
-    size_t block = BLOCK - skew / loop->size[loop->inputs];
+    const size_t most = uf_widest_item(casting->inner) > sizeof(double) ? BLOCK / 2 : BLOCK;
+    size_t block = most - skew / loop->size[loop->inputs];
     uf_status status = 0;
-    for (size_t begin = 0; begin < count; begin += block, block = BLOCK) {
+    for (size_t begin = 0; begin < count; begin += block, block = most) {
         block = MIN(block, count - begin);
         for (int k = 0; k < loop->operands; k++) {
             const bool scalar = HAS_BIT(scalars, k);

@@ -120,7 +120,7 @@ uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count
 // A copy of a constant size is a single move.
 INLINE void uf_copy_item(char *to, const char *from, size_t size) {
     UNROLLED
-    for (size_t constant = 1; constant <= sizeof(double); constant *= 2) {
+    for (size_t constant = 1; constant <= UF_MAX_ITEM; constant *= 2) {
         if (size == constant)
             memcpy(to, from, constant);
     }

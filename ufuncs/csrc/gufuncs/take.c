@@ -66,7 +66,7 @@ static void copy_rows(const gathering *job, size_t problem, size_t problems, siz
     }
     // clang-format off
     if (job->columns > 1 && (table.column != (ptrdiff_t)item || out.column != (ptrdiff_t)item)) {
-        IF_ITEM(1) IF_ITEM(2) IF_ITEM(4) IF_ITEM(8)
+        IF_ITEM(1) IF_ITEM(2) IF_ITEM(4) IF_ITEM(8) IF_ITEM(16)
     }
     IF_SIZE(8) IF_SIZE(4) IF_SIZE(16) IF_SIZE(2) IF_SIZE(1)
     IF_AT_MOST(4) IF_AT_MOST(8) IF_AT_MOST(16) IF_AT_MOST(32) IF_AT_MOST(64) IF_AT_MOST(128)

@@ -3,25 +3,17 @@
 #define APPROXIMATING true
 #include "define.h"
 
-#include "../math/coefficients/hyperbolic.h"
+#include "../math/hyperbolic.h"
 #include "../math/log.h"
 #include "../math/logistic.h"
 #include "../math/rsqrt.h"
 
-// sinh (odd) or cosh of |x| = n ln 2 + r by the addition theorem, in which sinh and cosh of n ln 2
-// are sums of two powers of two.
+// sinh (odd) or cosh of |x|.
 INLINE vec hyperbolic(uf_pass *pass, vec x, bool odd) {
-    exp_reduced reduced = exp_reduce(v_abs(x));
-    vec rising = exp_power(reduced, -1), falling = (vec)((bits)v_splat(0.5) - reduced.exponent);
-    extended same = ordered_sum(rising, odd ? -falling : falling);
-    vec other = odd ? rising + falling : rising - falling;
-    vec r = reduced.r, z = r * r;
-    vec tails = v_fma(other * r, POLYNOMIAL(z, SINH_TAIL), same.hi * POLYNOMIAL(z, COSH_TAIL));
-    vec result = same.hi + v_fma(other, r, UF_FLOAT64 ? v_fma(z, tails, same.lo) : z * tails);
-
-    mask large = v_magnitude_reaches(x, EXP_NORMAL_LIMIT - 1);
+    vec result = hyperbolic_below_limit(x, odd);
+    mask large = v_magnitude_reaches(x, HYPERBOLIC_LIMIT);
     if (rarely(pass, large)) {
-        reduced = exp_reduce(v_min(v_splat(EXP_SATURATED), v_abs(x)));
+        exp_reduced reduced = exp_reduce(v_min(v_splat(EXP_SATURATED), v_abs(x)));
         result = v_select(large, v_scale(exp_near_zero(reduced.r, EXP_ACCURATE, 0.5), reduced.n),
                           result);
     }

@@ -26,7 +26,7 @@ static void fold_long_column(const uf_plan *plan, const uf_room *room, const uf_
     const size_t half = (column->rows + plan->capacity) / 2 & -plan->capacity;
     const uf_part low = uf_rows_of(plan, *column, 0, half),
                   high = uf_rows_of(plan, *column, half, column->rows - half);
-    char second[sizeof(double)];
+    char second[UF_MAX_ITEM];
     fold_long_column(plan, room, &low, total);
     fold_long_column(plan, room, &high, second);
     plan->methods->fold(total, second, 1, total);

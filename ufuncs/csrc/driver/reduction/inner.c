@@ -12,7 +12,7 @@ static __attribute__((noinline)) uf_status reduce_staged(const uf_loop *loop, ch
     char *gathered = buffer + (loop->halves ? STAGED * sizeof(float) : 0);
     uf_status status = 0;
     for (size_t now; count > 0; count -= now, x += (ptrdiff_t)now * stride) {
-        now = MIN(STAGED, count);
+        now = MIN(loop->size[1] > sizeof(double) ? STAGED / 2 : STAGED, count);
         if (stride != loop->size[1])
             uf_cpu.movers[loop->size[1]]->gather(gathered, x, 1, 0, now, stride);
         if (loop->halves)

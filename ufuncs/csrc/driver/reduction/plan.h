@@ -26,7 +26,7 @@ typedef struct {
     size_t strips, tiles;      // in all, and in a strip
     size_t pieces;             // of a strip
     double nanoseconds;        // on one thread
-    char initial[sizeof(double)], neutral[sizeof(double)]; // as totals
+    char initial[UF_MAX_ITEM], neutral[UF_MAX_ITEM]; // as totals
 } uf_plan;
 
 void uf_plan_reduction(uf_plan *plan, uf_reduction *call);

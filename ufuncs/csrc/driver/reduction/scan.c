@@ -45,7 +45,7 @@ static bool guess_stretch(const uf_plan *plan, const uf_room *room, uf_part part
 static uf_status scan_long_column(const uf_plan *plan, const uf_room *room, uf_part column,
                                   char *kept, bool starts) {
     const uf_reduction *call = plan->call;
-    char total[sizeof(double)] = {0};
+    char total[UF_MAX_ITEM] = {0};
     bool rests = false;
     uf_status status = 0;
     for (size_t done = 0, rows = SHORTEST_STRETCH; done < column.rows; starts = false) {

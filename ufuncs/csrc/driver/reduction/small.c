@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SHORT_VECTOR = 256, ROW_BYTES = SMALL_SIDE * sizeof(double) + UF_MAX_VECTOR_BYTES };
+enum { SHORT_VECTOR = 256, ROW_BYTES = SMALL_SIDE * UF_MAX_ITEM + UF_MAX_VECTOR_BYTES };
 
 INLINE bool folds(const uf_reduction *call) {
     return call->loop->methods->fold && !call->accumulates;

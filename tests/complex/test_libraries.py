@@ -1,0 +1,43 @@
+"""Complex arrays of other libraries keep their types."""
+
+import numpy as np
+import pytest
+
+import ufuncs as uf
+
+from .cases import assert_same_parts, everyday
+
+pytestmark = pytest.mark.once
+
+Z = everyday(np.random.default_rng(0), (4, 4), "F")
+CALLS = [
+    uf.exp,
+    uf.absolute,
+    uf.isnan,
+    lambda z: uf.multiply(z, 2j),
+    lambda z: uf.divide(z, z),
+    lambda z: uf.where(Z.real > 0, z, 1j),
+    lambda z: uf.take(z, [2, 0], axis=0),
+]
+
+
+def wrappers():
+    yield "numpy.ma", lambda ma: ma.array(Z)
+    yield "dask.array", lambda da: da.from_array(Z, 2)
+    yield "xarray", lambda xr: xr.DataArray(Z)
+    yield "pandas", lambda pd: pd.DataFrame(Z)
+
+
+@pytest.mark.parametrize(("module", "wrap"), list(wrappers()))
+def test_the_type_is_kept(module, wrap):
+    z = wrap(pytest.importorskip(module))
+    for call in CALLS:
+        result = call(z)
+        assert type(result) is type(z)
+        assert_same_parts(result, call(Z))
+    assert np.isclose(complex(uf.trace(z)), np.trace(Z))
+
+
+def test_masks_follow_the_domain_as_in_numpy():
+    z = np.ma.array([1j, 0, 2, 3j], mask=[0, 0, 1, 0])
+    assert uf.divide(1, z).mask.tolist() == np.divide(1, z).mask.tolist() == [0, 1, 1, 0]

@@ -1,0 +1,165 @@
+// The loops around a complex formula, inlined like those of ops/loops.h.
+#pragma once
+
+#include "../ops/methods.h"
+#include "../simd/state.h"
+#include "number.h"
+
+// How an operand is stored, and how the formula sees it.
+typedef enum {
+    AS_COMPLEX,
+    AS_PAIRS, // complex, but `re` and `im` are just two vectors of pairs, one after the other
+    AS_REAL,  // in `re`
+    AS_BOOL,  // in `re`, as a mask
+} uf_form;
+
+#define STORED_SIZE(form) ((form) == AS_BOOL ? 1 : (form) == AS_REAL ? sizeof(lane) : ITEM)
+
+// Where a kernel's floating-point errors come from.
+typedef enum {
+    NO_ERRORS,
+    HARDWARE_ERRORS,
+    DERIVED_ERRORS, // from the operands and the result, in a careful pass
+    MIXED_ERRORS,   // the same, but underflow is the hardware's
+} uf_errors;
+
+typedef struct {
+    cvec (*formula)(uf_pass *pass, const cvec x[]);
+    // The formula with its rare branches, compiled once for all the loops.
+    cvec (*carefully)(const cvec x[], uf_status *status);
+    int inputs, unroll;
+    uf_form first, others, result;
+    uf_errors errors;
+} uf_recipe;
+
+INLINE bool has_two_passes(uf_recipe recipe) { return recipe.errors >= DERIVED_ERRORS; }
+
+INLINE cvec load_as(uf_form form, const char *from) {
+    if (form == AS_REAL || form == AS_BOOL)
+        return (cvec){
+            .re = v_from_memory_order(form == AS_REAL ? v_load(from) : (vec)v_load_bools(from))};
+    const vec low = v_load(from), high = v_load(from + UF_WIDTH);
+    return form == AS_PAIRS ? (cvec){low, high}
+                            : (cvec){v_separate(low, high, 0), v_separate(low, high, 1)};
+}
+
+INLINE void store_vector(char *to, vec v, bool stream) {
+    if (stream)
+        v_stream(to, v);
+    else
+        v_store(to, v);
+}
+
+INLINE void store_as(uf_form form, char *to, const cvec z[], int count, bool stream) {
+    if (form == AS_BOOL) {
+        mask answers[sizeof(lane)];
+        UNROLLED
+        for (int k = 0; k < (int)sizeof(lane); k++)
+            answers[k] = (mask)v_to_memory_order(z[k % count].re);
+        const bytes bools = v_pack_bools(answers);
+        memcpy(to, &bools, count * LANES);
+        return;
+    }
+    UNROLLED
+    for (int u = 0; u < count; u++, to += LANES * STORED_SIZE(form)) {
+        if (form == AS_REAL) {
+            store_vector(to, v_to_memory_order(z[u].re), stream);
+        } else {
+            const bool joined = form == AS_PAIRS;
+            store_vector(to, joined ? z[u].re : v_join(z[u].re, z[u].im, 0), stream);
+            store_vector(to + UF_WIDTH, joined ? z[u].im : v_join(z[u].re, z[u].im, 1), stream);
+        }
+    }
+}
+
+// The vector-th vector of each input, in the group that starts at element i.
+INLINE void load_inputs(uf_recipe recipe, const uf_block *block, size_t i, int vector, cvec x[]) {
+    UNROLLED
+    for (int k = 0; k < recipe.inputs; k++) {
+        const uf_form form = k == 0 ? recipe.first : recipe.others;
+        const size_t element = (i & block->moving[k]) + vector * LANES;
+        x[k] = load_as(form, block->in[k] + element * STORED_SIZE(form));
+    }
+}
+
+// Every result that is not finite is left to the careful pass. Real ones flag themselves.
+INLINE cvec evaluate_quickly(uf_recipe recipe, uf_pass *pass, const cvec x[]) {
+    const cvec result = recipe.formula(pass, x);
+    if (has_two_passes(recipe) && recipe.result == AS_COMPLEX)
+        flag(pass, v_not_less(v_abs(result.re + result.im), v_splat(INFINITY)));
+    return result;
+}
+
+// The errors follow from the values, part by part, as in evaluate_carefully.
+INLINE cvec evaluate_with_errors(uf_recipe recipe, const cvec x[], uf_status *status) {
+    uf_pass pass;
+    pass.careful = true, pass.broad = pass.chained = false;
+    pass.unusual = pass.laborious = pass.poles = (mask){0}, pass.status = 0;
+    const cvec result = recipe.formula(&pass, x);
+    *status |= pass.status;
+    if (!v_any(~c_isfinite(result)))
+        return result;
+    mask invalid = c_isnan(result), infinite = c_isinf(result);
+    UNROLLED
+    for (int k = 0; k < recipe.inputs; k++) {
+        invalid &= ~c_isnan(x[k]);
+        infinite &= c_isfinite(x[k]);
+    }
+    *status |= status_of(&(uf_faults){invalid, infinite & pass.poles, infinite & ~pass.poles, 0});
+    return result;
+}
+
+INLINE size_t complex_quick_loop(uf_recipe recipe, const uf_block *shared, size_t i, size_t end) {
+    const uf_block block = *shared;
+    const size_t size = STORED_SIZE(recipe.result);
+    // An array that is aligned only to its parts has no element at the start of a vector.
+    const bool stream = block.stream && (uintptr_t)(block.out + i * size) % UF_WIDTH == 0;
+    for (; i < end; i += recipe.unroll * LANES) {
+        uf_pass pass = {.careful = false};
+        cvec results[4], x[3];
+        UNROLLED
+        for (int u = 0; u < recipe.unroll; u++) {
+            load_inputs(recipe, &block, i, u, x);
+            results[u] = evaluate_quickly(recipe, &pass, x);
+        }
+        if (has_two_passes(recipe) && UNLIKELY(v_any(pass.unusual)))
+            break;
+        if (UNLIKELY(stream))
+            store_as(recipe.result, block.out + i * size, results, recipe.unroll, true);
+        else
+            store_as(recipe.result, block.out + i * size, results, recipe.unroll, false);
+    }
+    return i;
+}
+
+INLINE uf_status complex_careful_loop(uf_recipe recipe, const uf_block *block, size_t i,
+                                      size_t end) {
+    uf_status status = 0;
+    for (; has_two_passes(recipe) && i < end; i += LANES) {
+        cvec x[3];
+        load_inputs(recipe, block, i, 0, x);
+        const cvec result = recipe.carefully(x, &status);
+        store_as(recipe.result, block->out + i * STORED_SIZE(recipe.result), &result, 1, false);
+    }
+    return status;
+}
+
+// The floating-point state around a loop.
+typedef struct {
+    int mode;
+    uf_status flags;
+} uf_surroundings;
+
+INLINE uf_surroundings enter_loop(uf_recipe recipe) {
+    return (uf_surroundings){APPROXIMATING ? round_to_nearest() : TO_NEAREST,
+                             recipe.errors == MIXED_ERRORS ? uf_get_flags() : 0};
+}
+
+INLINE void leave_loop(uf_recipe recipe, uf_surroundings before) {
+    if (recipe.errors == MIXED_ERRORS) {
+        const uf_status raised = uf_get_flags();
+        if (UNLIKELY(raised & ~(before.flags | UF_UNDERFLOW)))
+            uf_swap_flags(before.flags | (raised & UF_UNDERFLOW));
+    }
+    restore_rounding(before.mode);
+}
