@@ -46,7 +46,7 @@ def docstring(record: Operator) -> str:
         notes.append(f"In float64 it is correctly rounded for {share} of everyday arguments.")
     if record.numpy_twin is not None:
         notes.append(f"Dtypes, warnings and methods are those of `numpy.{record.name}`.")
-    names = [gradient.name for gradient in record.gradient_operators if gradient]
+    names = record.gradient_names.values()
     core = record.signature if isinstance(record, Gufunc) else ""
     parts = [record.summary, _parameters_and_result(record.operands, core, record.predicate)]
     if names:

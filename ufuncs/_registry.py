@@ -1,7 +1,8 @@
-"""Builds every ufunc of the table, and finds the record of a function."""
+"""Builds the ufuncs of the table, and finds the record of a function."""
 
 import inspect
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from . import _kernels, _settings
 from ._docstrings import docstring, own_signature
 from ._operators import GUFUNCS, OPERATORS, Gufunc, Operator
+from ._operators.lazy import Lazy
 
 
 def _mistake_in(*call: Any) -> Exception | None:
@@ -28,26 +30,35 @@ def _build(record: Operator, module: str) -> np.ufunc:
     return ufunc
 
 
+class _Ufuncs(dict[str, np.ufunc]):
+    """Builds a gradient when it is first asked for. They would take half the import's time."""
+
+    def __missing__(self, name: str) -> np.ufunc:
+        record = GRADIENT_RECORDS[name]
+        ufunc = _build(record, "ufuncs.gradients")
+        _BY_UFUNC[ufunc] = record
+        return self.setdefault(name, ufunc)  # so that threads which race get the same
+
+
+def _gradient_record(source: tuple[Operator, int]) -> Any:
+    return source[0].gradient_operators[source[1]]
+
+
 _settings.configure()
 
 RECORDS: dict[str, Operator] = {**OPERATORS, **GUFUNCS}
 
-GRADIENT_RECORDS: dict[str, Operator] = {
-    gradient.name: gradient
-    for record in RECORDS.values()
-    for gradient in record.gradient_operators
-    if gradient
-}
+GRADIENT_RECORDS: Mapping[str, Operator] = Lazy(
+    _gradient_record,
+    {name: (record, k) for record in RECORDS.values() for k, name in record.gradient_names.items()},
+)
 
-UFUNCS: dict[str, np.ufunc] = {
-    **{name: _build(record, "ufuncs") for name, record in RECORDS.items()},
-    **{name: _build(record, "ufuncs.gradients") for name, record in GRADIENT_RECORDS.items()},
-}
-"""The operators and their gradients."""
+UFUNCS = _Ufuncs({name: _build(record, "ufuncs") for name, record in RECORDS.items()})
+"""The operators and their gradients. Only a subscript finds a gradient that is not built yet."""
 
 _BY_UFUNC: dict[object, Operator] = {
     ufunc: record
-    for name, record in (RECORDS | GRADIENT_RECORDS).items()
+    for name, record in RECORDS.items()
     for ufunc in (UFUNCS[name], *record.numpy_functions)
 }
 _BY_SCIPY_NAME = {record.scipy: record for record in RECORDS.values() if record.scipy}

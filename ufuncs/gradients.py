@@ -5,11 +5,17 @@ It is called ``NAME_grad`` where the operator has one differentiable operand, an
 broadcasting, and `jvp` is forward mode.
 """
 
+from typing import TYPE_CHECKING
+
 from . import _gradient_names
 from ._autodiff import jvp, of, unbroadcast, vjp
-from ._gradient_names import *  # noqa: F403
 from ._pickled_names import publish as _publish
 
 __all__ = ["jvp", "of", "unbroadcast", "vjp"]
 _publish(__name__, __all__)
 __all__ += _gradient_names.__all__
+
+if TYPE_CHECKING:
+    from ._gradient_names import *  # noqa: F403
+else:
+    _gradient_names.defer(globals())

@@ -24,17 +24,24 @@ from .._operators import OPERATORS
 from .._registry import UFUNCS, gradient_ufuncs
 
 # What the direct paths of `vjp` know. They pass on any other call.
-_KERNELS: dict[object, tuple[Any, ...]] = {
-    ufunc: gradient_ufuncs(record)
-    for name, record in OPERATORS.items()
-    for ufunc in (UFUNCS[name], *record.numpy_functions)
-    if record.rule and type(ufunc) is np.ufunc and not record.in_float64
-}
+_KERNELS: dict[object, tuple[Any, ...]] = {}
 _RULES: dict[object, Callable[..., Any]] = {}
 
 
 @cache
+def _list_kernels() -> None:
+    kernels = {
+        ufunc: gradient_ufuncs(record)
+        for name, record in OPERATORS.items()
+        for ufunc in (UFUNCS[name], *record.numpy_functions)
+        if record.rule and type(ufunc) is np.ufunc and not record.in_float64
+    }
+    _KERNELS.update(kernels)
+
+
+@cache
 def _interface() -> Any:
+    _list_kernels()
     interface = import_module(".interface", __name__)
     _KERNELS.update(dict.fromkeys(interface.CLAMPS, _KERNELS[UFUNCS["clamp"]]))
     _RULES.update(interface.RULES)
@@ -97,6 +104,9 @@ def vjp(
     >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
     (array([3., 3.]), array(3.))
     """
+    if not _KERNELS:  # the first call, which the direct path may yet take
+        _list_kernels()
+        return vjp(op, g, *operands, wrt=wrt, **keywords)
     gradients: tuple[Any, ...] = _interface().vjp(op, g, operands, wrt, keywords)
     return gradients
 

@@ -1,5 +1,7 @@
 """The operator table, which drives registration, stubs, docs, tests and the benchmark."""
 
+from collections.abc import Mapping
+
 from . import (
     activation,
     arithmetic,
@@ -17,6 +19,7 @@ from . import (
     trigonometric,
 )
 from .gufunc import Gufunc
+from .lazy import Lazy
 from .record import Operator
 
 __all__ = [
@@ -46,9 +49,10 @@ OPERATORS: dict[str, Operator] = {
     operator.name: operator for family in FAMILIES.values() for operator in family
 }
 
-GRADIENTS: dict[str, tuple[Operator | None, ...]] = {
-    name: operator.gradient_operators for name, operator in OPERATORS.items() if operator.rule
-}
+GRADIENTS: Mapping[str, tuple[Operator | None, ...]] = Lazy(
+    lambda operator: operator.gradient_operators,
+    {name: operator for name, operator in OPERATORS.items() if operator.rule},
+)
 """Per differentiable operator, one entry for each operand."""
 
 GUFUNC_FAMILIES: dict[str, tuple[Gufunc, ...]] = {

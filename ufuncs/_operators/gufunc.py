@@ -53,6 +53,10 @@ class Gufunc(Operator, kw_only=True):
             for inputs in product(*(self.fixed.get(operand, char) for operand in self.operands))
         )
 
+    @property
+    def has_gradients(self) -> bool:
+        return bool(self.transpose or self.rule)
+
     @cached_property
     def formulas(self) -> tuple[str | None, ...]:
         return (self.transpose, None) if self.transpose else super().formulas

@@ -161,6 +161,20 @@ class Operator(Frozen):
         found = self.apply_rule(xp, xp.variable("g"), y, *operands)
         return tuple(None if gradient is None else printed(gradient) for gradient in found)
 
+    @property
+    def has_gradients(self) -> bool:
+        return self.rule is not None
+
+    @property
+    def gradient_names(self) -> dict[int, str]:
+        """By the position of the operand. Unlike the gradients' records, they need no printing."""
+        if not self.has_gradients:
+            return {}
+        free = {k: name for k, name in enumerate(self.operands) if name not in self.fixed}
+        if len(free) == 1:
+            return dict.fromkeys(free, f"{self.name}_grad")
+        return {k: f"{self.name}_grad_{name}" for k, name in free.items()}
+
     @cached_property
     def gradient_operators(self) -> "tuple[Operator | None, ...]":
         """Per operand, the record of its gradient ufunc."""
@@ -170,10 +184,10 @@ class Operator(Frozen):
         )
 
     def _gradient(self, position: int, formula: str) -> "Operator":
-        operand, several = self.operands[position], len(self.operands) - len(self.fixed) > 1
+        operand = self.operands[position]
         slope, kernel = _TRIVIAL.get(formula, (None, ""))
         return Operator(
-            f"{self.name}_grad_{operand}" if several else f"{self.name}_grad",
+            self.gradient_names[position],
             ("g", *self.operands),
             FLOATS,
             f"Gradient of `{self.name}` in `{operand}`: ``{formula}``.",

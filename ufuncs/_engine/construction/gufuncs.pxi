@@ -145,9 +145,10 @@ cdef int raise_core_error(
     if status & c.UF_NO_MEMORY:
         raise MemoryError
     if status & c.UF_STRAY_INDEX:
+        index = stray_index(problems)
         name = "an axis" if axis < 0 else f"axis {axis}"
         raise IndexError(
-            f"index {stray_index(problems)} is out of bounds for {name} with size {problems.stray.size}"
+            f"index {index} is out of bounds for {name} with size {problems.stray.size}"
         )
     return 0
 

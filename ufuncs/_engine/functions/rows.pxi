@@ -29,7 +29,7 @@ cdef object call_rows_directly(
         keyword, value = <str>PyTuple_GET_ITEM(<object>keywords, k), <object>args[given + k]
         if keyword == "out" and given == inputs:
             out = value[0] if type(value) is tuple and len(<tuple>value) == 1 else value
-        elif keyword == "keepdims" and type(value) is bool and inputs == 1 and not has_core(&call, 1):
+        elif keyword == "keepdims" and type(value) is bool and takes_keepdims(&call):
             keepdims = value
         elif placings == 0 and read_axes(&call, keyword, value, 0):
             placings += 1
@@ -99,6 +99,10 @@ def row_gradients(gufunc, g, tuple operands, wanted, dict keywords):
 
 cdef inline bint has_core(RowCall *call, int k) noexcept:
     return call.loop.rows.roles[k] < c.UF_STREAMS
+
+
+cdef inline bint takes_keepdims(RowCall *call) noexcept:
+    return call.loop.driver.inputs == 1 and not has_core(call, 1)
 
 
 cdef inline bint start_rows(RowCall *call, Dispatcher dispatcher, PyObject **inputs) except -1:
