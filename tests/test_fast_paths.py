@@ -372,4 +372,5 @@ def test_float16_is_not_widened_to_change_its_sign(name):
     """Widening would make a signalling NaN quiet."""
     x = np.full(300, 0xFC01, "H").view("e")
     operands = (x, -x)[: getattr(np, name).nin]
-    assert getattr(uf, name)(*operands).view("H").tolist() == [0x7C01] * 300
+    want = 0xFC01 if name in ("positive", "conjugate") else 0x7C01
+    assert getattr(uf, name)(*operands).view("H").tolist() == [want] * 300

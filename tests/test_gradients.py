@@ -287,3 +287,10 @@ def test_unbroadcast_of_nothing_is_zero():
 def test_unbroadcast_refuses_a_shape_that_does_not_broadcast(shape):
     with pytest.raises(ValueError, match="broadcast"):
         gradients.unbroadcast(X, shape)
+
+
+@pytest.mark.per_path
+def test_float_power_is_differentiated_in_float64():
+    x = np.float32([1e30, 1e30])
+    _, in_exponent = gradients.vjp(np.float_power, np.ones(2, "f"), x, 2.1)
+    np.testing.assert_allclose(in_exponent, 2 * float(x[0]) ** 2.1 * np.log(float(x[0])), 1e-14)

@@ -33,7 +33,9 @@ def test_attributes_and_aliases_are_numpys(op):
     assert (ufunc.types, ufunc.ntypes) == (twin.types, twin.ntypes)
     assert repr(ufunc.identity) == repr(twin.identity)
     # Not all of vars(np) is NumPy's: numexpr, which pandas imports if it can, adds `expm1x`.
-    assert {op.name, *op.aliases} == {name for name in np.__all__ if vars(np).get(name) is twin}
+    names = {name for name in np.__all__ if vars(np).get(name) is twin}
+    apart = {"deg2rad": {"radians"}, "rad2deg": {"degrees"}}  # which are ufuncs of their own
+    assert {op.name, *op.aliases} == names | apart.get(op.name, set())
 
 
 def test_star_import_gives_every_operator():

@@ -123,7 +123,7 @@ def test_jvp_of_every_operator(char):
         terms = [f(t.astype(float), *wide) for f, t in zip(kernels, tangents, strict=True) if f]
         got = gradients.jvp(op, tangents, *operands)
         with case(op):
-            assert (got.shape, got.dtype) == ((3, 5), char)
+            assert (got.shape, got.dtype) == ((3, 5), op(*operands).dtype)
             allowed = 16 * np.spacing(np.sum(np.abs(terms), 0).astype(char).max())
             np.testing.assert_allclose(got, sum(terms), rtol=0, atol=allowed)
 

@@ -10,8 +10,9 @@ from ..support.process import python
 
 pytestmark = pytest.mark.once
 
+PICKLED = pickle.dumps(gradients.exp_grad)
 FIRST_USES = {
-    "unpickling": f"assert pickle.loads({pickle.dumps(gradients.exp_grad)!r}) is gradients.exp_grad",
+    "unpickling": f"assert pickle.loads({PICKLED!r}) is gradients.exp_grad",
     "a star": """
 assert "exp_grad" in dir(gradients) and not hasattr(gradients, "less_grad")
 assert "exp_grad" not in UFUNCS

@@ -34,7 +34,7 @@ def _list_kernels() -> None:
         ufunc: gradient_ufuncs(record)
         for name, record in OPERATORS.items()
         for ufunc in (UFUNCS[name], *record.numpy_functions)
-        if record.rule and type(ufunc) is np.ufunc and not record.in_float64
+        if record.rule and type(ufunc) is np.ufunc
     }
     _KERNELS.update(kernels)
 

@@ -53,6 +53,7 @@ cdef class Dispatcher:
     cdef object twin  # NumPy's or SciPy's ufunc of the same meaning, or None
     cdef bint silent  # reports no floating-point errors
     cdef bint masks_shared
+    cdef bint of_float64  # a gradient whose operator computes in float64 whatever the operands
     cdef dict castings  # by the mix of the inputs' dtypes
     cdef object record, mistake_in  # of a gufunc
     cdef object variants  # of a fused ufunc, which has no loops

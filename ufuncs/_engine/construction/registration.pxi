@@ -18,6 +18,7 @@ cdef Dispatcher dispatcher_for(record, signatures, twin):
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     dispatcher.predicate, dispatcher.twin = record.predicate, twin
     dispatcher.logical = twin in (np.logical_and, np.logical_or, np.logical_xor)
+    dispatcher.of_float64 = record.primal is not None and record.primal[0].in_float64
     for name, dtypes in record.fixed.items():
         if dtypes == "?":
             dispatcher.condition = record.operands.index(name)

@@ -105,6 +105,8 @@ cdef inline run_kernels(tuple ufuncs, uint64_t wanted, PyObject **inputs, int co
     cdef Dispatcher first = dispatcher_of(PyTuple_GET_ITEM(ufuncs, k))
     cdef Loop *loop = choose_loop(first, inputs)
     cdef int dtype = UNSURE if loop == NULL else loop.types[count + 1]
+    if first.of_float64 and dtype != cnp.NPY_DOUBLE:
+        return None
     # The dtype must be the result's, in which g has no say.
     cdef bint as_they_are = dtype == cnp.NPY_DOUBLE
     for k in range(1, count + 1):
