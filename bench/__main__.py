@@ -111,7 +111,8 @@ def main() -> int | str:
 
     shown = [result for label, result in results.items() if is_selected(label, arguments)]
     names = {result.label.suite for result in shown}
-    print(report(shown, {name: sum(1 for _ in suites.rows_of(name)) for name in names}))
+    sizes = {name: sum(1 for _ in suites.rows_of(name)) for name in names}
+    print(report(shown, sizes, {name: suites.goal_of(name) for name in names}))
     if arguments.chart and shown:
         from .chart import draw
 

@@ -55,11 +55,12 @@ def error(results: tuple[NDArray[Any], ...], expected: tuple[Any, ...]) -> Error
 
 def _error(result: NDArray[Any], expected: NDArray[Any]) -> Error:
     wrong = Error(np.inf, np.inf)
-    if result.shape != expected.shape or (result.dtype.kind == "f") != (expected.dtype.kind == "f"):
+    kinds = {result.dtype.kind, expected.dtype.kind}
+    if result.shape != expected.shape or (len(kinds) > 1 and kinds & {"f", "c"}):
         return wrong
     known = ~np.ma.getmaskarray(expected)
     result, expected = result[known], np.asarray(expected)[known]
-    if result.dtype.kind != "f":
+    if result.dtype.kind not in "fc":
         return Error(0, 0) if np.array_equal(result, expected) else wrong
 
     expected = expected.astype(result.dtype)
@@ -69,7 +70,7 @@ def _error(result: NDArray[Any], expected: NDArray[Any]) -> Error:
     if not finite.any():
         return Error(0, 0)
     info = np.finfo(result.dtype)
-    expected = expected[finite].astype(np.float64)
+    expected = expected[finite].astype(np.promote_types(result.dtype, np.float64))
     distance = np.abs(result[finite] - expected) / float(info.eps)
     magnitude = np.maximum(np.abs(expected), float(info.smallest_normal))
     typical = np.sort(magnitude)[magnitude.size * 3 // 4]

@@ -37,7 +37,8 @@ def headline_cases() -> Iterator[tuple[Operator, str, str, Inputs]]:
         for floats, integers in zip(FLOATS, ("int32", "int64"), strict=True):
             for record in RECORDS.values():
                 dtype = floats if has_loop(record, floats) else integers
-                yield record, dtype, size, partial(operands, record, dtype, (count,))
+                if has_loop(record, dtype):
+                    yield record, dtype, size, partial(operands, record, dtype, (count,))
 
 
 def operands(record: Operator, dtype: str, *shapes: Shape) -> tuple[Any, ...]:
@@ -82,7 +83,7 @@ def forward_row(
 
     def reference(*values: Any) -> Any:
         # An exact operator is defined by NumPy's roundings, except that fma has one fewer.
-        widen = any(record.ulp) or record.name == "fma"
+        widen = any(record.ulp) or record.name == "fma" or "complex" in dtype
         library, points = _reference_points(record, values, widen)
         result = library.spelling(record.name)(*points)
         if record.numpy_twin:
@@ -137,6 +138,7 @@ def _reference_points(
         if not isinstance(value, np.ndarray):
             return value
         points = spots(np.broadcast_to(value, shape))
-        return points.astype(widest) if widen and points.dtype.kind == "f" else points
+        is_widened = widen and points.dtype.kind in "fc"
+        return points.astype(np.promote_types(points.dtype, widest)) if is_widened else points
 
     return library, [at_spots(value) for value in values]

@@ -31,8 +31,15 @@ def sample(
         values = generator.random(count) < 0.5
     elif np.dtype(dtype).kind == "f":
         values = generator.uniform(low, high, count)
+    elif np.dtype(dtype).kind == "c":
+        values = generator.uniform(low, high, 2 * count).view(complex)
     else:
         values = generator.integers(math.ceil(low), math.floor(high), count, endpoint=True)
+    return repeated(values, shape, dtype)
+
+
+def repeated(values: NDArray[Any], shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
+    """An array that repeats `PERIOD` values, or has fewer once."""
     # Left to malloc, the alignment of small arrays, and so their speed, would vary between runs.
     array = _empty(shape, np.dtype(dtype), MALLOC_OFFSET)
     flat = array.reshape(-1)

@@ -14,7 +14,9 @@ NOISY = 0.1
 MANY_FAULTS = 1e4  # A second, which take a few percent of it.
 
 
-def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
+def report(
+    results: Collection[Result], suite_sizes: Mapping[str, int], goals: Mapping[str, float | None]
+) -> str:
     sections = list(dict.fromkeys(result.machine for result in results))
     suites = _grouped(results, lambda result: result.label.suite)
     for suite, members in suites.items():
@@ -25,9 +27,18 @@ def report(results: Collection[Result], suite_sizes: Mapping[str, int]) -> str:
         means = [
             line
             for suite, members in suites.items()
-            for line in _means(suite, members, suite_sizes[suite])
+            for line in _means(suite, members, suite_sizes[suite], goals[suite])
         ]
-        heading = ["suite", "part", "rows", "mean", "least", f"below {FLOOR}", "memory-bound"]
+        heading = [
+            "suite",
+            "part",
+            "rows",
+            "goal",
+            "mean",
+            "least",
+            f"below {FLOOR}",
+            "memory-bound",
+        ]
         sections.append(
             "Speed over the fastest peer's, geometric means\n" + _table([heading, *means], 2)
         )
@@ -61,7 +72,9 @@ def _rows(results: Sequence[Result]) -> str:
     return "\n".join((line + remark).rstrip() for line, remark in zip(table, remarks, strict=True))
 
 
-def _means(suite: str, results: Sequence[Result], suite_size: int) -> list[list[str]]:
+def _means(
+    suite: str, results: Sequence[Result], suite_size: int, goal: float | None
+) -> list[list[str]]:
     """The first line is the suite's headline, and says so if it lacks some of the rows."""
     sizes = _grouped(results, lambda result: result.label.size)
     groups = _grouped((result for result in results if result.group), lambda result: result.group)
@@ -70,7 +83,11 @@ def _means(suite: str, results: Sequence[Result], suite_size: int) -> list[list[
         if ratios := [ratio for ratio, _ in _scored(members)]:
             is_partial = part == "all" and len(ratios) < suite_size
             count = f"only {len(ratios)} of {suite_size}" if is_partial else str(len(ratios))
-            figures = [f"{geometric_mean(ratios):.2f}", f"{min(ratios):.2f}"]
+            figures = [
+                f"{goal:g}" if goal else "-",
+                f"{geometric_mean(ratios):.2f}",
+                f"{min(ratios):.2f}",
+            ]
             below, bound = sum(ratio < FLOOR for ratio in ratios), sum(map(_is_bound, members))
             lines.append([suite, part, count, *figures, str(below), str(bound)])
     return lines

@@ -81,6 +81,13 @@ GRADIENTS: dict[str, Function] = {
     "power": _power,
     "negative": lambda g, y, x: (-g,),
     "absolute": lambda g, y, x: (g * np.sign(x),),
+    "fabs": lambda g, y, x: (g * np.sign(x),),
+    "heaviside": lambda g, y, x1, x2: (None, g * (x1 == 0)),
+    "float_power": _power,
+    "logaddexp2": lambda g, y, x1, x2: (g * np.exp2(x1 - y), g * np.exp2(x2 - y)),
+    "deg2rad": lambda g, y, x: (g * (math.pi / 180),),
+    "rad2deg": lambda g, y, x: (g * (180 / math.pi),),
+    "sinc": lambda g, y, x: (g * (np.cos(math.pi * x) - y) / x,),
     "square": lambda g, y, x: (2 * g * x,),
     "reciprocal": lambda g, y, x: (-g * y * y,),
     "sqrt": lambda g, y, x: (0.5 * g / y,),
@@ -134,6 +141,7 @@ GRADIENTS: dict[str, Function] = {
 BESIDE_A_SCALAR: dict[tuple[str, tuple[int, ...]], Function] = {
     ("power", (0,)): lambda g, y, x1, x2: (g * x2 * (x1 if x2 == 2 else y / x1), None),
     ("power", (1,)): lambda g, y, x1, x2: (None, g * y * math.log(x1)),
+    ("heaviside", (0,)): lambda g, y, x1, x2: (np.zeros(x1.shape, x1.dtype), None),
     ("copysign", (1,)): lambda g, y, x1, x2: (None, np.zeros(x2.shape, x2.dtype)),
 }
 """Per operator and position, the gradient of the one operand that is an array."""

@@ -22,6 +22,9 @@ jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_cpu_enable_async_dispatch", False)  # Faster, as every result is awaited.
 
 SPELLINGS: dict[str, Function] = {
+    # Every side allocates its result, and `jit` would pass an unchanged operand through.
+    "positive": jax.numpy.copy,
+    "conjugate": lambda x: jax.numpy.conj(x).copy(),
     "rsqrt": jax.lax.rsqrt,
     "fma": lambda x1, x2, x3: x1 * x2 + x3,
     "clamp": jax.numpy.clip,

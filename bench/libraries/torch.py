@@ -29,6 +29,10 @@ functional = torch.nn.functional
 
 SPELLINGS: dict[str, Function] = {
     "power": torch.pow,
+    "fabs": torch.abs,
+    # Every side allocates its result, and these would return their operand or a view of it.
+    "positive": torch.clone,
+    "conjugate": lambda x: torch.conj_physical(x) if x.is_complex() else x.clone(),
     "fma": lambda x1, x2, x3: torch.addcmul(x3, x1, x2),
     "equal": torch.eq,
     "invert": torch.bitwise_not,
@@ -97,6 +101,8 @@ def backward(function: Function, wrt: tuple[int, ...], g: Any, *operands: Any) -
 
 
 def gradient(name: str, wrt: tuple[int, ...], g: Any, *operands: Any) -> Side:
+    if name == "heaviside":  # which has no derivative in PyTorch
+        raise NotImplementedError(name)
     return backward(spelling(name), wrt, g, *operands)
 
 

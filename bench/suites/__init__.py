@@ -27,3 +27,8 @@ NAMES = [module.name for module in iter_modules(__path__) if not module.name.sta
 
 def rows_of(suite: str) -> Iterator[Row]:
     yield from import_module(f"{__name__}.{suite}").rows()
+
+
+def goal_of(suite: str) -> float | None:
+    """The mean that a suite is meant to reach, if its module states one as `GOAL`."""
+    return getattr(import_module(f"{__name__}.{suite}"), "GOAL", None)
