@@ -318,7 +318,7 @@ def test_vjp_dtypes_and_entries():
     with pytest.raises(ValueError, match="does not broadcast"):
         gradient(np.ones(3, "float32"), a, indices)
     with pytest.raises(TypeError, match="complex"):
-        gradient(1.0, a + 0j, indices)
+        gradient(1j, a, indices)
 
 
 @pytest.mark.parametrize("mode", MODES)

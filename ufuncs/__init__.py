@@ -1,7 +1,7 @@
 """Fast NumPy ufuncs, with their gradients as ufuncs too (see `ufuncs.gradients`)."""
 
 # A `__getattr__` here would keep Python from caching `uf.add`, which costs each call 30 ns.
-from . import _kernels, _libraries, _operator_names, _pickled_names, gradients
+from . import _autodiff, _kernels, _libraries, _operator_names, _pickled_names, gradients
 from ._accelerate import accelerate, restore
 from ._functions import clip, round, take, trace
 from ._fusion import fuse
@@ -10,6 +10,7 @@ from ._settings import get_num_threads, set_num_threads, show_config
 from ._version import __version__
 
 _kernels.connect_libraries(_libraries.find)
+_kernels.connect_gradients(_autodiff.for_complex)
 
 __all__ = [
     "__version__",

@@ -198,7 +198,7 @@ def test_errors():
     with pytest.raises(TypeError, match="takes 1 operands, not 2"):
         gradients.vjp(fused, x, x, x)
     with pytest.raises(TypeError, match="complex"):
-        gradients.vjp(fused, x, x + 1j)
+        gradients.vjp(fused, x + 1j, x)
     with pytest.raises(TypeError, match="keyword"):
         gradients.vjp(fused, x, x, axis=0)
     with pytest.raises(ValueError, match="does not broadcast"):

@@ -265,7 +265,7 @@ def test_bad_input_is_refused_at_once():
             with pytest.raises(ValueError, match="does not broadcast"):
                 gradients.vjp(op, da.ones(4), x, *others)
             with pytest.raises(TypeError, match="complex"):
-                gradients.vjp(op, 1.0, x * 1j, *others)
+                gradients.vjp(op, 1j, x, *others)
     with pytest.raises(ValueError, match="does not broadcast"):
         gradients.unbroadcast(x, 4)
     for method in [uf.add.reduce, uf.maximum.accumulate]:

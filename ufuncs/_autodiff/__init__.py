@@ -6,6 +6,7 @@ functions    `clip`, `round`, `take`, `trace` and `np.where`, in terms of their 
 rows         the short way for the row gufuncs
 reverse      the one vjp, and forward: the one jvp. Both read a call with operands and cores
 totals       gradients from their terms, with slabs and sums
+complexes    what the gradient ufuncs do with complex operands
 lookup       from a function to its primitive
 gufuncs      the primitives with core dimensions, whose higher gradients are expressions
 primitives   what a primitive is, and the elementwise ones
@@ -53,6 +54,11 @@ def _sums() -> Any:
     return import_module(".sums", __name__)
 
 
+def for_complex(ufunc: np.ufunc, operands: Sequence[Any]) -> Any:
+    """The function that serves a call which one of our ufuncs has refused; None if none does."""
+    return import_module(".complexes", __name__).stand_in_for(ufunc, operands)
+
+
 def of(op: Callable[..., Any]) -> tuple[Any, ...]:
     """Per operand of `op`, its gradient ``(g, *operands) -> gradient``, or None where it has none.
 
@@ -97,7 +103,7 @@ def vjp(
     tuple
         Per operand, a new array of its shape and dtype; None for one that is not wanted, not
         differentiable, or an integer or bool. It has the operand's labels, and is lazy if any
-        input is a Dask array.
+        input is a Dask array. The gradient in a complex z is dL/dRe(z) + i dL/dIm(z).
 
     Examples
     --------

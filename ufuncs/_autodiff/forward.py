@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._functions.operands import NUMBER_TYPES, as_real
+from .._functions.operands import NUMBER_TYPES, as_number
+from .._functions.parts import is_complex, of_kind
 from .._kernels import handler
 from .._registry import UFUNCS
 from .cores import Placement, to_end
@@ -13,8 +14,8 @@ from .operands import with_numbers_typed, with_selection
 from .primitives import Fused, Primitive
 from .sums import broadcasts_to, shape_of
 
-# Their kernels give `g` and zero, broadcast, labelled and masked as the operands are.
-_copy, _zero = UFUNCS["add_grad_x1"], UFUNCS["floor_grad"]
+# It gives `g`, broadcast, labelled and masked as the operands are.
+_copy = UFUNCS["add_grad_x1"]
 
 
 def push_forward(
@@ -25,12 +26,12 @@ def push_forward(
         with_selection(primitive, operands, keywords)  # for its errors
         dtypes = primitive.fusion.variants.result_dtypes(list(map(array_like, operands)))
         return tuple(
-            push_forward(Fused(f), tangents, *operands, **keywords) if dtype.kind == "f" else None
+            push_forward(Fused(f), tangents, *operands, **keywords) if dtype.kind in "fc" else None
             for dtype, f in zip(dtypes, primitive.fusion.results, strict=True)
         )
     primitive.check_differentiable()
     selected, inputs = with_selection(primitive, operands, keywords)
-    inputs = list(map(array_like, inputs))
+    inputs = [array_like(x, primitive.dtypes) for x in inputs]
     given = {
         k: fitted(t, inputs[k], primitive.operands[k])
         for k, t in enumerate(tangents)
@@ -42,12 +43,13 @@ def push_forward(
         zero = zero_like(selected.function(*inputs, **(keywords if primitive.signature else {})))
         return zero if selected is primitive else UFUNCS["where"](inputs[-1], zero, 0)
 
+    selected = selected.for_operands(inputs)
     dtype = selected.result_dtype(inputs) if all(map(_has_plain_dtype, inputs)) else None
     if dtype is not None:
         inputs = with_numbers_typed(selected, inputs, dtype)
         is_one_step = [getattr(t, "dtype", dtype) for t in given.values()] == [dtype]
         working = dtype if is_one_step else np.promote_types(dtype, np.float32)
-        given = {k: in_dtype(t, working) for k, t in given.items()}
+        given = {k: in_dtype(t, of_kind(working, inputs[k])) for k, t in given.items()}
     if primitive.signature is None:
         return in_dtype(along(selected, given, inputs), dtype)
     placement = Placement.of(primitive, keywords)
@@ -64,12 +66,12 @@ def along(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any
     )
 
 
-def array_like(x: Any) -> Any:
-    """`as_real`, which leaves another library's array as it is, and checks it if it can."""
+def array_like(x: Any, dtypes: str = Primitive.dtypes) -> Any:
+    """`as_number`, which leaves another library's array as it is, and checks it if it can."""
     if isinstance(x, np.ndarray) or not hasattr(x, "__array_ufunc__"):
-        return as_real(x)
+        return as_number(x, dtypes)
     if _has_plain_dtype(x):
-        as_real(np.empty(0, x.dtype))
+        as_number(np.empty(0, x.dtype), dtypes)
     return x
 
 
@@ -79,9 +81,11 @@ def _has_plain_dtype(x: Any) -> bool:
 
 def fitted(tangent: Any, operand: Any, name: str) -> Any:
     """A tangent that is known to broadcast to its operand."""
-    if type(operand) is bool or getattr(operand, "dtype", np.dtype(float)).kind != "f":
+    if type(operand) is bool or getattr(operand, "dtype", np.dtype(float)).kind not in "fc":
         raise TypeError(f"{name} is not a float, so its tangent must be None")
     tangent = array_like(tangent)
+    if is_complex(tangent) and not is_complex(operand):
+        raise TypeError(f"{name} is real, so its tangent cannot be complex")
     if handle := handler("fitted", tangent, operand):
         return handle(tangent, operand)
     return checked_by_position(tangent, operand)
@@ -102,7 +106,7 @@ def spread(tangent: Any, operand: Any) -> Any:
 
 
 def zero_like(result: Any) -> Any:
-    return _zero(0.0, result)
+    return _copy(0.0, result, 0.0)
 
 
 def in_dtype(x: Any, dtype: np.dtype[Any] | None) -> Any:

@@ -10,7 +10,8 @@ import numpy as np
 from .._functions import calls, take, trace
 from .._functions.diagonal import diagonal_of
 from .._functions.gather import Lookup, Mode, as_indices, check_mode
-from .._functions.operands import as_real
+from .._functions.operands import as_number
+from .._functions.parts import from_parts, is_complex
 from .._kernels import direct_take_rule, direct_trace_rule, handler
 from .._registry import UFUNCS
 from .forward import array_like, fitted, in_dtype, push_forward, spread, zero_like
@@ -61,11 +62,14 @@ def take_gradient(
     check_mode(mode)
     if handle := handler("take_vjp", g, a, indices):
         return handle(g, wanted, a, indices, axis, mode)
-    a, indices = np.asarray(as_real(a)), np.asarray(as_indices(indices))
+    a, indices = np.asarray(as_number(a)), np.asarray(as_indices(indices))
     lookup = Lookup.of(a.shape, axis)
     g = upstream_for(g, a.dtype, lookup.result_shape(indices))
-    if 0 not in wanted or a.dtype.kind != "f":
+    if 0 not in wanted or a.dtype.kind not in "fc":
         return None
+    if a.dtype.kind == "c":
+        parts = (take_gradient(x, wanted, a.real, indices, axis, mode) for x in (g.real, g.imag))
+        return from_parts(*parts)
     if g.itemsize > a.itemsize:  # so that the sums are rounded only once
         g = g.astype(np.float64, copy=False)
     rows = g.reshape(lookup.stacked(indices.size))
@@ -78,12 +82,14 @@ def take_gradient(
 def trace_gradient(
     g: Any, wanted: Sequence[int], a: Any, offset: int, axis1: int, axis2: int, dtype: Any
 ) -> Any:
-    _check_trace_is_float(dtype)
+    _check_trace_dtype(a, dtype)
     if handle := handler("trace_vjp", g, a):
         return handle(g, wanted, a, offset, axis1, axis2, dtype)
-    a = np.asarray(as_real(a))
+    a = np.asarray(as_number(a))
+    if dtype is not None and np.dtype(dtype).kind == "c" and a.dtype.kind != "c":
+        g = np.real(as_number(g))
     g = upstream_for(g, a.dtype, diagonal_of(a, offset, axis1, axis2).shape[:-1])
-    if 0 not in wanted or a.dtype.kind != "f":
+    if 0 not in wanted or a.dtype.kind not in "fc":
         return None
     result = np.zeros(a.shape, a.dtype.newbyteorder("="))
     diagonal = diagonal_of(result, offset, axis1, axis2)
@@ -92,9 +98,12 @@ def trace_gradient(
     return result
 
 
-def _check_trace_is_float(dtype: Any) -> None:
-    if dtype is not None and np.dtype(dtype).kind != "f":
+def _check_trace_dtype(a: Any, dtype: Any) -> None:
+    kind = "c" if dtype is None else np.dtype(dtype).kind
+    if kind not in "fc":
         raise TypeError(f"a trace in {np.dtype(dtype)} has no float result, so it has no gradient")
+    if kind == "f" and is_complex(a):
+        raise TypeError(f"a trace in {np.dtype(dtype)} discards imaginary parts: pass a.real")
 
 
 def _linear_jvp(function: Callable[..., Any], tangent: Any, a: Any, *options: Any) -> Any:
@@ -126,7 +135,7 @@ def _take_jvp(tangents: Sequence[Any], /, *arguments: Any, **keywords: Any) -> A
 
 def _trace_jvp(tangents: Sequence[Any], /, *arguments: Any, **keywords: Any) -> Any:
     a, offset, axis1, axis2, dtype, _ = _bound(trace, arguments, keywords)
-    _check_trace_is_float(dtype)
+    _check_trace_dtype(a, dtype)
     return _linear_jvp(trace, tangents[0], a, offset, axis1, axis2, dtype)
 
 

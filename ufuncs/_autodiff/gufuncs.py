@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._functions.operands import NUMBER_TYPES, as_real
+from .._functions.operands import NUMBER_TYPES, as_number
 from .._kernels import handler
 from .._operators import Gufunc
+from .._operators.dtypes import ALL, COMPLEX
 from .._registry import GRADIENT_RECORDS, RECORDS, UFUNCS
 from .cores import Placement, outer_shape, result_shape, to_end
 from .expressions import Core, Expressions, Node, transposed
@@ -58,6 +59,11 @@ class _Gufunc(_WithCores, Kernel):
         super().__init__(name)
         self.signature = self.record.signature
         self.is_linear = bool(self.record.transpose or self.record.primal)
+        root = self.record.primal[0] if self.record.primal else self.record
+        self.dtypes = ALL + COMPLEX if root.complex_loops else ALL
+
+    def for_operands(self, operands: Sequence[Any]) -> Primitive:
+        return self
 
     @property
     def cores(self) -> tuple[Core, ...]:
@@ -91,6 +97,7 @@ class _GradientGufunc(_Derived):
         self._kernel = kernel = _Gufunc(name)
         self.name, self.function, self.operands = name, kernel.function, kernel.operands
         self.fixed, self.signature, self.path = kernel.fixed, kernel.signature, (name,)
+        self.dtypes = kernel.dtypes
 
     def __reduce__(self) -> Any:
         return named, (self.name,)
@@ -124,7 +131,7 @@ class HigherGradient(_Derived):
 
     def __init__(self, parent: _Derived, position: int) -> None:
         self._parent, self._position = parent, position
-        self.path, self.function = (*parent.path, position), self
+        self.path, self.function, self.dtypes = (*parent.path, position), self, parent.dtypes
         self.name = self.__name__ = f"{parent.name}_grad_{parent.operands[position]}"
         self.operands = (f"{parent.operands[0]}_", *parent.operands)
         self.nin, self.fixed = len(self.operands), {k + 1: x for k, x in parent.fixed.items()}
@@ -181,7 +188,7 @@ class HigherGradient(_Derived):
     def _plain(self, x: Any) -> Any:
         if hasattr(x, "mask") or (hasattr(x, "__array_ufunc__") and not isinstance(x, np.ndarray)):
             raise TypeError(f"{self.name} would misread a {type(x).__name__}: pass a plain array")
-        return as_real(x)
+        return as_number(x, self.dtypes)
 
     def _evaluate(self, arrays: Sequence[Any], dtype: np.dtype[Any]) -> Any:
         result = np.zeros(result_shape(self, arrays), dtype)
@@ -190,9 +197,10 @@ class HigherGradient(_Derived):
             return result
         outer = outer_shape(result.shape, self.cores[-1])
         limit = _SLAB_OF_EXPRESSION // largest_core(arrays, self.cores)
+        wide = np.promote_types(dtype, np.float64)
         for slab in slabs(outer, limit, range(len(outer))):
             known = {
-                node: np.asarray(part(x, node.core, slab), None if k in self.fixed else np.float64)
+                node: np.asarray(part(x, node.core, slab), None if k in self.fixed else wide)
                 for k, (node, x) in enumerate(zip(inputs, arrays, strict=True))
             }
             part(result, self.cores[-1], slab)[...] = root.evaluate(known)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._functions.operands import NUMBER_TYPES, as_real
+from .._functions.operands import NUMBER_TYPES, as_number
+from .._functions.parts import is_complex
 from .primitives import Primitive, Selected
 from .sums import Shape, broadcasts_to, shape_of
 
@@ -52,9 +53,15 @@ def check_upstream(g: Any, shape: Shape) -> None:
         raise ValueError(f"g of shape {given} does not broadcast to the result's shape {shape}")
 
 
+def check_kind(g: Any, dtype: np.dtype[Any]) -> None:
+    if dtype.kind != "c" and is_complex(g):
+        raise TypeError("g is complex and the result is real: pass g.real")
+
+
 def upstream_for(g: Any, dtype: np.dtype[Any], shape: Shape) -> Any:
-    """`g` broadcast to the result's shape, in the float dtype that it shares with `dtype`."""
-    g = as_real(g)
+    """`g` broadcast to the result's shape, in the inexact dtype that it shares with `dtype`."""
+    g = as_number(g)
+    check_kind(g, dtype)
     check_upstream(g, shape)
     g = np.asanyarray(g, np.result_type(g, dtype, 0.0))
     return g if g.shape == shape else np.broadcast_to(g, shape, subok=True)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._functions.operands import plain
+from .._functions.parts import is_complex
 from .._fusion import fusion_of_kernel
 from .._fusion.lookup import fusion_of
 from .._kernels import sum_kernels
-from .._operators.dtypes import BOOL
+from .._operators.dtypes import ALL, BOOL, COMPLEX
 from .._registry import GRADIENT_RECORDS, RECORDS, UFUNCS
 
 if TYPE_CHECKING:
@@ -34,6 +35,12 @@ class Primitive:
     """Whether its gradients cost less together than apart."""
     keeps_numbers = False
     """Whether its derivatives take Python numbers as it does itself, whatever g's dtype."""
+    dtypes = ALL + COMPLEX
+    """Those that its operands may have."""
+
+    def for_operands(self, operands: Sequence[Any]) -> "Primitive":
+        """The same function, in the form that has derivatives for these operands."""
+        return self
 
     @property
     def cores(self) -> tuple[tuple[str, ...], ...]:
@@ -41,7 +48,7 @@ class Primitive:
         return ((),) * (len(self.operands) + 1)
 
     def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
-        """That of its derivatives, which is a float even for integers."""
+        """That of its derivatives, which is a float even for integers, or else complex."""
         dtypes = [getattr(x, "dtype", x) for k, x in enumerate(operands) if k not in self.fixed]
         return np.result_type(*dtypes, 0.0)
 
@@ -81,7 +88,7 @@ def _call(ufunc: Any, inputs: Sequence[Any], where: Any) -> Any:
     """The ufunc's results, which are zero at the elements that `where` does not select."""
     if where is None:
         return ufunc(*inputs)
-    if any(plain(x) is None for x in (*inputs, where)):
+    if any(plain(x, ALL + COMPLEX) is None for x in (*inputs, where)):
         # Other libraries take no `where`. A selection before the call keeps NaN out of any order.
         results = ufunc(*(_where(where, x, True) if np.ndim(x) else x for x in inputs))
         if type(results) is tuple:
@@ -108,6 +115,9 @@ class Kernel(Primitive):
     def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
         dtype = super().result_dtype(operands)
         return np.promote_types(dtype, float) if self.record.in_float64 else dtype
+
+    def for_operands(self, operands: Sequence[Any]) -> Primitive:
+        return _by_rule(self.name) if any(map(is_complex, operands)) else self
 
     def check_differentiable(self) -> None:
         if not self.record.is_differentiable:
@@ -150,7 +160,7 @@ class Fused(Primitive):
 
     def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
         (dtype,) = self.fusion.variants.result_dtypes(operands)
-        return dtype if dtype.kind == "f" else np.dtype(float)
+        return dtype if dtype.kind in "fc" else np.dtype(float)
 
     def gradient(self, position: int) -> Primitive:
         return Fused(self.fusion.derivative("gradient", 1 << position))
@@ -159,7 +169,7 @@ class Fused(Primitive):
         self, positions: Sequence[int], inputs: tuple[Any, ...], shapes: Shapes
     ) -> Sequence[Any] | None:
         terms: Any = self.fusion.derivative("terms", bits_of(positions))
-        found: Sequence[Any] | None = terms._fusion.variants.reduced(inputs, shapes)
+        found: Sequence[Any] | None = terms._fusion.variants.summed(inputs, shapes)
         return found
 
     def terms(self, positions: Sequence[int], inputs: Sequence[Any], where: Any = None) -> Any:
@@ -180,20 +190,26 @@ def bits_of(positions: Any) -> int:
     return sum([1 << k for k in positions])
 
 
-class GradientKernel(Fused):
-    """The kernel of an elementwise gradient. Its own gradients follow from its operator's rule."""
+class ByRule(Fused):
+    """A kernel whose gradients follow from an operator's rule: a gradient, or an operator that is
+    given complex operands."""
 
     def __init__(self, name: str) -> None:
         super().__init__(UFUNCS[name], fusion_of_kernel(name))
-        self.fixed = GRADIENT_RECORDS[name].fixed_positions
+        self.fixed = (RECORDS.get(name) or GRADIENT_RECORDS[name]).fixed_positions
 
     def __reduce__(self) -> Any:
-        return elementwise, (self.name,)
+        return _by_rule, (self.name,)
+
+
+@cache
+def _by_rule(name: str) -> Primitive:
+    return ByRule(name)
 
 
 @cache
 def elementwise(name: str) -> Primitive:
-    return Kernel(name) if name in RECORDS else GradientKernel(name)
+    return Kernel(name) if name in RECORDS else _by_rule(name)
 
 
 class Selected(Primitive):
@@ -206,6 +222,10 @@ class Selected(Primitive):
 
     def result_dtype(self, operands: Sequence[Any]) -> np.dtype[Any]:
         return self.inner.result_dtype(operands[:-1])
+
+    def for_operands(self, operands: Sequence[Any]) -> Primitive:
+        inner = self.inner.for_operands(operands[:-1])
+        return self if inner is self.inner else Selected(inner)
 
     def function(self, *operands: Any) -> Any:
         return self.inner.function(*operands[:-1])

@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from .._functions.operands import NUMBER_TYPES
 from .._kernels import handler
 from .._registry import UFUNCS
-from .forward import array_like, push_forward
+from .forward import array_like, push_forward, zero_like
 from .operands import check_upstream
 from .primitives import Fused, bits_of
 from .sums import shape_of
@@ -114,9 +114,7 @@ class Summation(NamedTuple):
     def tangent(self, tangents: Sequence[Any]) -> Any:
         padded = (*tangents, None)[: len(self.operands)]
         if all(t is None for t in padded):
-            return UFUNCS["floor_grad"](
-                0.0, self.ufunc.sum(*self.operands, axis=self.axes, keepdims=self.keepdims)
-            )
+            return zero_like(self.ufunc.sum(*self.operands, axis=self.axes, keepdims=self.keepdims))
         return push_forward(_Summed(self), padded, *self.operands)
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._functions.operands import NUMBER_TYPES, as_real
+from .._functions.operands import NUMBER_TYPES, as_number
+from .._functions.parts import of_kind
 from .._kernels import handler
 from .cores import Placement, from_end, outer_shape, result_shape, to_end
-from .operands import check_upstream, with_numbers_typed, with_selection
+from .operands import check_kind, check_upstream, with_numbers_typed, with_selection
 from .primitives import Primitive
 from .sums import shape_of
 from .totals import Request, totals
@@ -28,9 +29,8 @@ def pull_back(
     if handle := handler("pull_back", g, *inputs):
         found: Gradients = handle(selected, g, wanted, inputs, keywords)
     else:
-        found = pull_back_checked(
-            selected, as_real(g), wanted, list(map(as_real, inputs)), keywords
-        )
+        g, *inputs = (as_number(x, primitive.dtypes) for x in (g, *inputs))
+        found = pull_back_checked(selected, g, wanted, inputs, keywords)
     return found[: len(operands)]
 
 
@@ -46,7 +46,7 @@ def pull_back_checked(
         return _with_cores(primitive, g, wanted, operands, keywords)
     shape = _broadcast_shape(operands)
     check_upstream(g, shape)
-    return _gradients(primitive, g, wanted, operands, shape)
+    return _gradients(primitive.for_operands(operands), g, wanted, operands, shape)
 
 
 def _broadcast_shape(operands: Sequence[Any]) -> tuple[int, ...]:
@@ -86,13 +86,14 @@ def _gradients(
     shape: tuple[int, ...],
 ) -> Gradients:
     dtype, cores = primitive.result_dtype(operands), primitive.cores
+    check_kind(g, dtype)
     outer, dtypes, summed = outer_shape(shape, cores[-1]), {}, []
     for k, x in enumerate(operands):
         if k not in wanted or k in primitive.fixed:
             continue
-        if type(x) is float:
-            dtypes[k] = dtype
-        elif type(x) not in NUMBER_TYPES and x.dtype.kind == "f":
+        if type(x) in (float, complex):
+            dtypes[k] = of_kind(dtype, x)
+        elif type(x) not in NUMBER_TYPES and x.dtype.kind in "fc":
             dtypes[k] = x.dtype.newbyteorder("=")
         if outer_shape(shape_of(x), cores[k]) != outer:
             summed.append(k)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._functions.operands import has_loops
+from .._functions.parts import from_parts
 from .._kernels import handler, sum_kernels
 from .._registry import UFUNCS
 
@@ -26,7 +27,7 @@ def unbroadcast(g: ArrayLike, shape: int | Sequence[int]) -> Any:
     if target == array.shape:
         return array.copy()
     total = sum_to_shape(array, target)
-    return total.astype(array.dtype, copy=False) if array.dtype.kind == "f" else total
+    return total.astype(array.dtype, copy=False) if array.dtype.kind in "fc" else total
 
 
 def shape_of(x: Any) -> Shape:
@@ -51,10 +52,12 @@ def grown_axes(whole: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...
 
 
 def sum_to_shape(g: Any, shape: tuple[int, ...]) -> Any:
-    """The sums behind `unbroadcast`, for a shape that fits. Floats give float64."""
+    """The sums behind `unbroadcast`, for a shape that fits. Floats and parts give float64."""
     if type(g) is not np.ndarray:
         # What is masked adds nothing, and a matrix would insist on two axes.
         g = np.asarray(np.ma.filled(g, 0))
+    if g.dtype.kind == "c":
+        return from_parts(sum_to_shape(g.real, shape), sum_to_shape(g.imag, shape))
     is_float = g.dtype.kind == "f" and has_loops(g.dtype)
     if is_float:
         # Unlike `add.reduce`, this groups the terms alike on and off the direct path.

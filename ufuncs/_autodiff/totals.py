@@ -122,7 +122,7 @@ def in_working_dtype(g: Any, dtype: np.dtype[Any]) -> Any:
         return g.astype(working, copy=False)
     fails = g.size > _GLANCE and _narrowed(g.flat[:_GLANCE], working) is None
     narrow = None if fails else _narrowed(g, working)
-    return g.astype(_FLOAT64, copy=False) if narrow is None else narrow
+    return g.astype(np.promote_types(g.dtype, _FLOAT64), copy=False) if narrow is None else narrow
 
 
 def _holds(dtype: np.dtype[Any], g: Any) -> bool:
@@ -163,7 +163,9 @@ def _sums(request: Request, positions: Sequence[int]) -> list[Any]:
         order.sort(key=grown.__contains__)
     adds_up = [k in request.summed and not at_once for k in positions]
     found = [
-        np.zeros(shape) if adds else np.empty_like(inputs[1 + k], request.wanted[k], subok=False)
+        np.zeros(shape, np.promote_types(request.wanted[k], _FLOAT64))
+        if adds
+        else np.empty_like(inputs[1 + k], request.wanted[k], subok=False)
         for k, shape, adds in zip(positions, shapes, adds_up, strict=True)
     ]
     for slab in slabs(outer, limit, order):

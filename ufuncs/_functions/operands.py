@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._operators.dtypes import ALL
+from .._operators.dtypes import ALL, COMPLEX
 
-NUMBER_TYPES = (float, int, bool)
+NUMBER_TYPES = (float, int, bool, complex)
 """Python's own, which are weak: they take the dtype of the other operands."""
 
 
@@ -24,16 +24,25 @@ def plain(operand: Any, dtypes: str = ALL) -> Any:
         operand, kind = np.asarray(operand), np.ndarray
     if kind is np.ndarray:
         return operand if has_loops(operand.dtype, dtypes) else None
-    return operand if kind in NUMBER_TYPES else None
+    return operand if _is_number(operand, dtypes) else None
+
+
+def _is_number(operand: Any, dtypes: str) -> bool:
+    return type(operand) in NUMBER_TYPES and (type(operand) is not complex or COMPLEX in dtypes)
+
+
+def as_number(operand: Any, dtypes: str = ALL + COMPLEX) -> Any:
+    """An array, which may be of a subclass, or a Python number. Other dtypes are refused."""
+    if _is_number(operand, dtypes):
+        return operand
+    array = np.asanyarray(operand)
+    if not has_loops(array.dtype, dtypes):
+        others = ", or complex numbers of those" * (COMPLEX in dtypes)
+        raise TypeError(
+            f"gradients need bools, integers or floats of up to 64 bits{others}, not {array.dtype}"
+        )
+    return array
 
 
 def as_real(operand: Any) -> Any:
-    """An array, which may be of a subclass, or a Python number. Other dtypes are refused."""
-    if type(operand) in NUMBER_TYPES:
-        return operand
-    array = np.asanyarray(operand)
-    if not has_loops(array.dtype):
-        raise TypeError(
-            f"gradients need bools, integers or floats of up to 64 bits, not {array.dtype}"
-        )
-    return array
+    return as_number(operand, ALL)

@@ -24,8 +24,8 @@ def fuse(function: Callable[..., Any]) -> np.ufunc:
 
     The ufunc gives what the function gives with this package's operators: the same dtypes, bits,
     missing values and warnings. Its `sum`, `mean`, `max` and `min`, each ``(*operands, axis=None,
-    keepdims=False)``, reduce the result without storing it. With one float result it has
-    derivatives: see `ufuncs.gradients`.
+    keepdims=False)``, reduce the result without storing it. With one float or complex result it
+    has derivatives: see `ufuncs.gradients`.
 
     The function is called once, now, with stand-ins for its positional parameters. It may use
     Python's operators, this package's ufuncs and NumPy's and SciPy's of the same meaning,

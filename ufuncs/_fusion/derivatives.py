@@ -5,14 +5,18 @@ So a gradient travels with a mask of the elements that were selected on its way,
 applied only where gradients with different masks meet, or at an input.
 
 Each step's gradient is computed in that step's dtype, or float32 in place of float16.
+
+The gradient in a complex value is dL/dRe + i dL/dIm. Through a holomorphic step that is g times the
+conjugate of the slope, and since a rule has only real numbers in it, that is the rule itself at the
+conjugates of its values. The other steps only move parts about; `absolute` goes by `hypot`.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from .._operators.dtypes import BOOL, FLOATS
+from .._operators.dtypes import BOOL, COMPLEX, FLOATS, PART
 from .._operators.record import Operator
 from .._operators.rule import Namespace, Value
 from .formula import RECORDS
@@ -20,13 +24,15 @@ from .graph import Node
 from .lowering import is_small_whole
 from .simplifier import Builder
 
+INEXACT = FLOATS + COMPLEX
+
 
 def working_dtype(dtype: str) -> str:
     return "f" if dtype == "e" else dtype
 
 
 class _Steps(Namespace):
-    """The `xp` that adds a rule's steps to a graph, all in one float dtype."""
+    """The `xp` that adds a rule's steps to a graph, all in one float or complex dtype."""
 
     def __init__(self, graph: Builder, dtype: str) -> None:
         self.graph, self.dtype = graph, dtype
@@ -35,8 +41,21 @@ class _Steps(Namespace):
         if name == "where" and type(operands[0]) is bool:
             return operands[1] if operands[0] else operands[2]
         default = BOOL if name.startswith("logical_") else self.dtype
+        if default in COMPLEX:
+            if name == "power" and type(operands[1]) is int and operands[1] == 2:
+                name, operands = "square", operands[:1]
+            if not RECORDS[name].complex_loops:  # so the rule applies it to parts
+                default = PART[default]
         dtypes = [RECORDS[name].fixed.get(x, default) for x in RECORDS[name].operands]
         return Value(self, self.graph.apply(name, *map(self._node, operands, dtypes)))
+
+    def real(self, x: Value) -> Value:
+        return Value(self, self.graph.parts(x.node)[0])
+
+    def without_kernel(self, plain: Any, form: Callable[..., Any], *operands: Any) -> Any:
+        if self.dtype not in COMPLEX:
+            return plain
+        return Value(self, self.graph.twinned(form(self, *operands).node, plain.node))
 
     def _node(self, x: Any, dtype: str) -> int:
         return self.graph.cast(x.node, dtype) if type(x) is Value else self.graph.constant(x, dtype)
@@ -67,7 +86,7 @@ def differentiate(
     depends = set(variables)
     for value in range(min(variables), result + 1):
         node = graph.nodes[value]
-        if node.dtype in FLOATS and not depends.isdisjoint(_sources(node)):
+        if node.dtype in INEXACT and not depends.isdisjoint(_sources(node)):
             depends.add(value)
 
     arriving, errors = {result: [_Gradient(g)]}, graph.errors
@@ -87,6 +106,22 @@ def differentiate(
     ]
 
 
+def push_forward(
+    graph: Builder, result: int, tangents: Sequence[int], variables: Sequence[int]
+) -> int:
+    """The derivative of the result along a tangent for each variable."""
+    dtype, terms = working_dtype(graph.dtype(result)), []
+    for t, x in zip(tangents, variables, strict=True):
+        if dtype in FLOATS and graph.dtype(x) in FLOATS:  # a number is its own transpose
+            terms += differentiate(graph, result, t, [x])
+            continue
+        # A gradient is linear in g, so its own gradient in g is the transpose, whatever g is.
+        g = graph.variable(graph.constant(0, dtype))
+        (gradient,) = differentiate(graph, result, g, [x])
+        terms += [] if gradient is None else differentiate(graph, gradient, t, [g])
+    return _sum_of(graph, [x for x in terms if x is not None], dtype)
+
+
 def _sources(node: Node) -> tuple[int, ...]:
     return node.operands[1:] if node.name == "twinned" else node.operands
 
@@ -95,8 +130,16 @@ def _pull_back(graph: Builder, g: _Gradient, result: int, k: int) -> _Gradient |
     """The gradient in the k-th operand of a node; None where that is zero."""
     node = graph.nodes[result]
     record = RECORDS.get(node.name)
+    if node.name == "from_parts":
+        return _Gradient(graph.parts(g.value)[k], g.mask)
+    if node.name in ("real", "imag"):
+        zero = graph.constant(0, graph.dtype(g.value))
+        parts = (g.value, zero) if node.name == "real" else (zero, g.value)
+        return _Gradient(graph.from_parts(*parts), g.mask)
     if record is None:  # it only passes a value on
         return g
+    if node.dtype in COMPLEX:
+        return _through_complex(graph, g, record, result, k)
     kernel = record if record.primal else record.gradient_operators[k]
     if kernel is None or kernel.constant_slope == 0:
         return None
@@ -116,6 +159,19 @@ def _pull_back(graph: Builder, g: _Gradient, result: int, k: int) -> _Gradient |
         return None
     slope = graph.apply("multiply", operands[0], bend)
     return _Gradient(graph.apply("multiply", g.value, slope), g.mask)
+
+
+def _through_complex(
+    graph: Builder, g: _Gradient, record: Operator, result: int, k: int
+) -> _Gradient:
+    node = graph.nodes[result]
+    if record.name == "conjugate":
+        return _Gradient(graph.apply("conjugate", g.value), g.mask)
+    y, *operands = (
+        graph.apply("conjugate", x) if graph.dtype(x) in COMPLEX else x
+        for x in (result, *node.operands)
+    )
+    return _by_rule(graph, _in_dtype(graph, g, node.dtype), record, y, operands, k)
 
 
 def _is_inline(graph: Builder, record: Operator, operands: Sequence[int], k: int) -> bool:
@@ -182,14 +238,32 @@ def _with_mask_applied(graph: Builder, g: _Gradient) -> int:
 
 
 def _widest(graph: Builder, values: Sequence[int]) -> str:
-    return max(map(graph.dtype, values), key=FLOATS.index)
+    return max(map(graph.dtype, values), key=INEXACT.index)
 
 
-def sum_of(graph: Builder, terms: Sequence[int], dtype_of_zero: str) -> int:
+def _plus(graph: Builder, x: int, y: int) -> int:
+    """Gradients that came by the real and by the imaginary part are only put side by side."""
+    first, second = graph.operands_of(x, "from_parts"), graph.operands_of(y, "from_parts")
+    if first and second:
+        pairs = zip(first, second, strict=True)
+        return graph.from_parts(
+            *(
+                b
+                if graph.constant_of(a) == 0
+                else a
+                if graph.constant_of(b) == 0
+                else graph.apply("add", a, b)
+                for a, b in pairs
+            )
+        )
+    return graph.apply("add", x, y)
+
+
+def _sum_of(graph: Builder, terms: Sequence[int], dtype_of_zero: str) -> int:
     if not terms:
         return graph.constant(0, dtype_of_zero)
     dtype = _widest(graph, terms)
-    return reduce(partial(graph.apply, "add"), (graph.cast(x, dtype) for x in terms))
+    return reduce(partial(_plus, graph), (graph.cast(x, dtype) for x in terms))
 
 
 def _total(graph: Builder, gradients: list[_Gradient]) -> _Gradient:
@@ -199,9 +273,7 @@ def _total(graph: Builder, gradients: list[_Gradient]) -> _Gradient:
     by_mask: dict[int | None, _Gradient] = {}
     for g in (_in_dtype(graph, g, dtype) for g in gradients):
         other = by_mask.get(g.mask)
-        by_mask[g.mask] = (
-            _Gradient(graph.apply("add", other.value, g.value), g.mask) if other else g
-        )
+        by_mask[g.mask] = _Gradient(_plus(graph, other.value, g.value), g.mask) if other else g
     if len(by_mask) == 1:
         return by_mask.popitem()[1]
     masks = [mask for mask in by_mask if mask is not None]
@@ -212,7 +284,7 @@ def _total(graph: Builder, gradients: list[_Gradient]) -> _Gradient:
                 branches = by_mask.pop(opposite).value, by_mask.pop(mask).value
                 terms.append(graph.apply("where", opposite, *branches))
                 everywhere = True
-    value = sum_of(graph, terms + [_with_mask_applied(graph, g) for g in by_mask.values()], dtype)
+    value = _sum_of(graph, terms + [_with_mask_applied(graph, g) for g in by_mask.values()], dtype)
     if everywhere:
         return _Gradient(value)
     return _Gradient(value, reduce(partial(graph.apply, "logical_or"), masks))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from .._operators.dtypes import FLOATS
-from .derivatives import differentiate, sum_of, working_dtype
-from .formula import BY_SYMBOL, Definition, Derived, Formula, nested
+from .._operators.dtypes import COMPLEX, PART
+from .derivatives import INEXACT, differentiate, push_forward, working_dtype
+from .formula import BY_SYMBOL, RECORDS, Definition, Derived, Formula, nested, single_call
 from .functions import FUNCTIONS
 from .numbers import Weak
 from .promotion import Typed, Value
+from .simplifier import WHOLE
 
 
 def expand(xp: Typed, definition: Definition, inputs: Sequence[Value]) -> list[Value]:
@@ -31,6 +32,9 @@ def _steps(xp: Typed, formula: Formula, inputs: Sequence[Value]) -> list[Value]:
             values.append(derived[key][detail[1]])
         elif name in FUNCTIONS:
             values.append(FUNCTIONS[name].typed(xp, detail, *operands))
+        elif (primal := RECORDS[name].primal) and any(map(xp.is_complex, operands)):
+            gradient = Derived("gradient", (primal[1],), single_call(primal[0].name))
+            values += expand(xp, gradient, operands)
         elif detail is None:
             values.append(xp.call(name, *operands))
         elif detail == BY_SYMBOL:
@@ -49,19 +53,31 @@ def _derivative(xp: Typed, derived: Derived, inputs: Sequence[Value]) -> list[in
         variables.append(node)
     result = xp.strong(*expand(xp, derived.of, operands))
     dtype = xp.dtype(result)
-    if dtype not in FLOATS:
+    if dtype not in INEXACT:
         raise TypeError("this fused function has no float result, so it has no gradient")
     # The formula has its dtypes already, so that of `g` cannot move a branch.
-    upstream = [xp.node(seed, working_dtype(dtype)) for seed in seeds]
+    own = [_of_kind(working_dtype(dtype), graph.dtype(x)) for x in variables]
     if derived.kind == "tangent":
-        pairs = zip(upstream, variables, strict=True)
-        terms = [differentiate(graph, result.node, t, [x])[0] for t, x in pairs]
-        return [sum_of(graph, [x for x in terms if x is not None], working_dtype(dtype))]
+        tangents = [_seed(xp, t, code) for t, code in zip(seeds, own, strict=True)]
+        return [push_forward(graph, result.node, tangents, variables)]
+    g = _seed(xp, seeds[0], working_dtype(dtype))
     found = [
-        graph.constant(0, working_dtype(dtype)) if x is None else x
-        for x in differentiate(graph, result.node, upstream[0], variables)
+        graph.constant(0, code) if x is None else x
+        for x, code in zip(differentiate(graph, result.node, g, variables), own, strict=True)
     ]
     if derived.kind != "gradient":
         return [result.node, *found] if derived.kind == "both" else found
     dtypes = (xp.common_dtype([result, inputs[split + k]]) for k in derived.positions)
-    return list(map(graph.cast, found, dtypes))
+    return list(map(graph.cast, found, map(_of_kind, dtypes, own)))
+
+
+def _of_kind(dtype: str, model: str) -> str:
+    """The dtype of this precision that is complex if the model is, and otherwise real."""
+    real = PART.get(dtype, dtype)
+    return WHOLE[working_dtype(real)] if model in COMPLEX else real
+
+
+def _seed(xp: Typed, seed: Value, dtype: str) -> int:
+    if xp.is_complex(seed) and dtype not in COMPLEX:
+        raise TypeError("the gradient in a real value is real, as is its tangent, and not complex")
+    return xp.node(seed, dtype)

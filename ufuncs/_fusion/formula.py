@@ -105,6 +105,12 @@ class Derived(NamedTuple):
 Definition = Formula | Derived
 
 
+def single_call(name: str) -> Formula:
+    """Of an operator or a gradient."""
+    count = len(RECORDS[name].operands)
+    return Formula(count, (Step(name, tuple(range(count))),), (count,))
+
+
 class Recorder:
     """Collects the steps of a formula, each distinct one once."""
 
@@ -114,7 +120,7 @@ class Recorder:
         self._known: dict[object, int] = {}
         self._size = 0
 
-    def constant(self, number: bool | int | float) -> int:
+    def constant(self, number: complex) -> int:
         # By its text, since -0.0 equals 0.0 and 1.0 equals True.
         return self._add(
             hex(number) if type(number) is int else repr(number), Step("constant", (), number)

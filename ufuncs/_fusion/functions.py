@@ -115,6 +115,9 @@ def _nan_to_num(
     xp: Typed, given: tuple[bool, bool], x: Value, nan: Value, *others: Value
 ) -> Strong:
     result = x = xp.strong(x)
+    if xp.is_complex(x):
+        real, imag = (_nan_to_num(xp, given, xp.part(x, k), nan, *others) for k in (0, 1))
+        return real._replace(node=xp.graph.from_parts(real.node, imag.node))
     dtype = xp.dtype(x)
     if dtype not in FLOATS:
         return x
@@ -128,14 +131,29 @@ def _nan_to_num(
     return result
 
 
+def _real(xp: Typed, _: None, x: Value) -> Value:
+    if xp.is_complex(x):
+        return xp.part(x, 0)
+    return xp.by_symbol("positive", x) if isinstance(x, Weak) else x  # True becomes 1
+
+
+def _conj(xp: Typed, _: None, x: Value) -> Value:
+    """The method, which unlike the ufunc leaves a real value as it is."""
+    return xp.by_symbol("conjugate", x) if xp.is_complex(x) else _real(xp, None, x)
+
+
 def _imag(xp: Typed, _: None, x: Value) -> Value:
-    if isinstance(x, Weak):
-        return Weak(0.0 if type(x.value) is float else 0)
+    if xp.is_complex(x):
+        return xp.part(x, 1)
+    if kind := xp.python_type(x):
+        return Weak(0.0 if kind is float else 0)
     return _full_like(xp, None, x, Weak(0))
 
 
 def _angle(xp: Typed, in_degrees: bool, x: Value) -> Strong:
-    angle = xp.call("arctan2", Weak(0), xp.strong(x))
+    x = xp.strong(x)
+    parts = (xp.part(x, 1), xp.part(x, 0)) if xp.is_complex(x) else (Weak(0), x)
+    angle = xp.call("arctan2", *parts)
     return xp.call("multiply", angle, Weak(180 / math.pi)) if in_degrees else angle
 
 
@@ -187,6 +205,8 @@ FUNCTIONS: dict[str, Function] = {
     "nan_to_num": Function(
         _nan_to_num, lambda given, x, nan, *rest: np.nan_to_num(x, True, nan, *_bounds(given, rest))
     ),
+    "real": Function(_real, lambda _, x: np.real(x)),
+    "conj": Function(_conj, lambda _, x: x.conjugate() if hasattr(x, "conjugate") else np.conj(x)),
     "imag": Function(_imag, lambda _, x: np.imag(x)),
     "angle": Function(_angle, lambda in_degrees, x: np.angle(x, in_degrees)),
     "polyval": Function(_polyval, lambda _, x, *coefficients: np.polyval(coefficients, x)),

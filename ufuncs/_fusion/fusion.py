@@ -10,7 +10,17 @@ import numpy as np
 
 from .. import _kernels
 from .._functions.operands import NUMBER_TYPES
-from .formula import BY_SYMBOL, MAX_ARGUMENTS, RECORDS, Definition, Derived, Formula, Recorder, Step
+from .formula import (
+    BY_SYMBOL,
+    MAX_ARGUMENTS,
+    RECORDS,
+    Definition,
+    Derived,
+    Formula,
+    Recorder,
+    Step,
+    single_call,
+)
 from .methods import methods_of
 from .pickling import unpack
 from .reductions import REDUCERS, Reduction
@@ -45,9 +55,7 @@ class Fusion:
     @classmethod
     def of_kernel(cls, name: str) -> "Fusion":
         """The single call of an elementwise kernel."""
-        arguments = RECORDS[name].operands
-        steps = Recorder(len(arguments))
-        return cls(name, "", arguments, steps.finish([steps.step(name, *range(len(arguments)))]))
+        return cls(name, "", RECORDS[name].operands, single_call(name))
 
     def make_ufunc(self) -> np.ufunc:
         variants = self.variants
@@ -134,7 +142,7 @@ class Fusion:
         with suppress(TypeError):  # from a function that is meant for integers too
             return (
                 self.variants.result_dtypes([np.zeros(0, float)] * len(self.arguments))[0].kind
-                == "f"
+                in "fc"
             )
         return True
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from .._operators.dtypes import BOOL, FLOATS
+from .._operators.dtypes import BOOL, COMPLEX, FLOATS
 from .formula import MAX_STEPS, RECORDS
 
 MAX_NODES = 64 * MAX_STEPS  # more than the gradients of any formula within MAX_STEPS take
@@ -25,7 +25,9 @@ class Node(NamedTuple):
     """The call of an operator on operands of its loop's dtypes, or one of these:
 
     input, constant    `detail` is its position, or its number
-    cast
+    cast               to bools and integers, to floats, or between complex dtypes
+    real, imag         a part of a complex value
+    from_parts         a complex value, which is how every complex constant is written
     fed                a Python number that each call supplies; `detail` is a Feed
     twinned            the value of its first operand, with the derivatives of the second
     variable           its operand, as a value of its own in which to differentiate
@@ -86,7 +88,8 @@ class Graph:
     def call(self, name: str, *operands: int) -> int:
         model = _MODEL[name]
         dtype = BOOL if model is None else self.nodes[operands[model]].dtype
-        if name in _COMMUTATIVE and operands[0] > operands[1]:
+        # A complex product rounds one of its terms and not the other, so its order counts.
+        if name in _COMMUTATIVE and dtype not in COMPLEX and operands[0] > operands[1]:
             operands = operands[::-1]
         return self.add(Node(name, dtype, operands, None, self.errors))
 

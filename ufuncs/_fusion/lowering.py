@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._operators.dtypes import BOOL, CODES
+from .._operators.dtypes import BOOL, CODES, COMPLEX
 from .formula import RECORDS
 from .graph import Graph, Node, Number
 
@@ -15,6 +15,7 @@ _COST_OF_WHOLE_POWER = 3.0
 _EXACT = frozenset({"negative", "absolute", "copysign", "sign", "ceil", "floor", "trunc", "rint"})
 
 _PASSING = ("twinned", "variable")
+_MOVING = ("cast", "real", "imag", "from_parts")
 LEAVES = ("input", "constant", "fed")
 
 
@@ -54,7 +55,9 @@ def reads(node: Node) -> tuple[int, ...]:
 
 def cost_of(node: Node) -> float:
     record = RECORDS.get(node.name)
-    return record.cost if record else float(node.name == "cast")
+    if record is None:
+        return float(node.name in _MOVING)
+    return record.complex_cost if node.dtype in COMPLEX else record.cost
 
 
 def in_order(graph: Graph, results: Sequence[int], given: Collection[int] = ()) -> list[int]:
@@ -133,11 +136,14 @@ def _kernels(graph: Graph, node: Node) -> list[tuple[str, str, float]]:
         if given == "d" and rounding:
             return [("cast_to_f16", given, 1.0)]
         return [(f"cast_to_{CODES[target]}", source, 1.0)] * (source != target) + rounding
+    if node.name in _MOVING:
+        return [(node.name, node.dtype if node.dtype in COMPLEX else given, 1.0)]
     record = RECORDS[node.name]
     if node.name == "power" and is_small_whole(graph.constant_of(node.operands[1])):
         return [("whole_power", _held(node.dtype), _COST_OF_WHOLE_POWER), *rounding]
     if record.mixed_loops and given[0] != given[1]:
         given = record.mixed_loops[given[0].isupper()][:2]
-    kernel, dtype = record.kernel_for(f"{given}->{BOOL if record.predicate else node.dtype}")
+    loop = f"{given}->{BOOL if record.predicate else node.dtype}"
+    kernel, dtype = record.kernel_for(loop)
     is_exact = node.name in _EXACT or (record.selects and not record.primal)
-    return [(kernel, _held(dtype), record.cost), *([] if is_exact else rounding)]
+    return [(kernel, _held(dtype), record.cost_of(loop)), *([] if is_exact else rounding)]

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._functions.operands import NUMBER_TYPES
 from .formula import settings_of
 
 
@@ -18,11 +17,11 @@ class Weak(NamedTuple):
     slot: int | None = None
     """Its place among the arguments and the steps of the prelude. A constant needs none."""
     node: int | None = None
-    """For a float with a slot, the same in float64, through which its derivatives go."""
+    """For a float or complex with a slot, the same in the graph, through which derivatives go."""
 
 
 class Feed(NamedTuple):
-    """A number of the prelude, as the graph takes it."""
+    """A real number of the prelude, as the graph takes it."""
 
     slot: int
     dtype: str
@@ -57,11 +56,6 @@ class Prelude:
 
     def compute(self, function: Callable[..., Any], operands: Sequence[Weak]) -> Weak:
         value = function(*[x.value for x in operands])
-        if type(value) not in NUMBER_TYPES:
-            raise ValueError(
-                f"Python makes the complex number {value} of a fused function's arguments: "
-                "pass them as NumPy's floats to get NaN"
-            )
         return Weak(value, self._slot(function, operands, type(value)))
 
     def holds(self, test: Callable[..., Any], *operands: Weak) -> bool:

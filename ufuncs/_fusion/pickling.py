@@ -121,7 +121,7 @@ def _formula(inputs: int, steps: tuple[Any, ...], results: tuple[Any, ...]) -> F
 
 def _step(packed: Any, value: int) -> Step:
     match packed:
-        case ("constant", (), bool() | int() | float(), 0):
+        case ("constant", (), bool() | int() | float() | complex(), 0):
             return Step(*packed)
         case ("derived", tuple(operands), (inner, int(result)), int(errors)):
             derived = _definition(inner)

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._functions.operands import has_loops
-from .._operators.dtypes import BOOL, CODES, FLOATS, INT64, INTEGERS, UINT64
+from .._operators.dtypes import ALL, BOOL, CODES, COMPLEX, FLOATS, INT64, INTEGERS, PART, UINT64
 from .._registry import UFUNCS
 from .formula import RECORDS
 from .graph import Node
 from .numbers import Feed, Prelude, Weak
-from .simplifier import Builder
+from .simplifier import Builder, check_takes_complex
 
 SYMBOLS: dict[str, Callable[..., Any]] = {
     name: getattr(operator, f"__{symbol}__")
@@ -30,10 +30,14 @@ SYMBOLS: dict[str, Callable[..., Any]] = {
 }
 """Python's operator for each of NumPy's that has one."""
 
+_IN_PYTHON = {**SYMBOLS, "conjugate": operator.methodcaller("conjugate")}
+
 _BY_WIDTH = {width: code for code, width in reversed(CODES.items())}
-_DEFAULTS = {bool: BOOL, int: INT64, float: "d"}
+_DEFAULTS = {bool: BOOL, int: INT64, float: "d", complex: "D"}
 _LARGEST = {code: float(np.finfo(code).max) for code in FLOATS}
 _SQUARES_BOOLS = (np.ones(1, bool) ** 2).dtype == np.int8  # NumPy 2.3.0 takes `power` for them
+_SHORT_CUTS = {(int, 2): "square", (int, -1): "reciprocal", (float, 0.5): "sqrt"}
+_PARTS = (operator.attrgetter("real"), operator.attrgetter("imag"))
 _LOGICAL = frozenset({"logical_and", "logical_or", "logical_xor", "logical_not"})
 
 
@@ -41,10 +45,10 @@ def code_of(dtype: Any) -> str:
     """The one type character that stands for its width here. It may be given as a width."""
     if dtype in _BY_WIDTH:
         return _BY_WIDTH[dtype]
-    if not has_loops(dtype):
+    if not has_loops(dtype, ALL + COMPLEX):
         raise TypeError(
-            f"a fused function takes bools, integers and floats of up to 64 bits, not {dtype}: "
-            "use astype"
+            "a fused function takes bools, integers, and floats or complex numbers of up to 64 "
+            f"bits a part, not {dtype}: use astype"
         )
     return _BY_WIDTH[CODES[dtype.char]]
 
@@ -56,6 +60,9 @@ class Strong(NamedTuple):
     has_axes: bool
     is_boxed: bool = False
     """Whether it is an array even without axes."""
+    is_number: bool = False
+    """Whether it is weak all the same: Python takes the scalar in ``1j * np.float64(2)`` for a
+    float, and so makes a Python number of it."""
 
 
 Value = Strong | Weak
@@ -106,7 +113,25 @@ class Typed:
         return UINT64 if is_huge else _DEFAULTS[type(x.value)]
 
     def strong(self, x: Value) -> Strong:
-        return x if isinstance(x, Strong) else Strong(self.node(x, self.dtype(x)), False)
+        if isinstance(x, Strong):
+            return x._replace(is_number=False) if x.is_number else x
+        return Strong(self.node(x, self.dtype(x)), False)
+
+    def python_type(self, x: Value) -> Any:
+        """None unless it is a Python number."""
+        if isinstance(x, Weak):
+            return type(x.value)
+        return (complex if self.is_complex(x) else float) if x.is_number else None
+
+    def is_complex(self, x: Value) -> bool:
+        return type(x.value) is complex if isinstance(x, Weak) else self.dtype(x) in COMPLEX
+
+    def part(self, x: Value, k: int) -> Value:
+        """The real or the imaginary part of a complex value."""
+        if isinstance(x, Strong):
+            return x._replace(node=self.graph.parts(x.node)[k])
+        node = None if x.node is None else self.graph.parts(x.node)[k]
+        return self.prelude.compute(_PARTS[k], [x])._replace(node=node)
 
     def node(self, x: Value, dtype: str) -> int:
         """The value in a dtype to which NumPy would convert it."""
@@ -115,6 +140,12 @@ class Typed:
             return graph.cast(x.node, dtype)
         if dtype == BOOL and type(x.value) is not bool:
             x = self.prelude.compute(bool, [x])
+        if type(x.value) is complex:
+            if dtype not in COMPLEX:
+                return graph.cast(self.node(x, "D"), dtype)
+            return graph.from_parts(*(self.node(self.part(x, k), PART[dtype]) for k in (0, 1)))
+        if dtype in COMPLEX:
+            return graph.cast(self.node(x, PART[dtype]), dtype)
         if x.slot is None and (
             dtype not in FLOATS or not _LARGEST[dtype] < abs(x.value) < math.inf
         ):
@@ -128,16 +159,16 @@ class Typed:
         return Strong(node, any(isinstance(x, Strong) and x.has_axes for x in operands))
 
     def common_dtype(self, operands: Sequence[Value], *more: Any) -> str:
-        given = (self.dtype(x) if isinstance(x, Strong) else type(x.value)() for x in operands)
+        given = (kind() if (kind := self.python_type(x)) else self.dtype(x) for x in operands)
         return code_of(np.result_type(*given, *more))
 
     def loop(self, name: str, operands: Sequence[Value]) -> str:
-        is_weak = Strong in map(type, operands)
-        given: list[Any] = [
-            type(x.value)
-            if is_weak and isinstance(x, Weak) and type(x.value) is not bool
-            else self.dtype(x)
-            for x in operands
+        if any(map(self.is_complex, operands)):
+            check_takes_complex(name)
+        kinds = list(map(self.python_type, operands))
+        given = [
+            kind if None in kinds and kind not in (None, bool) else self.dtype(x)
+            for x, kind in zip(operands, kinds, strict=True)
         ]
         return _loop(name, tuple(given))
 
@@ -185,6 +216,13 @@ class Typed:
         if len(numbers) == len(operands):
             return self._in_python(name, numbers)
         base, exponent = operands[0], operands[-1]
+        if all(map(self.python_type, operands)) or (
+            self.python_type(base) is complex
+            and not is_array(exponent)
+            and self.dtype(exponent) == "d"
+        ):
+            result = self.call(name, *operands)
+            return result._replace(is_number=self.dtype(result) != BOOL)
         if (
             name == "power"
             and is_array(base)
@@ -197,21 +235,35 @@ class Typed:
                 return self.call("square", base)
             if kinds[0] in FLOATS and kinds[1] is float and holds(operator.eq, exponent, Weak(0.5)):
                 return self.call("sqrt", base)
+            for (kind, number), short_cut in _SHORT_CUTS.items() if kinds[0] in COMPLEX else ():
+                if kinds[1] is kind and holds(operator.eq, exponent, Weak(number)):
+                    return self.call(short_cut, base)
             if kinds[0] in INTEGERS and exponent == Weak(2) and kinds[1] is int:
                 return self.call("square", base)  # which is quicker
         return self.call(name, *operands)
 
     def _in_python(self, name: str, operands: Sequence[Weak]) -> Weak:
-        result = self.prelude.compute(SYMBOLS[name], operands)
-        if type(result.value) is not float or all(x.node is None for x in operands):
+        result = self.prelude.compute(_IN_PYTHON[name], operands)
+        if type(result.value) not in (float, complex) or all(x.node is None for x in operands):
             return result
-        assert result.slot is not None
-        definition = self.graph.apply(name, *(self.node(x, "d") for x in operands))
-        fed = self.graph.add(Node("fed", "d", (definition,), Feed(result.slot, "d", 0)))
-        return result._replace(node=fed)
+        dtype = "D" if any(map(self.is_complex, (result, *operands))) else "d"
+        definition = self.graph.apply(name, *(self.node(x, dtype) for x in operands))
+        return result._replace(node=self._fed(result, definition))
+
+    def _fed(self, x: Any, definition: int) -> int:
+        """Python's value, with the derivatives of its definition."""
+        graph = self.graph
+        if self.is_complex(x):
+            parts = enumerate(graph.parts(definition))
+            return graph.from_parts(*(self._fed(self.part(x, k), part) for k, part in parts))
+        return graph.add(Node("fed", "d", (definition,), Feed(x.slot, "d", 0)))
 
     def by_scipy(self, name: str, operands: Sequence[Value], loops: str) -> Strong:
         """SciPy's ufuncs have no loops for float16, and take the first that holds the operands."""
+        if any(map(self.is_complex, operands)):
+            raise TypeError(
+                f"cannot fuse SciPy's {name} of complex numbers, only NumPy's functions"
+            )
         dtypes = {self.dtype(x) for x in operands if isinstance(x, Strong)} or {"d"}
         if any(isinstance(x, Weak) and type(x.value) is float for x in operands):
             dtypes = {x if x in FLOATS else "d" for x in dtypes}
@@ -220,12 +272,13 @@ class Typed:
         return self.in_loop(name, operands, dtype * len(operands))
 
     def variable(self, x: Value) -> tuple[Value, int]:
-        """A float of the same value in which to differentiate, and its node."""
+        """A float or complex of the same value in which to differentiate, and its node."""
         if isinstance(x, Strong):
-            node = self.graph.variable(x.node if self.dtype(x) in FLOATS else self.node(x, "d"))
+            is_inexact = self.dtype(x) in FLOATS + COMPLEX
+            node = self.graph.variable(x.node if is_inexact else self.node(x, "d"))
             return x._replace(node=node), node
         x = Weak(x.value, self.prelude.slot_of(x), x.node)
-        if type(x.value) is not float:
+        if type(x.value) not in (float, complex):
             x = self.prelude.compute(float, [x])
-        node = self.graph.variable(self.node(x, "d"))
+        node = self.graph.variable(self.node(x, self.dtype(x)))
         return x._replace(node=node), node

@@ -12,7 +12,7 @@ from .._functions.operands import NUMBER_TYPES
 from .._registry import UFUNCS
 from .formula import Formula, Step
 from .promotion import code_of
-from .variants import Variants
+from .variants import Variants, rejoined
 
 if TYPE_CHECKING:
     from .fusion import Fusion
@@ -30,6 +30,7 @@ class Reduction(_kernels.FusedReduction):
         variants = _in_floats(fusion.variants) if kind == "mean" else fusion.variants
         super().__init__(variants, UFUNCS[REDUCERS[kind]], kind == "mean")
         self.fusion, self.kind, self.__name__ = fusion, kind, f"{fusion.name}.{kind}"
+        self._variants = variants
 
     def __repr__(self) -> str:
         return f"<reduction {self.__name__}>"
@@ -58,6 +59,8 @@ class Reduction(_kernels.FusedReduction):
                 ndim = len(np.broadcast_shapes(*map(np.shape, operands)))
                 axis = normalize_axis_tuple(axis, ndim)
             result = self.directly(operands, axis, keepdims)
+            if result is None and REDUCERS[self.kind] == "add":
+                result = self._by_parts(operands, axis, keepdims)
             if result is not None:
                 return result
         results = self.ufunc(*operands)
@@ -67,6 +70,19 @@ class Reduction(_kernels.FusedReduction):
             for x in (results if type(results) is tuple else (results,))
         ]
         return tuple(each) if type(results) is tuple else each[0]
+
+    def _by_parts(self, operands: tuple[Any, ...], axis: Axis, keepdims: bool) -> Any:
+        """The sums or means, if some are complex."""
+        chosen = tuple([dtype.kind == "c" for dtype in self._variants.result_dtypes(operands)])
+        parts = self._variants.in_parts(chosen) if any(chosen) else None
+        if parts is None:
+            return None
+        reduction = _kernels.FusedReduction(parts, UFUNCS["add"], self.kind == "mean")
+        found = reduction.directly(operands, axis, keepdims)
+        if found is None:
+            return None
+        each = [x if x.ndim else x[()] for x in rejoined(found, chosen)]
+        return tuple(each) if len(each) > 1 else each[0]
 
 
 def _in_floats(variants: Variants) -> Variants:

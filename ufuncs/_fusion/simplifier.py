@@ -1,11 +1,13 @@
 """The one optimiser of values. It works as the graph grows, and never changes a bit of a result."""
 
 import math
+from typing import cast
 
 import numpy as np
 
-from .._operators.dtypes import BOOL, FLOATS
-from .graph import Graph, Node
+from .._operators.dtypes import BOOL, COMPLEX, FLOATS, PART
+from .formula import RECORDS
+from .graph import Graph, Node, Number
 from .logistic import stable_twin
 
 # What these operators do to bools.
@@ -21,8 +23,33 @@ _ON_FLOATS = {"fabs": "absolute", "float_power": "power"}
 
 _ON_BITS = {"multiply": "left_shift", "floor_divide": "right_shift", "remainder": "bitwise_and"}
 
+WHOLE = {part: whole for whole, part in PART.items()}
+"""The complex dtype with parts of each float dtype."""
+
+
+def check_takes_complex(name: str) -> None:
+    if not RECORDS[name].complex_loops:
+        raise TypeError(
+            f"{name} has no loop for complex numbers here, so it cannot be fused or differentiated "
+            "on them: write it with operators that have one, or apply it to .real and .imag"
+        )
+
 
 class Builder(Graph):
+    def constant(self, number: complex, dtype: str) -> int:
+        if dtype not in COMPLEX:
+            return super().constant(cast(Number, number), dtype)
+        return self.from_parts(*(self.constant(x, PART[dtype]) for x in (number.real, number.imag)))
+
+    def from_parts(self, real: int, imag: int) -> int:
+        return self.add(Node("from_parts", WHOLE[self.dtype(real)], (real, imag)))
+
+    def parts(self, value: int) -> tuple[int, ...]:
+        """The real and the imaginary one."""
+        return self.operands_of(value, "from_parts") or tuple(
+            self.add(Node(name, PART[self.dtype(value)], (value,))) for name in ("real", "imag")
+        )
+
     def apply(self, name: str, *operands: int) -> int:
         """Calls an operator on operands that have the dtypes of one of its loops."""
         dtype = self.nodes[operands[-1]].dtype
@@ -32,6 +59,8 @@ class Builder(Graph):
             return operands[0]
         if dtype == BOOL:
             return self._logic(_ON_BOOLS.get(name, name), operands)
+        if dtype in COMPLEX:
+            return self._on_complex(name, operands)
         if dtype not in FLOATS:
             return self._on_integers(name, operands)
         name = _ON_FLOATS.get(name, name)
@@ -50,6 +79,13 @@ class Builder(Graph):
             if number is not None:
                 return self.constant(bool(number), BOOL)
             return self.call("not_equal", value, self.constant(0, source))
+        if dtype in COMPLEX and source not in COMPLEX:
+            return self.from_parts(self.cast(value, PART[dtype]), self.constant(0, PART[dtype]))
+        if source in COMPLEX and dtype not in COMPLEX:
+            raise TypeError(
+                f"cannot fuse a cast from {np.dtype(source)} to {np.dtype(dtype)}, which discards "
+                "the imaginary part: take .real first"
+            )
         if number is not None and (source == BOOL or np.can_cast(source, dtype)):
             return self.constant(number, dtype)
         if source == BOOL and dtype in FLOATS:
@@ -65,6 +101,19 @@ class Builder(Graph):
             return self.call("where", condition, yes, no)
         otherwise = self.apply("logical_and", self.apply("logical_not", condition), no)
         return self.apply("logical_or", self.apply("logical_and", condition, yes), otherwise)
+
+    def _on_complex(self, name: str, operands: tuple[int, ...]) -> int:
+        """No law of the reals keeps the bits here: even a factor of 1 can change a part."""
+        check_takes_complex(name)
+        x = operands[0]
+        if name == "conjugate" and (inner := self.operands_of(x, name)):
+            return inner[0]
+        if name == "conjugate" and (parts := self.operands_of(x, "from_parts")):
+            return self.from_parts(parts[0], self.apply("negative", parts[1]))
+        if name != "absolute":
+            return self.call(name, *operands)
+        size = self.add(Node(name, PART[self.dtype(x)], operands, None, self.errors))
+        return self.twinned(size, self.call("hypot", *self.parts(x)))
 
     def _on_integers(self, name: str, operands: tuple[int, ...]) -> int:
         """A power of two as a factor or a divisor needs no product or quotient."""

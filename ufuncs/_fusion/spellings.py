@@ -15,8 +15,7 @@ from .._operators.dtypes import CODES
 
 
 class Spelt(NamedTuple):
-    name: str | None
-    """None if the function returns its operand itself."""
+    name: str
     operands: Sequence[Any]
     detail: Any = None
     out: Any = None
@@ -55,7 +54,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Spelt:
 
 def _width(dtype: Any) -> str:
     if np.dtype(dtype).char not in CODES:
-        raise TypeError("only real numbers of up to 64 bits can be used")
+        raise TypeError("only real or complex numbers of up to 64 bits a part can be used")
     return CODES[np.dtype(dtype).char]
 
 
@@ -98,7 +97,7 @@ SPELLINGS: dict[Callable[..., Any], Callable[..., Spelt]] = {
     np.polyval: polyval,
     np.sinc: lambda x: Spelt("sinc", [x]),
     np.copy: lambda a: Spelt("full_like", [a, a]),
-    np.real: lambda val: Spelt(None, [val]),
+    np.real: lambda val: Spelt("real", [val]),
     np.imag: lambda val: Spelt("imag", [val]),
     np.angle: lambda z, deg=False: Spelt("angle", [z], bool(deg)),
 }

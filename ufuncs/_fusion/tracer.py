@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from .._functions.operands import NUMBER_TYPES
 from .._operators.dtypes import CODES, FLOATS
 from .._registry import UFUNCS, record_of
 from .formula import ACTIONS, BY_SYMBOL, FLAGS, MAX_RESULTS, RECORDS, SILENT, Formula, Recorder
@@ -85,19 +86,19 @@ class _Trace(Recorder):
             return self.astype(
                 self.constant(operand.item()) if operand.dtype.char in CODES else 0, operand.dtype
             )
-        if type(operand) in (bool, int, float):
+        if type(operand) in NUMBER_TYPES:
             return self.constant(operand)
-        if isinstance(operand, int | float):  # to NumPy, a subclass has a dtype
+        if isinstance(operand, NUMBER_TYPES):  # to NumPy, a subclass has a dtype
             return self.value_of(np.asarray(operand))
         if isinstance(operand, list | tuple) or hasattr(operand, "__array__"):
             self.refuse(f"a captured array ({type(operand).__name__})", "pass it as an argument")
-        self.refuse(f"a constant of type {type(operand).__name__}", "only real numbers can be used")
+        self.refuse(f"a constant of type {type(operand).__name__}", "only numbers can be used")
 
     def astype(self, value: int, dtype: Any) -> int:
         if np.dtype(dtype).char not in CODES:
             self.refuse(
                 f"a value of dtype {np.dtype(dtype)}",
-                "only real numbers of up to 64 bits can be used",
+                "only real or complex numbers of up to 64 bits a part can be used",
             )
         return self.step("astype", value, detail=CODES[np.dtype(dtype).char], errors=self.errors())
 
@@ -158,17 +159,20 @@ class Traced:
     stand-in, and the old one reads as the newest if it is an array, and otherwise as it did.
     """
 
-    __slots__ = ("_argument", "_newest", "_trace", "_value")
+    __slots__ = ("_argument", "_newest", "_trace", "_value", "_view")
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, trace: _Trace, value: int, argument: str | None = None) -> None:
         self._trace, self._value, self._argument = trace, value, argument
         self._newest = [value]  # shared with the stand-ins before and after an update
+        self._view: tuple[str, Traced] | None = None  # a part of an array follows its updates
 
     def __repr__(self) -> str:
         return "<traced value>"
 
     def _read(self) -> int:
+        if self._view:
+            return self._trace.step(self._view[0], self._view[1]._read())
         (newest,) = self._newest
         return newest if newest == self._value else self._trace.step("alias", self._value, newest)
 
@@ -179,7 +183,7 @@ class Traced:
                 f"an update in place of the argument {name}, or of another name for it",
                 f"write {name} = {name} + y in place of {name} += y, and return what has to change",
             )
-        if self._newest != [self._value] or self._value in trace.shared:
+        if self._view or self._newest != [self._value] or self._value in trace.shared:
             trace.refuse("updates in place under two names of one value", "write x = x + y")
         value = trace.apply("update", self, result, detail=None if is_out else BY_SYMBOL)._value
         self._newest[0] = value
@@ -241,9 +245,9 @@ class Traced:
             name, operands, detail, out = SPELLINGS[function](*arguments, **keywords)
         except TypeError as error:
             self._trace.refuse(f"this call of np.{function.__name__}", str(error))
-        if name is None:
-            return operands[0]
         result = self._trace.apply(name, *operands, detail=detail)
+        if name in ("real", "imag"):
+            result._view = name, self
         return self._stored(result, out)
 
     def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
@@ -279,6 +283,13 @@ class Traced:
         return result
 
     real, imag = property(np.real), property(np.imag)
+
+    def conj(self) -> "Traced":
+        result = self._trace.apply("conj", self)
+        self._trace.shared.update((self._read(), result._value))  # a real array is its own
+        return result
+
+    conjugate = conj
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):

@@ -12,12 +12,15 @@ import numpy as np
 
 from .. import _kernels
 from .._functions.operands import NUMBER_TYPES
+from .._functions.parts import from_parts
 from .expansion import expand
-from .formula import Definition
+from .formula import Definition, Recorder
 from .hoisting import Hoister
 from .lowering import in_order, lower
 from .promotion import Typed, code_of
 from .replay import can_replay
+
+_MOST_OPERANDS = 64
 
 
 @cache
@@ -37,10 +40,17 @@ def stand_in(x: Any, dtype: Any = None) -> Any:
     return _model(dtype if isinstance(dtype, np.dtype) else np.dtype(float), ndim)
 
 
+def rejoined(results: Sequence[Any], chosen: Sequence[bool]) -> list[Any]:
+    """Undoes `Variants.in_parts`."""
+    rest = iter(results)
+    return [from_parts(next(rest), next(rest)) if split else next(rest) for split in chosen]
+
+
 class Variants(_kernels.Variants):
     def __init__(self, name: str, definition: Definition) -> None:
         super().__init__(name, definition.inputs)
         self.name, self.definition = name, definition
+        self._in_parts: dict[tuple[bool, ...], Variants] = {}
 
     def specialise(self, operands: Sequence[Any]) -> _kernels.Variant:
         xp = Typed(operands)
@@ -58,6 +68,33 @@ class Variants(_kernels.Variants):
 
     def result_dtypes(self, operands: Sequence[Any]) -> tuple[np.dtype[Any], ...]:
         return self.select(tuple(map(stand_in, operands)))[0].dtypes[len(operands) :]
+
+    def in_parts(self, chosen: tuple[bool, ...]) -> "Variants | None":
+        """With two real results for each chosen one, since only real terms are summed as they
+        come. None if a ufunc cannot have so many."""
+        definition = self.definition
+        if definition.inputs + len(chosen) + sum(chosen) > _MOST_OPERANDS:
+            return None
+        if chosen not in self._in_parts:
+            steps = Recorder(definition.inputs, limit=2 * definition.size + 4 * _MOST_OPERANDS)
+            results = []
+            whole = steps.include(definition, list(range(definition.inputs)))
+            for x, is_chosen in zip(whole, chosen, strict=True):
+                results += [steps.step("real", x), steps.step("imag", x)] if is_chosen else [x]
+            self._in_parts[chosen] = Variants(self.name, steps.finish(results))
+        return self._in_parts[chosen]
+
+    def summed(self, operands: tuple[Any, ...], shapes: tuple[Any, ...]) -> Sequence[Any] | None:
+        """The results, each summed to its shape unless that is None; None if declined."""
+        found = self.reduced(operands, shapes)
+        if found is not None:
+            return found
+        pairs = zip(self.result_dtypes(operands), shapes, strict=True)
+        chosen = tuple([dtype.kind == "c" and shape is not None for dtype, shape in pairs])
+        parts = self.in_parts(chosen) if any(chosen) else None
+        doubled = [x for x, twice in zip(shapes, chosen, strict=True) for _ in range(1 + twice)]
+        found = parts and parts.reduced(operands, tuple(doubled))
+        return found and rejoined(found, chosen)
 
     def _select_as_asked(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
         """As for any ufunc, the dtype that is asked of the result is given to the operands."""

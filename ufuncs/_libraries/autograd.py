@@ -20,6 +20,7 @@ from .._autodiff.sums import Shape, broadcasts_to, check_broadcasts, sum_to_shap
 from .._autodiff.totals import Request
 from .._functions.gather import Mode
 from .._functions.operands import as_real
+from .._functions.parts import is_complex
 from .._fusion.lookup import fusion_of
 from .._operators.dtypes import FLOATS
 from .._registry import record_of
@@ -77,6 +78,8 @@ def _forward(
 def _moving(op: Any, traced: Sequence[int], operands: Sequence[Any]) -> list[int]:
     """Of the traced operands, those in which the result is not piecewise constant."""
     own, _ = find(op)
+    if any(is_complex(getval(x)) for x in operands):
+        raise _complex_refusal(op)
     for k in traced:
         if k in own.fixed and own.fixed[k] in FLOATS:
             raise TypeError(f"{op.__name__} has no gradient in {own.operands[k]}")
@@ -87,6 +90,14 @@ def _moving(op: Any, traced: Sequence[int], operands: Sequence[Any]) -> list[int
     return [k for k in traced if k not in own.fixed]
 
 
+def _complex_refusal(op: Any) -> TypeError:
+    """autograd's gradient in a complex value is the conjugate of the one here."""
+    return TypeError(
+        f"autograd cannot differentiate {op.__name__} with complex values: use autograd.numpy's "
+        "functions for those steps"
+    )
+
+
 def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: Keywords) -> Any:
     fusion, record = fusion_of(ufunc), record_of(ufunc)
     for keyword in keywords.keys() - {"axis", "axes", "keepdims"}:
@@ -95,7 +106,10 @@ def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: Keywords) -> Any:
         return tuple(result(*inputs, **keywords) for result in fusion.results)
     values = list(map(getval, inputs))
     if fusion:
-        is_constant = fusion.variants.result_dtypes(list(map(as_real, values)))[0].kind != "f"
+        kind = fusion.variants.result_dtypes(list(map(as_real, values)))[0].kind
+        if kind == "c":
+            raise _complex_refusal(ufunc)
+        is_constant = kind != "f"
     else:
         is_constant = record is not None and not record.is_differentiable
     if is_constant:

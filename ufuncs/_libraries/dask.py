@@ -21,8 +21,9 @@ from .._autodiff.reverse import Gradients, pull_back_checked
 from .._autodiff.sums import Shape, check_broadcasts, grown_axes, sum_to_shape
 from .._functions.diagonal import diagonal_of, offset_within
 from .._functions.gather import Lookup, Mode, as_indices
-from .._functions.operands import as_real
+from .._functions.operands import as_number
 from .._fusion.lookup import fusion_of
+from .._operators.dtypes import ALL
 
 _NUMBERS = (float, int, complex)
 
@@ -130,7 +131,7 @@ def _names(name: str, count: int) -> tuple[str, ...]:
 def take_vjp(
     g: Any, wanted: Sequence[int], a: Any, indices: Any, axis: int | None, mode: Mode
 ) -> Any:
-    a = _real(a)
+    a = _checked(a)
     table, lookup, rows = _look_up(a, indices, axis, mode)
     _check_sizes_known(rows)
     g = _upstream(g, table.dtype, lookup.result_shape(rows))
@@ -176,7 +177,7 @@ def trace(a: Any, offset: int, axis1: int, axis2: int, dtype: Any) -> Any:
 def trace_vjp(
     g: Any, wanted: Sequence[int], a: Any, offset: int, axis1: int, axis2: int, dtype: Any
 ) -> Any:
-    a = da.asanyarray(_real(a))
+    a = da.asanyarray(_checked(a))
     g = _upstream(g, a.dtype, diagonal_of(_stand_in(a), offset, axis1, axis2).shape[:-1])
     if 0 not in wanted or a.dtype.kind != "f":
         return None
@@ -207,7 +208,8 @@ def pull_back(
     operands: Sequence[Any],
     keywords: dict[str, Any],
 ) -> Gradients:
-    return pull_back_checked(primitive, _real(g), wanted, list(map(_real, operands)), keywords)
+    g, *checked = (_checked(x, primitive.dtypes) for x in (g, *operands))
+    return pull_back_checked(primitive, g, wanted, checked, keywords)
 
 
 def push_forward(primitive: Primitive, tangents: dict[int, Any], operands: Sequence[Any]) -> Any:
@@ -234,7 +236,10 @@ def totals(request: eager.Request) -> dict[int, Any]:
         # An axis that the result lacks is joined into one chunk.
         axes = (*outer, *(f"{name}{k}" for name in core))[::-1][: np.ndim(x)][::-1]
         arguments += (da.asanyarray(x), axes) if axes or _is_lazy(x) else (x, None)
-    wide = {k: np.dtype(float) if k in request.summed else x for k, x in request.wanted.items()}
+    wide = {
+        k: np.promote_types(x, float) if k in request.summed else x
+        for k, x in request.wanted.items()
+    }
     task = partial(_totals_of_chunks, request._replace(inputs=(), wanted=wide))
     shares = da.blockwise(task, outer, *arguments, concatenate=True, meta=_meta(len(outer), object))
     return {k: _joined(shares, request, k, wide[k]) for k in wide}
@@ -312,15 +317,15 @@ def _stand_in(x: Any) -> Any:
     return np.broadcast_to(np.zeros((), x.dtype), x.shape)
 
 
-def _real(x: Any) -> Any:
-    """`as_real`, which leaves a lazy array lazy."""
-    checked = as_real(_stand_in(x))
+def _checked(x: Any, dtypes: str = ALL) -> Any:
+    """`as_number`, which leaves a lazy array lazy."""
+    checked = as_number(_stand_in(x), dtypes)
     return x if _is_lazy(x) else checked
 
 
 def _upstream(g: Any, dtype: np.dtype[Any], shape: Shape) -> Any:
     """`upstream_for`, with a lazy result."""
-    g = _real(g)
+    g = _checked(g)
     check_upstream(g, shape)
     dtype = np.result_type(_stand_in(g), dtype, 0.0)
     return da.broadcast_to(da.asanyarray(g).astype(dtype), shape)

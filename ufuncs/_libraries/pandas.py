@@ -256,7 +256,7 @@ def unbroadcast(g: Any, shape: tuple[int, ...]) -> Any:
 
 def fitted(tangent: Any, operand: Any) -> Any:
     """With its operand's labels, so that it is aligned with the others as that is."""
-    if any(dtype.kind != "f" for dtype in _dtypes(operand)):
+    if any(dtype.kind not in "fc" for dtype in _dtypes(operand)):
         raise TypeError("a column is not a float, so its tangent must be None")
     if not isinstance(operand, _LABELLED):
         return checked_by_position(_values(tangent), operand)
@@ -352,7 +352,7 @@ def _like(x: Any, gradient: Any) -> Any:
 
 def _column(gradient: Any, dtype: Any) -> Any:
     """In the column's own float dtype, and nullable if that is or if an element is missing."""
-    values = gradient.astype(_in_numpy(dtype)) if dtype.kind == "f" else gradient
+    values = gradient.astype(_in_numpy(dtype)) if dtype.kind in "fc" else gradient
     if isinstance(dtype, np.dtype) and not np.ma.is_masked(values):
         return np.ma.getdata(values)
     return _array(values, isinstance(dtype, pd.ArrowDtype))

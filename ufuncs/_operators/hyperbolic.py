@@ -1,8 +1,17 @@
 """The hyperbolic functions and their inverses."""
 
+from typing import Any
+
 from .dtypes import FLOATS
 from .record import RISING, UNARY, Operator
-from .rule import one_less_square
+from .rule import Namespace, one_less_square
+
+
+def _sech_squared(xp: Namespace, y: Any, x: Any) -> Any:
+    """By sech(x) = (1 + y) / exp(x), in the half plane where that neither cancels nor overflows."""
+    is_left = xp.real(x) < 0
+    return ((1 + xp.where(is_left, -y, y)) * xp.exp(xp.where(is_left, x, -x))) ** 2
+
 
 OPERATORS = (
     Operator(
@@ -36,7 +45,7 @@ OPERATORS = (
         FLOATS,
         "The hyperbolic tangent.",
         ("[0.0, 1.0]", "array([0.        , 0.76159416])"),
-        rule=lambda xp, g, y, x: g * (1 - y**2),
+        rule=lambda xp, g, y, x: g * xp.without_kernel(1 - y**2, _sech_squared, y, x),
         ulp=(2, 2),
         cost=3.0,
         monotone=(RISING,),

@@ -8,7 +8,8 @@ gradient. Whoever reads a rule brings an `xp` of their own: to print it, to trac
 for the gufuncs.
 
 A kernel serves the first derivative, so a rule's own value may lose accuracy. What counts is that
-its derivatives do not, since the higher derivatives are those.
+its derivatives do not, since the higher derivatives are those. Complex operands have no such
+kernels, so the rule of an operator that takes them gives the first derivative too.
 """
 
 import math
@@ -36,6 +37,10 @@ class Namespace:
     def stable(self, plain: Any, form: Callable[..., Any], *operands: Any) -> Any:
         """`plain`, computed as ``form(xp, *operands)``, whose derivatives are more accurate."""
         return form(self, *operands)
+
+    def without_kernel(self, plain: Any, form: Callable[..., Any], *operands: Any) -> Any:
+        """`plain`, with the more accurate value ``form(xp, *operands)`` for complex operands."""
+        return plain
 
     def named(self, name: str, value: Any) -> Any:
         """The value. In print it stands by this name."""

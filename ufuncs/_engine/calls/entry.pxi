@@ -3,6 +3,13 @@
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 
 cdef object numpy_maximum = np.maximum, numpy_minimum = np.minimum
+cdef object find_stand_in = None
+
+
+def connect_gradients(find):
+    """`find(ufunc, inputs)` may name a function for a call that has no loop, as a complex one."""
+    global find_stand_in
+    find_stand_in = find
 
 
 cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keywords):
@@ -12,7 +19,7 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
     if 0 <= dispatcher.condition < given:
         truth = truth_of(<object>args[dispatcher.condition])
         if truth is not None:
-            return call_with(ufunc, args, given, keywords, dispatcher.condition, truth)
+            return call_again(<object>ufunc, args, given, keywords, dispatcher.condition, truth)
     if direct_path_on and read_options(ufunc, args, given, keywords, &options):
         result = call_directly(<npy.PyUFuncObject *>ufunc, dispatcher, args, options)
         if result is not None:
@@ -25,9 +32,24 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
         result = call_library(ufunc, args, given, keywords)
         if result is not None:
             return result
-    if dispatcher.twin is None or <PyObject *>dispatcher.twin == ufunc:
+    if <PyObject *>dispatcher.twin == ufunc:
         return numpy_call(ufunc, args, nargsf, keywords)
+    if dispatcher.twin is None:
+        try:
+            return numpy_call(ufunc, args, nargsf, keywords)
+        except TypeError:
+            stand_in = stand_in_for(ufunc, args, given)
+            if stand_in is None:
+                raise
+        return call_again(stand_in, args, given, keywords)
     return call_as_twin(ufunc, PLAIN_CALL, dispatcher.inputs, args, nargsf, keywords)
+
+
+cdef object stand_in_for(PyObject *ufunc, PyObject **args, Py_ssize_t given):
+    cdef Py_ssize_t k, count = dispatcher_of(ufunc).inputs
+    if given < count or is_finalizing():
+        return None
+    return find_stand_in(<object>ufunc, [<object>args[k] for k in range(count)])
 
 
 cdef object truth_of(condition):
@@ -46,13 +68,13 @@ cdef object truth_of(condition):
     return condition.astype(bool)
 
 
-cdef object call_with(
-    PyObject *ufunc, PyObject **args, Py_ssize_t given, PyObject *keywords, int position, operand
+cdef object call_again(
+    function, PyObject **args, Py_ssize_t given, PyObject *keywords, int position=-1, operand=None
 ):
-    """The same call with one operand replaced."""
+    """With the same arguments, of which one may be replaced."""
     names = () if keywords == NULL else <tuple>keywords
     values = [operand if k == position else <object>args[k] for k in range(given + len(names))]
-    return (<object>ufunc)(*values[:given], **dict(zip(names, values[given:])))
+    return function(*values[:given], **dict(zip(names, values[given:])))
 
 
 cdef inline bint read_options(

@@ -44,6 +44,8 @@ cdef object run_fused(
         return None
     cdef bytes parameters = <bytes>found
     Py_DECREF(parameters)
+    if (shapes is not None or how != NULL) and reduces_complex(variant.routine.loop, shapes):
+        return None
     cdef PyObject *inputs[c.UF_MAX_OPERANDS]
     cdef int k
     for k in range(variants.inputs):  # the parameters stand for the Python numbers
@@ -66,6 +68,15 @@ cdef object run_fused(
     return run_routine(
         name, routine, parameters, PySequence_Fast_ITEMS(values), options, shapes, how
     )
+
+
+cdef inline bint reduces_complex(Loop *loop, tuple shapes) except -1:
+    """The driver has no totals for such terms. Without `shapes`, every output is reduced."""
+    cdef int k, first = loop.driver.inputs
+    for k in range(first, loop.driver.operands):
+        if is_complex(loop.types[k]) and (shapes is None or shapes[k - first] is not None):
+            return True
+    return False
 
 
 cdef inline object run_routine(

@@ -155,7 +155,7 @@ cdef class Variants:
         cdef int k, given
         for k in range(self.inputs):
             given = type_of(operands[k])
-            if given == UNSURE or is_complex(given):
+            if given == UNSURE:
                 return None
             kinds[k] = 3 * given
             if npy.PyArray_CheckExact(operands[k]):  # an update in place tells it from a scalar

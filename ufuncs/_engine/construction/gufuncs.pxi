@@ -54,6 +54,9 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
     except (TypeError, ValueError, NotImplementedError):
         values = [<object>args[k] for k in range(given + len(names))]
         options = dict(zip(names, values[given:]))
+        stand_in = stand_in_for(ufunc, args, given)
+        if stand_in is not None:
+            return stand_in(*values[:given], **options)
         mistake = dispatcher.mistake_in(dispatcher.record, values[:given], options)
         if mistake is None:
             raise

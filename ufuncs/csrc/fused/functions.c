@@ -69,7 +69,7 @@ static bool find_kernel(uf_function *function, const char *name, const char *dty
 }
 
 static bool find_cast(uf_function *function, const char *target, const char *dtype) {
-    const bool from_float = dtype[0] == 'f', from_bool = dtype[0] == 'b';
+    const bool from_float = function->on_floats, from_bool = dtype[0] == 'b';
     const bool to_half = IS(target, "f16"), to_integer = target[0] == 'i' || target[0] == 'u';
     if (size_of(target) == size_of(dtype) &&
         (to_integer ? !from_float && !from_bool : target[0] == dtype[0]))
@@ -92,7 +92,7 @@ static bool find_cast(uf_function *function, const char *target, const char *dty
 
 bool uf_find_function(uf_function *function, const char *name, const char *dtype) {
     const size_t prefix = strlen(CAST_PREFIX);
-    *function = (uf_function){.on_floats = dtype[0] == 'f'};
+    *function = (uf_function){.on_floats = dtype[0] == 'f' || dtype[0] == 'c'};
     return strncmp(name, CAST_PREFIX, prefix) == 0 && name[prefix]
                ? find_cast(function, name + prefix, dtype)
                : find_kernel(function, name, dtype);

@@ -34,7 +34,7 @@ typedef struct {
     bool unsettling; // a wary plan has seen flags that would stop a quick one
     uf_status status;
     const uf_plan *plan;
-    uf_slot *slots; // and the rest of the plan's memory
+    uf_cell *slots; // and the rest of the plan's memory
 } frame;
 
 INLINE char *memory_at(const frame *f, size_t offset) { return (char *)f->slots + offset; }
@@ -47,10 +47,10 @@ INLINE uf_link *links_of(const frame *f) { return (uf_link *)memory_at(f, f->pla
 
 INLINE void copy_slots(const frame *f, uint32_t first, uint32_t end) {
     char *links = (char *)links_of(f);
-    const uf_slot *slots = f->slots;
+    const uf_cell *slots = f->slots;
     for (const uf_copy *copy = f->plan->copy + first, *stop = f->plan->copy + end; copy < stop;
          copy++)
-        *(uf_slot *)(links + copy->offset) = slots[copy->slot];
+        *(uf_slot *)(links + copy->offset) = slots[copy->slot].slot;
 }
 
 // Errors
@@ -126,15 +126,15 @@ static void bind_kernels(frame *f) {
 INLINE void bind(frame *f) {
     const uf_program *program = f->program;
     const uf_plan *plan = f->plan;
-    uf_slot *slots = f->slots, *next = slots + program->inputs + program->outputs;
+    uf_cell *slots = f->slots, *next = slots + program->inputs + program->outputs;
     EACH_BIT(k, f->scalars)
         uf_copy_item((char *)&slots[k], f->data[k], program->operand_size[k]);
     for (uint32_t k = 0; k < program->parameters; k++)
-        next++->value = f->parameters[k];
+        next++->slot.value = f->parameters[k];
     for (uint32_t k = 0; k < program->constants; k++)
-        next++->value = program->constant[k];
+        next++->slot.value = program->constant[k];
     for (uint32_t k = 0; k < plan->buffers; k++)
-        slots[plan->first_buffer + k].at = memory_at(f, plan->buffer[k]);
+        slots[plan->first_buffer + k].slot.at = memory_at(f, plan->buffer[k]);
     for (uint32_t i = 0; i < plan->uniforms; i++)
         compute_uniform(f, &plan->instruction[i]);
     memcpy(links_of(f), plan->link, plan->links * sizeof *plan->link);
@@ -147,7 +147,7 @@ INLINE void bind(frame *f) {
 
 static void run_instructions(frame *f, size_t count) {
     const uf_plan *plan = f->plan;
-    const uf_slot *slots = f->slots;
+    const uf_cell *slots = f->slots;
     uf_bound_kernel *bound = (uf_bound_kernel *)memory_at(f, plan->bound);
     const uf_instruction *end = plan->instruction + plan->instructions;
     copy_slots(f, plan->first_moving, plan->end_moving);
@@ -159,14 +159,14 @@ static void run_instructions(frame *f, size_t count) {
                 if (bound->source[k])
                     bound->block.in[k] = bound->source[k]->at;
             }
-            bound->block.out = slots[now->out].at;
+            bound->block.out = slots[now->out].slot.at;
             report(f, now, run_groups(bound->kernel, &bound->block, 0, count));
             bound++;
         } else if (now->kind == RUN_CAST) {
-            now->function->cast(slots[now->out].at, slots[now->in[0]].at, count);
+            now->function->cast(slots[now->out].slot.at, slots[now->in[0]].slot.at, count);
         } else {
             const size_t size = now->function->out_size;
-            uf_cpu.movers[size]->fill(slots[now->out].at, (const char *)&slots[now->in[0]],
+            uf_cpu.movers[size]->fill(slots[now->out].slot.at, (const char *)&slots[now->in[0]],
                                       count * size);
         }
         if (plan->wary)
@@ -183,14 +183,14 @@ INLINE void prefetch(const char *block, size_t bytes) {
 
 INLINE void point_at(frame *f, uint64_t operands, size_t row, size_t first) {
     EACH_BIT(k, operands)
-        f->slots[k].at = element(f, k, row, first);
+        f->slots[k].slot.at = element(f, k, row, first);
 }
 
 // The operands in `direct` are used where they lie; the others have their places already.
 INLINE void run_block(frame *f, uint64_t direct, size_t row, size_t first, size_t count) {
     point_at(f, direct, row, first);
     EACH_BIT(k, f->far ? direct : 0)
-        prefetch(f->slots[k].at, count * f->program->operand_size[k]);
+        prefetch(f->slots[k].slot.at, count * f->program->operand_size[k]);
     run_instructions(f, count);
 }
 
@@ -283,7 +283,7 @@ static size_t run_buffered(frame *f, size_t row, size_t first) {
         f->stream && first == 0 ? lead_of(f, f->program->inputs, row, UF_CACHE_LINE) : 0;
     const size_t left = lead ? lead : f->count - first;
     EACH_BIT(k, f->program->written)
-        f->slots[k].at = memory_at(f, plan->spare[k]);
+        f->slots[k].slot.at = memory_at(f, plan->spare[k]);
     if (left >= plan->granule) {
         const size_t now = block_of(plan, left, plan->block);
         run_block(f, f->arrays, row, first, now);
@@ -291,8 +291,8 @@ static size_t run_buffered(frame *f, size_t row, size_t first) {
     }
     EACH_BIT(k, f->arrays) {
         const size_t size = f->program->operand_size[k];
-        f->slots[k].at = memory_at(f, plan->spare[k]);
-        uf_cpu.movers[size]->pad(f->slots[k].at, element(f, k, row, first), left,
+        f->slots[k].slot.at = memory_at(f, plan->spare[k]);
+        uf_cpu.movers[size]->pad(f->slots[k].slot.at, element(f, k, row, first), left,
                                  plan->granule * size);
     }
     run_instructions(f, plan->granule);
@@ -304,9 +304,9 @@ static void copy_out(const frame *f, size_t row, size_t first, size_t end) {
         char *to = element(f, k, row, first);
         const size_t bytes = (end - first) * f->program->operand_size[k];
         if (f->stream && (uintptr_t)to % UF_CACHE_LINE == 0)
-            uf_run(f->program->copy, &(uf_inputs){.in = {f->slots[k].at}}, to, bytes, true);
+            uf_run(f->program->copy, &(uf_inputs){.in = {f->slots[k].slot.at}}, to, bytes, true);
         else
-            memcpy(to, f->slots[k].at, bytes);
+            memcpy(to, f->slots[k].slot.at, bytes);
     }
 }
 
@@ -320,10 +320,10 @@ static bool stream_from_chain(frame *f, size_t row, size_t first) {
         f->program->operand_size[out] != steps->lane || f->count - first < plan->block ||
         (uintptr_t)to % UF_CACHE_LINE != 0)
         return false;
-    f->slots[out].at = memory_at(f, plan->spare[out]);
+    f->slots[out].slot.at = memory_at(f, plan->spare[out]);
     point_at(f, f->arrays, row, first);
     copy_slots(f, plan->first_moving, plan->end_moving);
-    steps->stream(links_of(f), plan->block, f->slots[out].at, to);
+    steps->stream(links_of(f), plan->block, f->slots[out].slot.at, to);
     return true;
 }
 
@@ -460,7 +460,7 @@ INLINE bool run_into(frame *f, const uf_sink *sink) {
     f->far = is_far(f);
     bind(f);
     EACH_BIT(k, sink->operands)
-        given[k] = f->slots[k].at = f->data[k];
+        given[k] = f->slots[k].slot.at = f->data[k];
     for (size_t first = 0; first < f->count; first += block) {
         const size_t count = MIN(block, f->count - first), again = -count & (plan->granule - 1);
         run_block(f, direct, 0, first - again, again + count);

@@ -19,7 +19,7 @@ typedef struct {
     uf_choice *choice; // per link
     // Per size, the node that last gave up a buffer. Sizes do not share them, so that a result may
     // overwrite an operand.
-    uint32_t free[sizeof(double) + 1];
+    uint32_t free[UF_MAX_ITEM + 1];
     size_t repeated_bytes;
 } builder;
 
@@ -188,7 +188,7 @@ static void allot_to_link(builder *b, const uf_link *link, const uf_choice *choi
 
 static void allot_buffers(builder *b) {
     uf_plan *plan = b->p.plan;
-    for (size_t size = 0; size <= sizeof(double); size++)
+    for (size_t size = 0; size <= UF_MAX_ITEM; size++)
         b->free[size] = NOTHING;
     for (uint32_t i = 0; i < plan->instructions; i++) {
         uf_instruction *instruction = &plan->instruction[i];
@@ -240,7 +240,7 @@ static void lay_out(builder *b) {
     uf_plan *plan = b->p.plan;
     plan->block = choose_block(b);
     plan->reach = plan->one_chain && plan->buffers == 0 ? UF_SPAN * plan->block : plan->block;
-    carve(plan, (plan->first_buffer + plan->buffers) * sizeof(uf_slot));
+    carve(plan, (plan->first_buffer + plan->buffers) * sizeof(uf_cell));
     plan->own_links = carve(plan, plan->links * sizeof(uf_link));
     plan->bound = carve(plan, plan->kernels * sizeof(uf_bound_kernel));
     for (uint32_t i = 0; i < plan->buffers; i++)

@@ -21,6 +21,12 @@ typedef struct {
     uint8_t errors, raises;          // as in uf_operation and uf_function
 } uf_instruction;
 
+// A call has one of these for each slot. A uniform complex value may fill it, and no link has such.
+typedef union {
+    uf_slot slot;
+    uf_item item;
+} uf_cell;
+
 // Where a link has the copy of a slot.
 typedef struct {
     uint32_t offset, slot; // the offset is from the first link, in bytes

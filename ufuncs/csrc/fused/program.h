@@ -1,7 +1,7 @@
 // A fused program: a list of typed operations that is run as one loop of a ufunc.
 //
 // Its values are numbered: the inputs, the parameters, the constants, then the result of each
-// operation. A float16 value is a float32 here.
+// operation. A float16 value is a float32 here. Parameters and constants are real.
 #pragma once
 
 #include "../driver/driver.h"
@@ -15,8 +15,8 @@ typedef struct {
     uf_step_operator op;   // as they know it
     bool reversed;         // they take its two operands the other way round
     bool logical;          // it takes bools, and `op` does the same to masks
-    bool on_floats;
-    uf_status raises; // the hardware's flags that are errors if it leaves them
+    bool on_floats;        // or on complex numbers
+    uf_status raises;      // the hardware's flags that are errors if it leaves them
     uint8_t inputs, in_size[UF_MAX_INPUTS], out_size;
 } uf_function;
 

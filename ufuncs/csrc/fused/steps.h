@@ -102,7 +102,7 @@ typedef struct {
     uint8_t source[2][UF_STEP_OPERANDS]; // of each one's operands
 } uf_chain_step;
 
-// A call has a slot for each value: the value itself if it is uniform, and otherwise where it lies.
+// A value as a chain has it: the value itself if it is uniform, and otherwise where it lies.
 typedef union {
     char *at;
     uint64_t value; // in its first bytes
