@@ -167,3 +167,11 @@ def test_masked_arrays_mask_what_lies_outside_the_domain(op):
     operands = [np.ma.array(x) for x in special_grid(op, loop_for(op, "d"))]
     got, want = ufunc_of(op)(*operands), op.numpy_twin(*operands)
     assert_same(np.ma.getmaskarray(got), np.ma.getmaskarray(want), operands)
+
+
+@pytest.mark.parametrize("name", ["radians", "degrees", "sinc"])
+def test_numpys_other_names_are_known(name):
+    theirs, ours, x = getattr(np, name), getattr(uf, name), np.linspace(-3, 3, 50, dtype="f")
+    assert uf.gradients.of(theirs) == uf.gradients.of(ours)
+    np.testing.assert_array_equal(uf.fuse(lambda x: theirs(x))(x), ours(x), strict=True)
+    np.testing.assert_allclose(ours(x), theirs(x), rtol=0, atol=2e-7)

@@ -46,12 +46,3 @@ def test_hypot_ignores_order_and_zeros(char):
     x, y = whole_domain(op, loop_for(op, char), 10_000)
     assert_same(uf.hypot(x, y), uf.hypot(y, x), [x, y])
     assert_same(uf.hypot(x, 0), np.abs(x), [x])
-
-
-@pytest.mark.once
-@pytest.mark.parametrize("name", ["radians", "degrees", "sinc"])
-def test_numpys_other_names_are_known(name):
-    theirs, ours, x = getattr(np, name), getattr(uf, name), np.linspace(-3, 3, 50, dtype="f")
-    assert uf.gradients.of(theirs) == uf.gradients.of(ours)
-    np.testing.assert_array_equal(uf.fuse(lambda x: theirs(x))(x), ours(x), strict=True)
-    np.testing.assert_allclose(ours(x), theirs(x), rtol=0, atol=2e-7)
