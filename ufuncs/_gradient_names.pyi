@@ -14,6 +14,8 @@ __all__ = [
     "arctan2_grad_x2",
     "arctan_grad",
     "arctanh_grad",
+    "betaln_grad_x1",
+    "betaln_grad_x2",
     "cbrt_grad",
     "ceil_grad",
     "clamp_grad_hi",
@@ -26,6 +28,7 @@ __all__ = [
     "cosh_grad",
     "cross_entropy_grad",
     "deg2rad_grad",
+    "digamma_grad",
     "divide_grad_x1",
     "divide_grad_x2",
     "erf_grad",
@@ -48,6 +51,8 @@ __all__ = [
     "fmin_grad_x2",
     "fmod_grad_x1",
     "fmod_grad_x2",
+    "gamma_grad",
+    "gammaln_grad",
     "gelu_grad",
     "gelu_tanh_grad",
     "heaviside_grad_x1",
@@ -77,6 +82,8 @@ __all__ = [
     "multiply_grad_x2",
     "ndtr_grad",
     "negative_grad",
+    "polygamma_grad_n",
+    "polygamma_grad_x",
     "positive_grad",
     "power_grad_x1",
     "power_grad_x2",
@@ -126,6 +133,8 @@ arctan2_grad_x1: np.ufunc
 arctan2_grad_x2: np.ufunc
 arctan_grad: np.ufunc
 arctanh_grad: np.ufunc
+betaln_grad_x1: np.ufunc
+betaln_grad_x2: np.ufunc
 cbrt_grad: np.ufunc
 ceil_grad: np.ufunc
 clamp_grad_hi: np.ufunc
@@ -138,6 +147,7 @@ cos_grad: np.ufunc
 cosh_grad: np.ufunc
 cross_entropy_grad: np.ufunc
 deg2rad_grad: np.ufunc
+digamma_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
 erf_grad: np.ufunc
@@ -160,6 +170,8 @@ fmin_grad_x1: np.ufunc
 fmin_grad_x2: np.ufunc
 fmod_grad_x1: np.ufunc
 fmod_grad_x2: np.ufunc
+gamma_grad: np.ufunc
+gammaln_grad: np.ufunc
 gelu_grad: np.ufunc
 gelu_tanh_grad: np.ufunc
 heaviside_grad_x1: np.ufunc
@@ -189,6 +201,8 @@ multiply_grad_x1: np.ufunc
 multiply_grad_x2: np.ufunc
 ndtr_grad: np.ufunc
 negative_grad: np.ufunc
+polygamma_grad_n: np.ufunc
+polygamma_grad_x: np.ufunc
 positive_grad: np.ufunc
 power_grad_x1: np.ufunc
 power_grad_x2: np.ufunc

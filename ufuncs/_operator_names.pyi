@@ -20,6 +20,7 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "betaln",
     "bitwise_and",
     "bitwise_invert",
     "bitwise_left_shift",
@@ -38,6 +39,7 @@ __all__ = [
     "cross_entropy",
     "deg2rad",
     "degrees",
+    "digamma",
     "divide",
     "equal",
     "erf",
@@ -54,6 +56,8 @@ __all__ = [
     "fmax",
     "fmin",
     "fmod",
+    "gamma",
+    "gammaln",
     "gelu",
     "gelu_tanh",
     "greater",
@@ -89,9 +93,11 @@ __all__ = [
     "ndtr",
     "negative",
     "not_equal",
+    "polygamma",
     "positive",
     "pow",
     "power",
+    "psi",
     "rad2deg",
     "radians",
     "reciprocal",
@@ -143,6 +149,7 @@ asinh: np.ufunc
 atan: np.ufunc
 atan2: np.ufunc
 atanh: np.ufunc
+betaln: np.ufunc
 bitwise_and: np.ufunc
 bitwise_invert: np.ufunc
 bitwise_left_shift: np.ufunc
@@ -161,6 +168,7 @@ cosh: np.ufunc
 cross_entropy: np.ufunc
 deg2rad: np.ufunc
 degrees: np.ufunc
+digamma: np.ufunc
 divide: np.ufunc
 equal: np.ufunc
 erf: np.ufunc
@@ -177,6 +185,8 @@ fma: np.ufunc
 fmax: np.ufunc
 fmin: np.ufunc
 fmod: np.ufunc
+gamma: np.ufunc
+gammaln: np.ufunc
 gelu: np.ufunc
 gelu_tanh: np.ufunc
 greater: np.ufunc
@@ -212,9 +222,11 @@ multiply: np.ufunc
 ndtr: np.ufunc
 negative: np.ufunc
 not_equal: np.ufunc
+polygamma: np.ufunc
 positive: np.ufunc
 pow: np.ufunc
 power: np.ufunc
+psi: np.ufunc
 rad2deg: np.ufunc
 radians: np.ufunc
 reciprocal: np.ufunc

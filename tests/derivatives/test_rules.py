@@ -100,7 +100,8 @@ def points_of(op):
     """From everyday values to the far tails, off the kinks."""
     if len(op.operands) == 1:
         return [(sign * size,) for size in SIZES for sign in (1, -1)]
-    if len(op.operands) == 2 and not op.fixed and op.name not in KINKED:
+    is_cheap = not REFERENCES[op.name].costly
+    if len(op.operands) == 2 and not op.fixed and op.name not in KINKED and is_cheap:
         sides = [sign * size for size in FEWER_SIZES for sign in (1, -1)]
         return [(x, 1.37 * y) for x, y in itertools.product(sides, repeat=2)]
     return list(zip(*(x.tolist() for x in everyday(op, loop_for(op, "d"), 6)), strict=True))
@@ -110,12 +111,14 @@ def points_of(op):
 def exact_derivative(name, point, positions):
     """Differences of the slope, with enough bits for a change of 1e-300 in a slope of 1."""
     reference = REFERENCES[name]
-    with mp.workprec(1100):
+    # The costly ones have no such flat tails.
+    bits, step = (80, min(map(abs, point)) * 2.0**-50) if reference.costly else (1100, 2.0**-300)
+    with mp.workprec(bits):
         point = list(map(mp.mpf, point))
-        if mp.isnan(real(reference.value(*point))):
+        if not mp.isfinite(real(reference.value(*point))):
             return None
         orders = [positions[1:].count(k) for k in range(len(point))]
-        found = real(mp.diff(reference.slopes[positions[0]], point, orders, h=mp.mpf(2) ** -300))
+        found = real(mp.diff(reference.slopes[positions[0]], point, orders, h=mp.mpf(step)))
         return float(found) if abs(found) < 1e280 else None
 
 

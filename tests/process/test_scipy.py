@@ -17,7 +17,8 @@ from ..support.operands import mixed
 from ..support.process import output_of
 from ..support.table import each, ufunc_of
 
-IN_SCIPY = [op for op in OPERATORS.values() if op.scipy]
+# SciPy's polygamma is a Python function, so there is no loop to take over.
+IN_SCIPY = [op for op in OPERATORS.values() if op.scipy not in ("", "polygamma")]
 
 
 @each(IN_SCIPY)

@@ -25,6 +25,8 @@ class Reference:
     """The same allowance for the slopes."""
     hard: Callable | None = None
     """(rng, count, finfo) -> operands in a difficult region that random ones would miss."""
+    costly: bool = False
+    """Whether mpmath takes a millisecond or so for it, so that the suite asks for fewer values."""
 
     model: Callable | None = None
     """The exact result on arrays of a loop's dtypes, written with NumPy: for an exact operator

@@ -9,6 +9,7 @@ from . import (
     comparison,
     division,
     exponential,
+    gamma,
     hyperbolic,
     indexing,
     order,
@@ -42,6 +43,7 @@ FAMILIES: dict[str, tuple[Operator, ...]] = {
     "Trigonometric": trigonometric.OPERATORS,
     "Hyperbolic": hyperbolic.OPERATORS,
     "Special": special.OPERATORS,
+    "Gamma": gamma.OPERATORS,
     "Activation": activation.OPERATORS,
 }
 

@@ -192,7 +192,7 @@ class Operator(Frozen):
             FLOATS,
             f"Gradient of `{self.name}` in `{operand}`: ``{formula}``.",
             selects=self.selects,
-            ulp=(0, 0) if kernel else (4, 4),
+            ulp=(0, 0) if kernel else max(self.ulp, (4, 4)),
             domain=(ANY_SIGN, *self.ranges),
             cost=1.0 if kernel else self.cost + 0.5,
             fixed=self.fixed,
