@@ -10,6 +10,7 @@
 // element is parted from the others of its row, which may take its tile further sweeps.
 #include "../../math/exp.h"
 #include "../../math/log.h"
+#include "../../simd/choices.h"
 
 typedef struct {
     vec peak;
@@ -113,7 +114,7 @@ ROW_GUFUNC(softmax, 0.1, READS_FIRST, UF_X, UF_OUT) {
 // The peak is left out of the sum, where it would swallow a tiny remainder.
 SWEEP(remainders, .reads = X, .prefetches = X | OUT, .sums = {SUMMED, COUNTED}, .cost = 6) {
     mask at_peak = e->x == r->peak;
-    e->term[0] = v_keep(~at_peak, lifted_exp(r, e->x));
+    e->term[0] = v_drop(at_peak, lifted_exp(r, e->x));
     e->term[1] = v_keep(at_peak, v_splat(1));
 }
 
@@ -332,7 +333,7 @@ ROW_GUFUNC(logsumexp_grad, 0.1, READS_FIRST, UF_ROW_G, UF_X, UF_OUT) {
 SWEEP(rivals, .reads = X, .prefetches = X, .keeps = true, .sums = {SUMMED, COUNTED}, .cost = 7) {
     const mask equal = e->x == r->labelled;
     e->out = lifted_exp(r, e->x);
-    e->term[0] = v_keep(~equal, e->out);
+    e->term[0] = v_drop(equal, e->out);
     e->term[1] = v_keep(equal, v_splat(1));
 }
 
