@@ -29,7 +29,7 @@ pytestmark = pytest.mark.per_path
 OURS = [np.array([1, 2, 3], char) for char in ALL]
 OTHERS = [
     *(np.array([1, 2, 3], code) for code in ["g", "F", "D", "G", "O", "m8[s]", "m8[D]", "M8[s]"]),
-    np.array([1.5 - 2j, np.nan, -3j]),
+    np.array([1.5 - 2j, np.nan, -3j], "G"),
     np.array([Fraction(1, 2), Fraction(3), Fraction(-1)]),
     np.array(["NaT", "2020-01-01", "1969-12-31"], "M8[D]"),
     *(np.array(["a", "bc", ""], code) for code in "SUT"),
@@ -175,6 +175,7 @@ def test_dtype_keyword_of_operators_that_numpy_lacks(op):
 @each(NOVEL + BACKWARD)
 @pytest.mark.parametrize("code", ["D", "U1", "M8[s]"])
 def test_dtype_without_a_loop_is_refused_by_name(op, code):
+    code = "G" if code == "D" and op.complex_loops else code
     with pytest.raises(TypeError, match=op.name):
         ufunc_of(op)(*(np.ones(3, op.fixed.get(name, code)) for name in op.operands))
 

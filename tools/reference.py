@@ -17,8 +17,10 @@ INTRODUCTION = """\
 Every operator is an `np.ufunc` in `ufuncs`, and every gradient one in `ufuncs.gradients`.
 `help()` shows the notes and an example for each.
 
-- A name that NumPy has means what NumPy's means, and takes its other dtypes (complex, longdouble,
-  datetime, object) through NumPy's loops. [Differences from NumPy](numpy.md) lists the exceptions.
+- A name that NumPy has means what NumPy's means, and takes its other dtypes (longdouble, datetime,
+  object, and complex where it is not listed) through NumPy's loops.
+  [Differences from NumPy](numpy.md) lists the exceptions. [Complex loops](complex.md) have a bound
+  of their own.
 - A name marked * is not a ufunc in NumPy. If it has only float loops, it takes integers and bools
   to float64.
 - **Bound** is the promised error in float32 / float64, in ULPs from the correctly rounded result,
@@ -53,7 +55,8 @@ def _kinds(record: Operator) -> str:
     if record.in_float64:
         return "float64"
     kinds = {"bool": BOOL, "int": INTEGERS, "float": FLOATS}
-    return ", ".join(kind for kind, codes in kinds.items() if codes in record.dtypes)
+    real = [kind for kind, codes in kinds.items() if codes in record.dtypes]
+    return ", ".join(real + ["complex"] * bool(record.complex_loops))
 
 
 def _worst(record: Operator, measured: Measured) -> str:

@@ -5,7 +5,8 @@ import pytest
 
 import ufuncs as uf
 
-from .cases import assert_same_parts, everyday
+from ..support.compare import NUMPY_ULP, assert_same
+from .cases import everyday
 
 pytestmark = pytest.mark.once
 
@@ -21,20 +22,22 @@ CALLS = [
 ]
 
 
-def wrappers():
-    yield "numpy.ma", lambda ma: ma.array(Z)
-    yield "dask.array", lambda da: da.from_array(Z, 2)
-    yield "xarray", lambda xr: xr.DataArray(Z)
-    yield "pandas", lambda pd: pd.DataFrame(Z)
+WRAPPERS = {
+    "numpy.ma": lambda ma: ma.array(Z),
+    "dask.array": lambda da: da.from_array(Z, 2),
+    "xarray": lambda xr: xr.DataArray(Z),
+    "pandas": lambda pd: pd.DataFrame(Z),
+}
 
 
-@pytest.mark.parametrize(("module", "wrap"), list(wrappers()))
-def test_the_type_is_kept(module, wrap):
-    z = wrap(pytest.importorskip(module))
+@pytest.mark.parametrize("module", WRAPPERS)
+def test_the_type_is_kept(module):
+    z = WRAPPERS[module](pytest.importorskip(module))
     for call in CALLS:
         result = call(z)
         assert type(result) is type(z)
-        assert_same_parts(result, call(Z))
+        assert_same(result, call(Z), ulp=NUMPY_ULP)  # pandas does arithmetic by itself
+    assert_same(uf.log1p(z * 1e-20), Z * 1e-20)
     assert np.isclose(complex(uf.trace(z)), np.trace(Z))
 
 

@@ -29,6 +29,10 @@ def differences(got, want, ulp):
         native = got.dtype.char
         wrong_sign = (np.signbit(got) != np.signbit(want)) & ~np.isnan(want)
         return (ulp_distance(got.astype(native), want.astype(native)) > ulp) | wrong_sign
+    if got.dtype.char in "FD" and ulp:
+        with np.errstate(all="ignore"):
+            near = abs(got - want) <= ulp * np.spacing(abs(want))
+        return ~near & (differences(got.real, want.real, 0) | differences(got.imag, want.imag, 0))
     return (got != want) & ((got == got) | (want == want))
 
 

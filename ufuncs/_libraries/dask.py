@@ -169,9 +169,9 @@ def trace(a: Any, offset: int, axis1: int, axis2: int, dtype: Any) -> Any:
     diagonal_of(_stand_in(a), offset, axis1, axis2)  # for its errors
     diagonal = da.diagonal(a, offset_within(offset, a), axis1, axis2)
     summed = a.dtype if dtype is None else np.dtype(dtype)
-    if summed.char not in "ef":
+    if summed.char not in "efF":
         return diagonal.sum(-1, dtype)
-    return diagonal.astype(summed).sum(-1, np.float64).astype(summed)
+    return diagonal.astype(summed).sum(-1, np.promote_types(summed, "d")).astype(summed)
 
 
 def trace_vjp(

@@ -50,6 +50,12 @@ def call(ufunc: np.ufunc, inputs: Sequence[Any], keywords: dict[str, Any]) -> An
     return model.__array_wrap__(result, (ufunc, (np.ma.array(mask, mask=mask),), 0))
 
 
+def trace(a: Any, offset: int, axis1: int, axis2: int, dtype: Any) -> Any:
+    """NumPy sums in float64 by default, which would drop the imaginary parts."""
+    summed = a.dtype if dtype is None and a.dtype.kind == "c" else dtype
+    return np.trace(a, offset, axis1, axis2, summed)
+
+
 def _as_operand(x: Any) -> Any:
     return x if type(x) in NUMBER_TYPES else np.asanyarray(x)
 

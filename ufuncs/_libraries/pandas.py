@@ -38,7 +38,7 @@ _FLOAT_TESTS = {"isnan", "isinf", "isfinite"}
 def needs_numpy(operands: Sequence[Any]) -> bool:
     """For times, pandas compares the ufunc with NumPy's by identity."""
     return any(
-        isinstance(x, _TIMES) or any(dtype.kind not in "biuf" for dtype in _dtypes(x))
+        isinstance(x, _TIMES) or any(dtype.kind not in "biufc" for dtype in _dtypes(x))
         for x in operands
     )
 

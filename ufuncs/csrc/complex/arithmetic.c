@@ -47,9 +47,15 @@ COMPLEX_METHODS(add, (.fold = sum, .fold_columns = sum_columns));
 PARTWISE(subtract, HARDWARE_ERRORS, x1, x2) { return (cvec){x1.re - x2.re, x1.im - x2.im}; }
 COMPLEX_METHODS(subtract, IN_ORDER);
 
-ARITHMETIC(multiply, 2, x1, x2) { return product(pass, x1, x2); }
+#if UF_AVX2 || UF_AVX512
+#define PAIRS_PRODUCT v_multiply_pairs
+#else
+#define PAIRS_PRODUCT NULL
+#endif
+
+ARITHMETIC_ON_PAIRS(multiply, PAIRS_PRODUCT, x1, x2) { return product(pass, x1, x2); }
 COMPLEX_METHODS(multiply, IN_ORDER);
-ARITHMETIC(square, 2, x) { return product(pass, x, x); }
+ARITHMETIC_ON_PAIRS(square, PAIRS_PRODUCT, x) { return product(pass, x, x); }
 
 ARITHMETIC(divide, 2, x1, x2) { return quotient(pass, x1, x2); }
 COMPLEX_METHODS(divide, IN_ORDER);

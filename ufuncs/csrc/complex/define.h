@@ -1,6 +1,6 @@
 // Turns a complex formula into a kernel, as ops/define.h does a real one:
 //
-//     ARITHMETIC(square, 2, x) { return product(pass, x, x); }
+//     ARITHMETIC(reciprocal, 2, x) { return inverse(pass, x); }
 //
 // The body gets its operands as `cvec`, and a `uf_pass *pass` (math/pass.h). `unroll` is the number
 // of those in flight: 1, 2 or 4.
@@ -17,6 +17,11 @@
 #define ARITHMETIC(name, unroll, ...)                                                              \
     COMPLEX_KERNEL(name, MIXED_ERRORS, unroll, AS_COMPLEX, AS_COMPLEX, AS_COMPLEX, __VA_ARGS__)
 
+// The same, with the short cut `on_pairs` of uf_recipe.
+#define ARITHMETIC_ON_PAIRS(name, on_pairs, ...)                                                   \
+    KERNEL_ON_PAIRS(name, on_pairs, MIXED_ERRORS, 4, AS_COMPLEX, AS_COMPLEX, AS_COMPLEX,           \
+                    __VA_ARGS__)
+
 // Has rare branches. Its results are checked for it, as those of a CHECKED kernel are.
 #define ANALYTIC(name, unroll, ...)                                                                \
     COMPLEX_KERNEL(name, DERIVED_ERRORS, unroll, AS_COMPLEX, AS_COMPLEX, AS_COMPLEX, __VA_ARGS__)
@@ -28,7 +33,9 @@
 INLINE cvec answer(mask truth) { return (cvec){.re = (vec)truth}; }
 
 // The general form, with the uf_form of the first input, of the others and of the result.
-#define COMPLEX_KERNEL(name, errors, unroll, first, others, result, ...)                           \
+#define COMPLEX_KERNEL(name, ...) KERNEL_ON_PAIRS(name, NULL, __VA_ARGS__)
+
+#define KERNEL_ON_PAIRS(name, on_pairs, errors, unroll, first, others, result, ...)                \
     INLINE cvec op_##name(PASS_PARAMETER, FOR_ARITY(OPERANDS_, __VA_ARGS__)(__VA_ARGS__));         \
     INLINE uf_recipe name##_recipe(void);                                                          \
     INLINE cvec name##_formula(uf_pass *pass, const cvec x[]) {                                    \
@@ -39,8 +46,8 @@ INLINE cvec answer(mask truth) { return (cvec){.re = (vec)truth}; }
     }                                                                                              \
     INLINE uf_recipe name##_recipe(void) {                                                         \
         return (uf_recipe){                                                                        \
-            name##_formula, name##_carefully, ARITY(__VA_ARGS__), unroll, first, others, result,   \
-            errors};                                                                               \
+            name##_formula, name##_carefully, on_pairs, ARITY(__VA_ARGS__), unroll, first,         \
+            others,         result,           errors};                                             \
     }                                                                                              \
     LOOP(size_t, name, quick, complex_quick_loop,                                                  \
          (const uf_block *block, size_t begin, size_t end), (block, begin, end))                   \

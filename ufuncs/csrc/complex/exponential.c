@@ -7,14 +7,16 @@
 
 ANALYTIC(exp, 2, x) { return exponential(pass, x); }
 
-// With exp(re) = power * (1 + excess), the terms that cancel near 0 are summed first, and exactly.
+// With exp(re) = power * (1 + r + rest), the terms that cancel near 0 are summed first.
 ANALYTIC(expm1, 2, x) {
-    const uf_phase phase = phase_of(pass, x.im);
+    const uf_phase phase = phase_of(pass, x.im, false);
     const exp_reduced reduced = exp_reduce(x.re);
-    const vec r = reduced.r, power = exp_power(reduced, 0);
-    const vec excess = power * v_fma(r * r, POLYNOMIAL(r, EXPM1_TAIL), r);
-    const vec head = v_fma(power, phase.cosine.lo, v_fma(power, phase.cosine.hi, v_splat(-1)));
-    const cvec result = {v_fma(excess, phase.unit.re, head), (power + excess) * phase.unit.im};
+    const vec r = reduced.parts.hi, power = exp_power(reduced, 0);
+    const vec rest =
+        v_fma(reduced.r * reduced.r, POLYNOMIAL(reduced.r, EXPM1_TAIL), reduced.parts.lo);
+    const vec lead = power * phase.cosine.hi, head = v_fma(lead, r, lead - 1);
+    const vec small = v_fma(rest, phase.unit.re, v_fma(phase.cosine.lo, r, phase.cosine.lo));
+    const cvec result = {v_fma(power, small, head), v_fma(power, r + rest, power) * phase.unit.im};
     const mask far = v_magnitude_reaches(x.re, EXP_NORMAL_LIMIT);
     if (!rarely(pass, far))
         return result;

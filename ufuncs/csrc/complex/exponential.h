@@ -3,6 +3,7 @@
 
 #include "../math/arcs.h"
 #include "../math/circular.h"
+#include "../math/coefficients/phase.h"
 #include "../math/exp.h"
 #include "../math/log.h"
 #include "../math/radius.h"
@@ -14,12 +15,15 @@ typedef struct {
     extended cosine;
 } uf_phase;
 
-INLINE uf_phase phase_of(uf_pass *pass, vec y) {
-    const uf_angle angle = reduce_angle(pass, y, 0, false);
-    const vec z = angle.r * angle.r, one = v_splat(1), tail = POLYNOMIAL(z, COS_TAIL);
-    // Adding zero keeps the sign of sin(-0.0).
-    const vec odd = v_fma(angle.r, v_fma(POLYNOMIAL(z, SIN_TAIL), z, v_splat(0)), angle.r);
-    const vec even = v_fma(tail, z, one);
+// If `precise`, the rounding of the reduced angle is made up for.
+INLINE uf_phase phase_of(uf_pass *pass, vec y, bool precise) {
+    const uf_angle angle = reduce_angle(pass, y, 0, precise);
+    const vec r = angle.r, z = r * r, one = v_splat(1), sine_tail = POLYNOMIAL(z, SIN_TAIL);
+    const vec tail = v_fma(POLYNOMIAL(z, COSM1_TAIL), z, v_splat(-0.5));
+    // Both forms keep the sign of sin(-0.0).
+    const vec odd = precise ? r - v_fma(-r, sine_tail * z, angle.excess)
+                            : v_fma(r, v_fma(sine_tail, z, v_splat(0)), r);
+    const vec even = precise ? 1 + v_fma(tail, z, r * angle.excess) : v_fma(tail, z, one);
     const cvec unit = {
         with_quadrants_sign(v_by_parity(angle.n, even, odd), (uf_angle){.n = angle.n + 1}),
         with_quadrants_sign(v_by_parity(angle.n, odd, even), angle)};
@@ -55,7 +59,7 @@ INLINE cvec far_exponential(cvec z, cvec unit) {
 }
 
 INLINE cvec exponential(uf_pass *pass, cvec z) {
-    const cvec unit = phase_of(pass, z.im).unit;
+    const cvec unit = phase_of(pass, z.im, false).unit;
     const exp_reduced reduced = exp_reduce(z.re);
     cvec result =
         c_times(unit, exp_scale_normal(exp_near_zero(reduced.r, EXP_ACCURATE, 1), reduced));

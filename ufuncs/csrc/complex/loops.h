@@ -27,6 +27,8 @@ typedef struct {
     cvec (*formula)(uf_pass *pass, const cvec x[]);
     // The formula with its rare branches, compiled once for all the loops.
     cvec (*carefully)(const cvec x[], uf_status *status);
+    // NULL, or a short cut to the quick pass's bits, which takes a vector of pairs of each input.
+    vec (*on_pairs)(vec first, vec last);
     int inputs, unroll;
     uf_form first, others, result;
     uf_errors errors;
@@ -83,11 +85,16 @@ INLINE void load_inputs(uf_recipe recipe, const uf_block *block, size_t i, int v
 }
 
 // Every result that is not finite is left to the careful pass. Real ones flag themselves.
-INLINE cvec evaluate_quickly(uf_recipe recipe, uf_pass *pass, const cvec x[]) {
-    const cvec result = recipe.formula(pass, x);
-    if (has_two_passes(recipe) && recipe.result == AS_COMPLEX)
-        flag(pass, v_not_less(v_abs(result.re + result.im), v_splat(INFINITY)));
-    return result;
+INLINE bool is_settled(uf_recipe recipe, uf_pass *pass, const cvec results[], int count) {
+    if (!has_two_passes(recipe))
+        return true;
+    vec sum = results[0].re + results[0].im;
+    UNROLLED
+    for (int u = 1; u < count; u++)
+        sum += results[u].re + results[u].im;
+    if (recipe.result != AS_REAL)
+        flag(pass, v_not_less(v_abs(sum), v_splat(INFINITY)));
+    return !UNLIKELY(v_any(pass->unusual));
 }
 
 // The errors follow from the values, part by part, as in evaluate_carefully.
@@ -110,6 +117,8 @@ INLINE cvec evaluate_with_errors(uf_recipe recipe, const cvec x[], uf_status *st
 }
 
 INLINE size_t complex_quick_loop(uf_recipe recipe, const uf_block *shared, size_t i, size_t end) {
+    if (recipe.on_pairs)
+        recipe.first = recipe.others = recipe.result = AS_PAIRS;
     const uf_block block = *shared;
     const size_t size = STORED_SIZE(recipe.result);
     // An array that is aligned only to its parts has no element at the start of a vector.
@@ -120,9 +129,12 @@ INLINE size_t complex_quick_loop(uf_recipe recipe, const uf_block *shared, size_
         UNROLLED
         for (int u = 0; u < recipe.unroll; u++) {
             load_inputs(recipe, &block, i, u, x);
-            results[u] = evaluate_quickly(recipe, &pass, x);
+            const cvec last = x[recipe.inputs - 1];
+            results[u] = recipe.on_pairs ? (cvec){recipe.on_pairs(x[0].re, last.re),
+                                                  recipe.on_pairs(x[0].im, last.im)}
+                                         : recipe.formula(&pass, x);
         }
-        if (has_two_passes(recipe) && UNLIKELY(v_any(pass.unusual)))
+        if (!is_settled(recipe, &pass, results, recipe.unroll))
             break;
         if (UNLIKELY(stream))
             store_as(recipe.result, block.out + i * size, results, recipe.unroll, true);

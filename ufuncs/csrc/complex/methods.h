@@ -16,8 +16,8 @@ INLINE void store_item(char *to, cvec z) {
 INLINE cvec step(uf_recipe recipe, cvec a, cvec b, uf_status *status) {
     if (recipe.errors != DERIVED_ERRORS) {
         uf_pass pass = {.careful = false};
-        const cvec result = evaluate_quickly(recipe, &pass, (cvec[]){a, b});
-        if (!has_two_passes(recipe) || !UNLIKELY(v_any(pass.unusual)))
+        const cvec result = recipe.formula(&pass, (cvec[]){a, b});
+        if (is_settled(recipe, &pass, &result, 1))
             return (cvec){v_in_full(result.re), v_in_full(result.im)};
     }
     return recipe.carefully((cvec[]){a, b}, status);

@@ -28,21 +28,33 @@ INLINE mask is_small_whole(cvec w) {
     return (w.im == 0) & (v_abs(w.re) < 100) & ((w.re + ROUNDER) - ROUNDER == w.re);
 }
 
-// If all lanes are known to be `alike`, a branch takes the place of a selection.
-INLINE bool in_any(bool alike, mask lanes) { return alike ? lanes[0] != 0 : v_any(lanes); }
+// z ** n by squaring.
+INLINE cvec multiplied_out(uf_pass *pass, cvec z, unsigned n) {
+    if (n == 0)
+        return c_splat(1, 0);
+    for (; n % 2 == 0; n /= 2)
+        z = product(pass, z, z);
+    cvec result = z;
+    while (n /= 2) {
+        z = product(pass, z, z);
+        if (n % 2)
+            result = product(pass, result, z);
+    }
+    return result;
+}
 
-// z ** |n| by squaring, for a small whole n.
+// z ** |n| for a small whole n. Unless all lanes are `alike`, each takes its own steps of the
+// above.
 INLINE cvec repeated_product(uf_pass *pass, cvec z, vec n, bool alike) {
+    if (alike)
+        return multiplied_out(pass, z, (unsigned)LIBM(fabs)(n[0]));
     cvec result = c_splat(1, 0);
     mask started = {0};
     for (bits left = (bits)(v_abs(n) + ALL_WHOLE) & 127;; z = product(pass, z, z)) {
         const mask takes = ~v_is_even(left);
-        if (alike && takes[0])
-            result = started[0] ? product(pass, result, z) : z;
-        else if (!alike && v_any(takes))
-            result = c_select(takes, c_select(started, product(pass, result, z), z), result);
+        result = c_select(takes, c_select(started, product(pass, result, z), z), result);
         started |= takes;
-        if (!in_any(alike, (left >>= 1) != 0))
+        if (!v_any((left >>= 1) != 0))
             return result;
     }
 }
@@ -61,7 +73,7 @@ INLINE cvec whole_power_of(uf_pass *pass, cvec z, vec n, bool alike) {
         const cvec near_one = scaled(z, v_splat(1), -octaves);
         result = c_select(extreme, repeated_product(pass, near_one, n, alike), result);
     }
-    if (in_any(alike, n < 0))
+    if (alike ? n[0] < 0 : v_any(n < 0))
         result = c_select(n < 0, inverse(pass, result), result);
     if (rescales) {
         result = c_select(extreme, scaled(result, v_splat(1), octaves * n), result);

@@ -2,7 +2,7 @@
 //
 // x86 shuffles within 16 bytes at less cost than across them. So the pairs of two vectors are
 // separated into an order of their own, which joining undoes. Only a vector that meets memory
-// unpaired needs the last two functions.
+// unpaired needs to change its order.
 #pragma once
 
 #include "simd.h"
@@ -43,6 +43,18 @@ INLINE vec v_join(vec firsts, vec seconds, int which) {
     return pairs;
 #endif
 }
+
+#if UF_AVX2 || UF_AVX512
+// (a, b) and (c, d) give (fma(a, c, -b d), fma(a, d, b c)), for which x86 has an instruction.
+INLINE vec v_multiply_pairs(vec x, vec y) {
+#if UF_FLOAT32
+    const vec firsts = X86(moveldup_ps)(x), seconds = X86(movehdup_ps)(x);
+#else
+    const vec firsts = X86(movedup_pd)(x), seconds = X86(unpackhi_pd)(x, x);
+#endif
+    return X86_LANES(fmaddsub)(firsts, y, seconds * v_exchange(y, 1));
+}
+#endif
 
 INLINE vec v_to_memory_order(vec x) {
 #if UF_AVX512
