@@ -10,7 +10,7 @@ from .cases import everyday
 
 pytestmark = pytest.mark.once
 
-Z = everyday(np.random.default_rng(0), (4, 4), "F")
+Z = everyday(np.random.default_rng(0), (4, 4), "D")
 CALLS = [
     uf.exp,
     uf.absolute,
