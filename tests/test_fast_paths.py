@@ -365,9 +365,12 @@ def test_at_takes_the_whole_call(x):
         assert has_iterator(np.sin.at) != direct_path_is_on()
 
 
-@pytest.mark.parametrize("name", ["negative", "absolute", "copysign"])
+@pytest.mark.parametrize(
+    "name", ["negative", "positive", "conjugate", "absolute", "fabs", "copysign"]
+)
 def test_float16_is_not_widened_to_change_its_sign(name):
     """Widening would make a signalling NaN quiet."""
     x = np.full(300, 0xFC01, "H").view("e")
     operands = (x, -x)[: getattr(np, name).nin]
-    assert getattr(uf, name)(*operands).view("H").tolist() == [0x7C01] * 300
+    want = 0xFC01 if name in ("positive", "conjugate") else 0x7C01
+    assert getattr(uf, name)(*operands).view("H").tolist() == [want] * 300

@@ -132,7 +132,7 @@ def test_vjp_sums_each_gradient_to_its_operand(op, char):
 def test_vjp_without_broadcasting_is_each_gradient_ufunc(op, char):
     """The same bits and flags, although the gradients may be computed in one pass."""
     ufuncs = gradients.of(ufunc_of(op))
-    record = next(filter(None, op.gradient_operators))
+    record, char = next(filter(None, op.gradient_operators)), loop_for(op, char)[-1]
     g, *operands = (x.reshape(15, 41) for x in mixed(record, loop_for(record, char), 615))
     positions = range(len(operands))
     calls = [([layout(x) for x in [g, *operands]], None) for layout in LAYOUTS]
@@ -287,3 +287,10 @@ def test_unbroadcast_of_nothing_is_zero():
 def test_unbroadcast_refuses_a_shape_that_does_not_broadcast(shape):
     with pytest.raises(ValueError, match="broadcast"):
         gradients.unbroadcast(X, shape)
+
+
+@pytest.mark.per_path
+def test_float_power_is_differentiated_in_float64():
+    x = np.float32([1e30, 1e30])
+    _, in_exponent = gradients.vjp(np.float_power, np.ones(2, "f"), x, 2.1)
+    np.testing.assert_allclose(in_exponent, 2 * float(x[0]) ** 2.1 * np.log(float(x[0])), 1e-14)

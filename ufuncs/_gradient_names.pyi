@@ -14,15 +14,21 @@ __all__ = [
     "arctan2_grad_x2",
     "arctan_grad",
     "arctanh_grad",
+    "betaln_grad_x1",
+    "betaln_grad_x2",
     "cbrt_grad",
     "ceil_grad",
     "clamp_grad_hi",
     "clamp_grad_lo",
     "clamp_grad_x",
+    "conjugate_grad",
     "copysign_grad_x1",
     "copysign_grad_x2",
     "cos_grad",
     "cosh_grad",
+    "cross_entropy_grad",
+    "deg2rad_grad",
+    "digamma_grad",
     "divide_grad_x1",
     "divide_grad_x2",
     "erf_grad",
@@ -30,6 +36,9 @@ __all__ = [
     "exp2_grad",
     "exp_grad",
     "expm1_grad",
+    "fabs_grad",
+    "float_power_grad_x1",
+    "float_power_grad_x2",
     "floor_divide_grad_x1",
     "floor_divide_grad_x2",
     "floor_grad",
@@ -42,8 +51,12 @@ __all__ = [
     "fmin_grad_x2",
     "fmod_grad_x1",
     "fmod_grad_x2",
+    "gamma_grad",
+    "gammaln_grad",
     "gelu_grad",
     "gelu_tanh_grad",
+    "heaviside_grad_x1",
+    "heaviside_grad_x2",
     "hypot_grad_x1",
     "hypot_grad_x2",
     "layer_norm_grad_bias",
@@ -55,6 +68,8 @@ __all__ = [
     "log_grad",
     "log_sigmoid_grad",
     "log_softmax_grad",
+    "logaddexp2_grad_x1",
+    "logaddexp2_grad_x2",
     "logaddexp_grad_x1",
     "logaddexp_grad_x2",
     "logit_grad",
@@ -67,8 +82,12 @@ __all__ = [
     "multiply_grad_x2",
     "ndtr_grad",
     "negative_grad",
+    "polygamma_grad_n",
+    "polygamma_grad_x",
+    "positive_grad",
     "power_grad_x1",
     "power_grad_x2",
+    "rad2deg_grad",
     "reciprocal_grad",
     "relu_grad",
     "remainder_grad_x1",
@@ -82,6 +101,7 @@ __all__ = [
     "sign_grad",
     "silu_grad",
     "sin_grad",
+    "sinc_grad",
     "sinh_grad",
     "softmax_grad",
     "softplus_grad",
@@ -113,15 +133,21 @@ arctan2_grad_x1: np.ufunc
 arctan2_grad_x2: np.ufunc
 arctan_grad: np.ufunc
 arctanh_grad: np.ufunc
+betaln_grad_x1: np.ufunc
+betaln_grad_x2: np.ufunc
 cbrt_grad: np.ufunc
 ceil_grad: np.ufunc
 clamp_grad_hi: np.ufunc
 clamp_grad_lo: np.ufunc
 clamp_grad_x: np.ufunc
+conjugate_grad: np.ufunc
 copysign_grad_x1: np.ufunc
 copysign_grad_x2: np.ufunc
 cos_grad: np.ufunc
 cosh_grad: np.ufunc
+cross_entropy_grad: np.ufunc
+deg2rad_grad: np.ufunc
+digamma_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
 erf_grad: np.ufunc
@@ -129,6 +155,9 @@ erfc_grad: np.ufunc
 exp2_grad: np.ufunc
 exp_grad: np.ufunc
 expm1_grad: np.ufunc
+fabs_grad: np.ufunc
+float_power_grad_x1: np.ufunc
+float_power_grad_x2: np.ufunc
 floor_divide_grad_x1: np.ufunc
 floor_divide_grad_x2: np.ufunc
 floor_grad: np.ufunc
@@ -141,8 +170,12 @@ fmin_grad_x1: np.ufunc
 fmin_grad_x2: np.ufunc
 fmod_grad_x1: np.ufunc
 fmod_grad_x2: np.ufunc
+gamma_grad: np.ufunc
+gammaln_grad: np.ufunc
 gelu_grad: np.ufunc
 gelu_tanh_grad: np.ufunc
+heaviside_grad_x1: np.ufunc
+heaviside_grad_x2: np.ufunc
 hypot_grad_x1: np.ufunc
 hypot_grad_x2: np.ufunc
 layer_norm_grad_bias: np.ufunc
@@ -154,6 +187,8 @@ log2_grad: np.ufunc
 log_grad: np.ufunc
 log_sigmoid_grad: np.ufunc
 log_softmax_grad: np.ufunc
+logaddexp2_grad_x1: np.ufunc
+logaddexp2_grad_x2: np.ufunc
 logaddexp_grad_x1: np.ufunc
 logaddexp_grad_x2: np.ufunc
 logit_grad: np.ufunc
@@ -166,8 +201,12 @@ multiply_grad_x1: np.ufunc
 multiply_grad_x2: np.ufunc
 ndtr_grad: np.ufunc
 negative_grad: np.ufunc
+polygamma_grad_n: np.ufunc
+polygamma_grad_x: np.ufunc
+positive_grad: np.ufunc
 power_grad_x1: np.ufunc
 power_grad_x2: np.ufunc
+rad2deg_grad: np.ufunc
 reciprocal_grad: np.ufunc
 relu_grad: np.ufunc
 remainder_grad_x1: np.ufunc
@@ -181,6 +220,7 @@ sigmoid_grad: np.ufunc
 sign_grad: np.ufunc
 silu_grad: np.ufunc
 sin_grad: np.ufunc
+sinc_grad: np.ufunc
 sinh_grad: np.ufunc
 softmax_grad: np.ufunc
 softplus_grad: np.ufunc

@@ -20,6 +20,7 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "betaln",
     "bitwise_and",
     "bitwise_invert",
     "bitwise_left_shift",
@@ -30,9 +31,15 @@ __all__ = [
     "cbrt",
     "ceil",
     "clamp",
+    "conj",
+    "conjugate",
     "copysign",
     "cos",
     "cosh",
+    "cross_entropy",
+    "deg2rad",
+    "degrees",
+    "digamma",
     "divide",
     "equal",
     "erf",
@@ -41,16 +48,21 @@ __all__ = [
     "exp2",
     "expit",
     "expm1",
+    "fabs",
+    "float_power",
     "floor",
     "floor_divide",
     "fma",
     "fmax",
     "fmin",
     "fmod",
+    "gamma",
+    "gammaln",
     "gelu",
     "gelu_tanh",
     "greater",
     "greater_equal",
+    "heaviside",
     "hypot",
     "invert",
     "isfinite",
@@ -67,6 +79,7 @@ __all__ = [
     "log_sigmoid",
     "log_softmax",
     "logaddexp",
+    "logaddexp2",
     "logical_and",
     "logical_not",
     "logical_or",
@@ -80,8 +93,13 @@ __all__ = [
     "ndtr",
     "negative",
     "not_equal",
+    "polygamma",
+    "positive",
     "pow",
     "power",
+    "psi",
+    "rad2deg",
+    "radians",
     "reciprocal",
     "relu",
     "remainder",
@@ -95,6 +113,7 @@ __all__ = [
     "signbit",
     "silu",
     "sin",
+    "sinc",
     "sinh",
     "softmax",
     "softplus",
@@ -130,6 +149,7 @@ asinh: np.ufunc
 atan: np.ufunc
 atan2: np.ufunc
 atanh: np.ufunc
+betaln: np.ufunc
 bitwise_and: np.ufunc
 bitwise_invert: np.ufunc
 bitwise_left_shift: np.ufunc
@@ -140,9 +160,15 @@ bitwise_xor: np.ufunc
 cbrt: np.ufunc
 ceil: np.ufunc
 clamp: np.ufunc
+conj: np.ufunc
+conjugate: np.ufunc
 copysign: np.ufunc
 cos: np.ufunc
 cosh: np.ufunc
+cross_entropy: np.ufunc
+deg2rad: np.ufunc
+degrees: np.ufunc
+digamma: np.ufunc
 divide: np.ufunc
 equal: np.ufunc
 erf: np.ufunc
@@ -151,16 +177,21 @@ exp: np.ufunc
 exp2: np.ufunc
 expit: np.ufunc
 expm1: np.ufunc
+fabs: np.ufunc
+float_power: np.ufunc
 floor: np.ufunc
 floor_divide: np.ufunc
 fma: np.ufunc
 fmax: np.ufunc
 fmin: np.ufunc
 fmod: np.ufunc
+gamma: np.ufunc
+gammaln: np.ufunc
 gelu: np.ufunc
 gelu_tanh: np.ufunc
 greater: np.ufunc
 greater_equal: np.ufunc
+heaviside: np.ufunc
 hypot: np.ufunc
 invert: np.ufunc
 isfinite: np.ufunc
@@ -177,6 +208,7 @@ log2: np.ufunc
 log_sigmoid: np.ufunc
 log_softmax: np.ufunc
 logaddexp: np.ufunc
+logaddexp2: np.ufunc
 logical_and: np.ufunc
 logical_not: np.ufunc
 logical_or: np.ufunc
@@ -190,8 +222,13 @@ multiply: np.ufunc
 ndtr: np.ufunc
 negative: np.ufunc
 not_equal: np.ufunc
+polygamma: np.ufunc
+positive: np.ufunc
 pow: np.ufunc
 power: np.ufunc
+psi: np.ufunc
+rad2deg: np.ufunc
+radians: np.ufunc
 reciprocal: np.ufunc
 relu: np.ufunc
 remainder: np.ufunc
@@ -205,6 +242,7 @@ sign: np.ufunc
 signbit: np.ufunc
 silu: np.ufunc
 sin: np.ufunc
+sinc: np.ufunc
 sinh: np.ufunc
 softmax: np.ufunc
 softplus: np.ufunc

@@ -7,6 +7,8 @@ broadcasting, and `jvp` is forward mode.
 `grad` and its kin differentiate whole functions that are written in plain NumPy.
 """
 
+from typing import TYPE_CHECKING
+
 from . import _gradient_names
 from ._autodiff import jvp, of, unbroadcast, vjp
 from ._autodiff.errors import NotDifferentiable
@@ -19,7 +21,6 @@ from ._autodiff.transforms import (
     stop_gradient,
     value_and_grad,
 )
-from ._gradient_names import *  # noqa: F403
 from ._pickled_names import publish as _publish
 
 __all__ = [
@@ -38,3 +39,8 @@ __all__ = [
 ]
 _publish(__name__, __all__)
 __all__ += _gradient_names.__all__
+
+if TYPE_CHECKING:
+    from ._gradient_names import *  # noqa: F403
+else:
+    _gradient_names.defer(globals())

@@ -34,3 +34,8 @@ def targets_of(suite: str, results: Sequence[Result]) -> list[Target]:
 
 def rows_of(suite: str) -> Iterator[Row]:
     yield from import_module(f"{__name__}.{suite}").rows()
+
+
+def goal_of(suite: str) -> float | None:
+    """The mean that a suite is meant to reach, if its module states one as `GOAL`."""
+    return getattr(import_module(f"{__name__}.{suite}"), "GOAL", None)

@@ -6,6 +6,7 @@ functions    `clip`, `round`, `take`, `trace` and `np.where`, in terms of their 
 rows         the short way for the row gufuncs
 reverse      the one vjp, and forward: the one jvp. Both read a call with operands and cores
 totals       gradients from their terms, with slabs and sums
+complexes    what the gradient ufuncs do with complex operands
 lookup       from a function to its primitive
 gufuncs      the primitives with core dimensions, whose higher gradients are expressions
 primitives   what a primitive is, and the elementwise ones
@@ -16,6 +17,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._kernels import direct_vjp
@@ -23,17 +25,24 @@ from .._operators import OPERATORS
 from .._registry import UFUNCS, gradient_ufuncs
 
 # What the direct paths of `vjp` know. They pass on any other call.
-_KERNELS: dict[object, tuple[Any, ...]] = {
-    ufunc: gradient_ufuncs(record)
-    for name, record in OPERATORS.items()
-    for ufunc in (UFUNCS[name], record.numpy_twin)
-    if record.rule and ufunc is not None
-}
+_KERNELS: dict[object, tuple[Any, ...]] = {}
 _RULES: dict[object, Callable[..., Any]] = {}
 
 
 @cache
+def _list_kernels() -> None:
+    kernels = {
+        ufunc: gradient_ufuncs(record)
+        for name, record in OPERATORS.items()
+        for ufunc in (UFUNCS[name], *record.numpy_functions)
+        if record.rule and type(ufunc) is np.ufunc
+    }
+    _KERNELS.update(kernels)
+
+
+@cache
 def _interface() -> Any:
+    _list_kernels()
     interface = import_module(".interface", __name__)
     _KERNELS.update(dict.fromkeys(interface.CLAMPS, _KERNELS[UFUNCS["clamp"]]))
     _RULES.update(interface.RULES)
@@ -43,6 +52,11 @@ def _interface() -> Any:
 @cache
 def _sums() -> Any:
     return import_module(".sums", __name__)
+
+
+def for_complex(ufunc: np.ufunc, operands: Sequence[Any]) -> Any:
+    """The function that serves a call which one of our ufuncs has refused; None if none does."""
+    return import_module(".complexes", __name__).stand_in_for(ufunc, operands)
 
 
 def of(op: Callable[..., Any]) -> tuple[Any, ...]:
@@ -89,13 +103,16 @@ def vjp(
     tuple
         Per operand, a new array of its shape and dtype; None for one that is not wanted, not
         differentiable, or an integer or bool. It has the operand's labels, and is lazy if any
-        input is a Dask array.
+        input is a Dask array. The gradient in a complex z is dL/dRe(z) + i dL/dIm(z).
 
     Examples
     --------
     >>> gradients.vjp(uf.multiply, 1.0, np.array([1.0, 2.0]), 3.0)
     (array([3., 3.]), array(3.))
     """
+    if not _KERNELS:  # the first call, which the direct path may yet take
+        _list_kernels()
+        return vjp(op, g, *operands, wrt=wrt, **keywords)
     gradients: tuple[Any, ...] = _interface().vjp(op, g, operands, wrt, keywords)
     return gradients
 

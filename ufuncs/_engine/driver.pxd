@@ -27,6 +27,9 @@ cdef extern from "driver/driver.h" nogil:
     ctypedef struct uf_halves:
         uf_cast widen, narrow
 
+    ctypedef struct uf_item:
+        uint64_t words[2]
+
     ctypedef struct uf_tier:
         const char *name
         const uf_halves *halves
@@ -189,6 +192,7 @@ cdef extern from "gufuncs/rows/call.h" nogil:
         unsigned roles
         uf_row_operand *operand
         char **column_sums
+        uint64_t stray_label
 
     ctypedef struct uf_row_operator:
         uf_status (*run)(const uf_row_operator *self, uf_rows *call) noexcept nogil

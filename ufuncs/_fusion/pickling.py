@@ -23,6 +23,8 @@ from .migration import from_format_1
 
 VERSION = 2
 
+_RENAMED = {"radians": "deg2rad", "degrees": "rad2deg"}
+
 _reduce_by_name = copyreg.dispatch_table[np.ufunc]
 
 
@@ -119,16 +121,17 @@ def _formula(inputs: int, steps: tuple[Any, ...], results: tuple[Any, ...]) -> F
 
 def _step(packed: Any, value: int) -> Step:
     match packed:
-        case ("constant", (), bool() | int() | float(), 0):
+        case ("constant", (), bool() | int() | float() | complex(), 0):
             return Step(*packed)
         case ("derived", tuple(operands), (inner, int(result)), int(errors)):
             derived = _definition(inner)
             _require(0 <= result < derived.outputs, f"step {value} is malformed")
             step, count = Step("derived", operands, (derived, result), errors), derived.inputs
         case (str(name), tuple(operands), _, int()):
+            name = _RENAMED.get(name, name)
             _require(name in RECORDS or name in FUNCTIONS, f"this release has no operator {name!r}")
             step, count = (
-                Step(*packed),
+                Step(name, *packed[1:]),
                 len(RECORDS[name].operands if name in RECORDS else operands),
             )
         case _:

@@ -13,19 +13,9 @@ from .._functions import calls
 from .._functions.clipping import NOT_GIVEN, clip_bounds
 from .._operators.dtypes import CODES
 
-OTHER_UFUNCS: dict[np.ufunc, tuple[str, ...]] = {
-    np.fabs: ("fabs",),
-    np.positive: ("positive",),
-    **dict.fromkeys((np.deg2rad, np.radians), ("radians",)),
-    **dict.fromkeys((np.rad2deg, np.degrees), ("degrees",)),
-    np.divmod: ("floor_divide", "remainder"),
-}
-"""NumPy's ufuncs that no operator has, with the step for each result."""
-
 
 class Spelt(NamedTuple):
-    name: str | None
-    """None if the function returns its operand itself."""
+    name: str
     operands: Sequence[Any]
     detail: Any = None
     out: Any = None
@@ -64,7 +54,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Spelt:
 
 def _width(dtype: Any) -> str:
     if np.dtype(dtype).char not in CODES:
-        raise TypeError("only real numbers of up to 64 bits can be used")
+        raise TypeError("only real or complex numbers of up to 64 bits a part can be used")
     return CODES[np.dtype(dtype).char]
 
 
@@ -107,7 +97,7 @@ SPELLINGS: dict[Callable[..., Any], Callable[..., Spelt]] = {
     np.polyval: polyval,
     np.sinc: lambda x: Spelt("sinc", [x]),
     np.copy: lambda a: Spelt("full_like", [a, a]),
-    np.real: lambda val: Spelt(None, [val]),
+    np.real: lambda val: Spelt("real", [val]),
     np.imag: lambda val: Spelt("imag", [val]),
     np.angle: lambda z, deg=False: Spelt("angle", [z], bool(deg)),
 }

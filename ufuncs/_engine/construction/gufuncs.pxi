@@ -11,7 +11,7 @@ def make_gufunc(record, str doc, mistake_in):
     `mistake_in(record, arguments, keywords)` may give a better error for a call that has failed.
     """
     cdef uint64_t fixed = sum(1 << record.operands.index(name) for name in record.fixed)
-    signatures = record.loops
+    signatures = record.all_loops
     cdef Dispatcher dispatcher = Dispatcher(len(signatures), len(record.operands), 1, fixed)
     cdef Loop *loop
     dispatcher.record, dispatcher.mistake_in = record, mistake_in
@@ -54,6 +54,9 @@ cdef object call_gufunc(PyObject *ufunc, PyObject **args, size_t nargsf, PyObjec
     except (TypeError, ValueError, NotImplementedError):
         values = [<object>args[k] for k in range(given + len(names))]
         options = dict(zip(names, values[given:]))
+        stand_in = stand_in_for(ufunc, args, given)
+        if stand_in is not None:
+            return stand_in(*values[:given], **options)
         mistake = dispatcher.mistake_in(dispatcher.record, values[:given], options)
         if mistake is None:
             raise
@@ -133,6 +136,9 @@ cdef int core_loop(
                 status = c.uf_solve(loop.routine, &problems)
     if status & c.UF_FLOATING_POINT:
         c.uf_swap_flags(c.uf_get_flags() | status)
+    if status & c.UF_STRAY_INDEX and loop.rows != NULL:
+        with gil:
+            raise stray_label(stray_index(&problems), problems.stray.size)
     return raise_core_error(status, &problems) if status & ~c.UF_FLOATING_POINT else 0
 
 
@@ -142,9 +148,17 @@ cdef int raise_core_error(
     if status & c.UF_NO_MEMORY:
         raise MemoryError
     if status & c.UF_STRAY_INDEX:
-        index = <object>problems.stray.index - (2 ** 64 if problems.stray.negative else 0)
+        index = stray_index(problems)
         name = "an axis" if axis < 0 else f"axis {axis}"
         raise IndexError(
             f"index {index} is out of bounds for {name} with size {problems.stray.size}"
         )
     return 0
+
+
+cdef stray_index(c.uf_problems *problems):
+    return <object>problems.stray.index - (2 ** 64 if problems.stray.negative else 0)
+
+
+cdef stray_label(label, size_t classes):
+    return IndexError(f"label {label} is out of range for {classes} classes, counted from 0")

@@ -8,7 +8,7 @@ cdef struct Loop:
     npy.NpyAuxData header  # lets NumPy pass the loop on to strided_loop
     c.uf_loop driver
     char types[c.UF_MAX_OPERANDS]
-    uint64_t identity
+    c.uf_item identity
     bint has_identity
     uint64_t unsigneds  # bit k: operand k is an unsigned integer
     c.uf_routine routine  # a gufunc's; NULL in an elementwise loop
@@ -53,6 +53,7 @@ cdef class Dispatcher:
     cdef object twin  # NumPy's or SciPy's ufunc of the same meaning, or None
     cdef bint silent  # reports no floating-point errors
     cdef bint masks_shared
+    cdef bint of_float64  # a gradient whose operator computes in float64 whatever the operands
     cdef dict castings  # by the mix of the inputs' dtypes
     cdef object record, mistake_in  # of a gufunc
     cdef object variants  # of a fused ufunc, which has no loops

@@ -29,7 +29,7 @@ cdef object call_rows_directly(
         keyword, value = <str>PyTuple_GET_ITEM(<object>keywords, k), <object>args[given + k]
         if keyword == "out" and given == inputs:
             out = value[0] if type(value) is tuple and len(<tuple>value) == 1 else value
-        elif keyword == "keepdims" and type(value) is bool and not has_core(&call, inputs):
+        elif keyword == "keepdims" and type(value) is bool and takes_keepdims(&call):
             keepdims = value
         elif placings == 0 and read_axes(&call, keyword, value, 0):
             placings += 1
@@ -83,7 +83,7 @@ def row_gradients(gufunc, g, tuple operands, wanted, dict keywords):
                 return None
             if cnp.PyArray_SIZE(<cnp.ndarray>call.x) == cnp.PyArray_SIZE(like) > LONG_ROW:
                 return None  # one row needs no sums
-            like = cnp.PyArray_SimpleNew(like.ndim, like.shape, call.loop.types[count])
+            like = new_array(like.ndim, like.shape, call.loop.types[count])
             if cnp.PyArray_SIZE(<cnp.ndarray>call.x) == 0:
                 like.fill(0)
             gradients[k], call.rows.column_sums[k - 1] = like, cnp.PyArray_BYTES(like)
@@ -99,6 +99,10 @@ def row_gradients(gufunc, g, tuple operands, wanted, dict keywords):
 
 cdef inline bint has_core(RowCall *call, int k) noexcept:
     return call.loop.rows.roles[k] < c.UF_STREAMS
+
+
+cdef inline bint takes_keepdims(RowCall *call) noexcept:
+    return call.loop.driver.inputs == 1 and not has_core(call, 1)
 
 
 cdef inline bint start_rows(RowCall *call, Dispatcher dispatcher, PyObject **inputs) except -1:
@@ -192,12 +196,12 @@ cdef object allocate_rows(RowCall *call):
     if has_core(call, last):
         if call.axes[last] != axis and call.axes[last] != axis - ndim:
             return None
-        return npy.PyArray_NewLikeArray(x, cnp.NPY_KEEPORDER, NULL, False)
+        return new_array_like(x)
     for k in range(ndim):
         if k != axis or call.axes[last] != NO_AXIS:
             shape[kept] = 1 if k == axis else x.shape[k]
             kept += 1
-    return cnp.PyArray_SimpleNew(kept, shape, call.loop.types[last])
+    return new_array(kept, shape, call.loop.types[last])
 
 
 cdef bint place_output(RowCall *call, out, bint fresh) except -1:
@@ -224,4 +228,6 @@ cdef int run_rows(RowCall *call, const char *name) except -1:
             status = rows.run(rows, &call.rows)
     if status & c.UF_NO_MEMORY:
         raise MemoryError
+    if status & c.UF_STRAY_INDEX:
+        raise stray_label(<int64_t>call.rows.stray_label, call.rows.length)
     return npy.PyUFunc_GiveFloatingpointErrors(name, status) if status else 0

@@ -66,7 +66,7 @@ typedef struct {
     int ndim;
     bool masked; // after the outputs comes a bool operand, and only its true elements are computed
     bool in_order; // go forward on one thread, and read a block before writing it
-    bool fresh;    // the outputs were allocated for this call
+    bool fresh;    // the outputs come straight from the system
     size_t shape[UF_MAX_DIMS];
     uf_strided operand[UF_MAX_OPERANDS + 1];
 } uf_layout;
@@ -120,7 +120,7 @@ uf_status uf_indexed_loop(const uf_loop *loop, char *const data[3], size_t count
 // A copy of a constant size is a single move.
 INLINE void uf_copy_item(char *to, const char *from, size_t size) {
     UNROLLED
-    for (size_t constant = 1; constant <= sizeof(double); constant *= 2) {
+    for (size_t constant = 1; constant <= UF_MAX_ITEM; constant *= 2) {
         if (size == constant)
             memcpy(to, from, constant);
     }
