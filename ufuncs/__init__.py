@@ -2,7 +2,7 @@
 
 # A `__getattr__` here would keep Python from caching `uf.add`, which costs each call 30 ns.
 from . import _autodiff, _kernels, _libraries, _operator_names, _pickled_names, gradients
-from ._accelerate import accelerate, restore
+from ._accelerate import accelerate, is_accelerated, restore
 from ._functions import clip, round, take, trace
 from ._fusion import fuse
 from ._operator_names import *  # noqa: F403
@@ -19,6 +19,7 @@ __all__ = [
     "fuse",
     "get_num_threads",
     "gradients",
+    "is_accelerated",
     "restore",
     "round",
     "set_num_threads",

@@ -34,6 +34,7 @@ def show_config() -> None:
     print(f"CPU tier:    {_kernels.current_tier()} (this {platform.machine()} has {available})")
     print(f"threads:     {_kernels.get_num_threads()}")
     print(f"direct path: {'on' if _kernels.direct_path_is_on() else 'off'}")
+    print(f"accelerated: {'yes' if _kernels.PATCHES.is_held() else 'no'}")
     cache = _kernels.cache_state()
     print(f"cache:       {f'{cache[0] / 1e6:.0f} MB kept, {cache[1]} reused' if cache else 'off'}")
     print(f"NumPy:       {np.__version__}")

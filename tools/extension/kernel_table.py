@@ -30,6 +30,7 @@ HELPERS = {
     **{f"round_to_{kind}{bits}": "floats" for kind in "iu" for bits in (8, 16, 32, 64)},
     "round_to_f16": "floats",
     "whole_power": "floats",
+    "find_extremes": "floats",
 }
 
 

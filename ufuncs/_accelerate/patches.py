@@ -9,6 +9,7 @@ import numpy as np
 from .. import _kernels
 from .._registry import RECORDS, UFUNCS, record_of
 from .._when_imported import Watch
+from . import functions
 
 
 @cache
@@ -42,5 +43,6 @@ def before_scipy() -> list[_kernels.Patch]:
         ),
         *_kernels.method_patches(),
         *_kernels.allocator_patches(),
+        *functions.patches(),
         _kernels.FinderPatch(SCIPY_WATCH.name, SCIPY_WATCH),
     ]

@@ -52,6 +52,8 @@ void uf_choose_tier(int index) {
     uf_cpu.halves = uf_find("halves", "f32");
     uf_cpu.summations[4] = uf_find("summation", "f32");
     uf_cpu.summations[8] = uf_find("summation", "f64");
+    uf_cpu.copies[1] = uf_find("copy", "u8");
+    uf_cpu.copies[2] = uf_find("copy", "u16");
     uf_cpu.copies[4] = uf_find("copy", "f32");
     uf_cpu.copies[8] = uf_find("copy", "f64");
     uf_cpu.largest_index = uf_find("maximum", "u64");

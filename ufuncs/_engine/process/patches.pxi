@@ -95,6 +95,9 @@ cdef class PatchStack:
                     self.places.remove((<Patch>self.patches.pop()).place)
                 raise
 
+    def is_held(self):
+        return self.holds > 0
+
     def release(self):
         with cython.critical_section(self):
             self.settle(max(self.holds - 1, 0))
@@ -134,6 +137,10 @@ cdef class Hold:
     """One call of accelerate(). Ctrl-C cannot keep a compiled `__exit__` from its work."""
 
     cdef bint taken
+    cdef object decorate
+
+    def __cinit__(self, decorate):
+        self.decorate = decorate
 
     def take(self):
         patch_stack.hold()
@@ -141,7 +148,13 @@ cdef class Hold:
 
     def cancel(self):
         if self.taken:
+            self.taken = False
             patch_stack.release()
+
+    def __call__(self, function):
+        """As a decorator, it holds only while the function runs."""
+        self.cancel()
+        return self.decorate(function)
 
     def __enter__(self):
         pass

@@ -45,8 +45,8 @@ cdef class AllocatorPatch(Patch):
 
     cdef install(self):
         global cache_is_default
-        self.theirs, numpys_handler().allocator = numpys_handler().allocator, cache_handler.allocator
-        cache_is_default = True
+        self.theirs = numpys_handler().allocator
+        numpys_handler().allocator, cache_is_default = cache_handler.allocator, True
 
     cdef remove(self):
         global cache_is_default
