@@ -45,6 +45,7 @@ class Rule: ...
 
 @final
 class Elementwise(Rule):
+    is_real: bool
     def __init__(
         self,
         function: np.ufunc,

@@ -46,7 +46,9 @@ def _reads(record: Operator) -> tuple[int | None, ...]:
 @cache
 def named_rule(name: str, quiet: bool = False) -> Elementwise:
     record = RECORDS[name]
-    return Elementwise(UFUNCS[name], name, _reads(record), record.selects, record.cost, quiet)
+    rule = Elementwise(UFUNCS[name], name, _reads(record), record.selects, record.cost, quiet)
+    rule.is_real = not (record.primal[0] if record.primal else record).complex_loops
+    return rule
 
 
 def elementwise_rule(ufunc: np.ufunc) -> Elementwise | None:
@@ -55,7 +57,7 @@ def elementwise_rule(ufunc: np.ufunc) -> Elementwise | None:
         return KNOWN[ufunc]
     record = record_of(ufunc)
     if record and record.name in RECORDS and record.is_differentiable:
-        is_scipys = ufunc not in (UFUNCS[record.name], record.numpy_twin)
+        is_scipys = ufunc not in (UFUNCS[record.name], *record.numpy_functions)
         KNOWN[ufunc] = named_rule(record.name, True) if is_scipys else named_rule(record.name)
         return KNOWN[ufunc]
     if fusion_of(ufunc) and ufunc.nout == 1:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..._kernels import enter_cache, leave_cache
 from ..._tracing import Scope, recast
 from ..errors import NotDifferentiable
 from . import protocols
@@ -56,10 +57,13 @@ class Recording:
     def __enter__(self) -> Self:
         self._scope.__enter__()
         self._first_equality = len(self._scope.tape.equalities)
+        self._is_cached = enter_cache()  # for the results of NumPy's own functions too
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.outputs = []
+        if self._is_cached:
+            leave_cache()
         self._scope.__exit__()
 
     @property

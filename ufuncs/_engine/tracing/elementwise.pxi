@@ -27,6 +27,7 @@ cdef class Elementwise(Rule):
     cdef readonly object function, name
     cdef readonly tuple reads
     cdef readonly bint quiet
+    cdef public bint is_real  # whether it has no derivative for complex operands
     cdef readonly float cost
     cdef Kind kind
     cdef object symbol
@@ -66,6 +67,10 @@ cdef class Elementwise(Rule):
         return reads
 
     cdef object trace(self, Tape tape, value, tuple operands):
+        for x in operands if self.is_real else ():
+            x = value_of(x)
+            if type(x) is not int and type(x) is not bool and dtype_of(x).kind == b"c":
+                raise hooks.refuse(f"{self.name} has no derivative rule for complex values")
         if self.kind == QUOTIENT or self.kind >= RECIPROCAL:
             twin = stable_twin(self.kind, operands)
             if twin is not None:
