@@ -204,8 +204,9 @@ def test_any_needs_only_one_element():
     np.testing.assert_array_equal(slope(lambda x: x * np.any(x), TIED), 1)
 
 
-def test_a_traced_value_is_not_written_into_an_array_from_outside():
-    outside = np.zeros(4)
+def test_a_traced_value_is_not_written_into_a_view_from_outside():
+    whole = np.zeros(5)
+    outside = whole[1:]
     for write in (lambda x: np.put(outside, 0, x), lambda x: np.maximum.at(outside, [0], x[0])):
         with pytest.raises(NotDifferentiable, match="plain array"):
             slope(write, TIED)

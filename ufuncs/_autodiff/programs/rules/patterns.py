@@ -84,9 +84,11 @@ def _pad_with(a: Any, widths: Any, fill: Any) -> Any:
 
 def _pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
     array = as_array(array)
+    if not array.ndim:
+        return np.copy(array)
     if mode == "constant" and kwargs.keys() <= {"constant_values"}:
         fill, widths = kwargs.get("constant_values", 0), np.asarray(pad_width)
-        is_valid = widths.dtype.kind == "i" and array.ndim and not np.count_nonzero(widths < 0)
+        is_valid = widths.dtype.kind == "i" and not np.count_nonzero(widths < 0)
         if is_valid and type(fill) in (int, float):
             return _pad_with(array, widths, fill)
         return rearranged(

@@ -14,7 +14,7 @@ from ...._functions.clipping import NOT_GIVEN
 from ...._registry import UFUNCS
 from ..operations import Operation, Tracer, as_array, as_operand, is_traced, refuse, value_of
 from . import Rules
-from .values import cast, plain, with_value
+from .values import cast, conjugate, plain, with_value
 
 
 def _clip(
@@ -115,6 +115,7 @@ RULES: Rules = {
     **dict.fromkeys((np.clip, _functions.clip), _clip),
     np.ndarray.clip: lambda a, min=None, max=None, **keywords: _clip(a, min, max, **keywords),
     **{f: partial(_round, f) for f in (np.round, np.around, _functions.round)},
+    **dict.fromkeys((np.ndarray.conj, np.ndarray.conjugate), conjugate),
     np.fix: lambda x: np.trunc(as_operand(x)),
     np.nan_to_num: _nan_to_num,
     np.sinc: lambda x: UFUNCS["sinc"](as_array(x)),

@@ -92,7 +92,7 @@ def _median(
     is_odd = type(counts) is int and counts % 2
     middle = (counts - np.array([0] if is_odd else [1, 0])) // 2
     result = np.mean(_ranked(rows, middle, skips_nan), -1)
-    return result.reshape(kept_shape(a.shape, axes)) if keepdims and a.ndim else result
+    return result.reshape(kept_shape(a.shape, axes)) if keepdims else result
 
 
 def _places(counts: Any, q: Any, method: Any) -> Any:
@@ -152,7 +152,7 @@ def _quantile(
         )
         found = _found(rows, values=[np.moveaxis(chosen, 0, -1).copy()])
     shape = kept_shape(a.shape, axes) if keepdims else rows.shape[:-1]
-    if not q.shape + shape:
+    if not q.shape + shape and not keepdims:
         return found[0]
     return np.moveaxis(found, -1, 0).reshape(q.shape + shape)
 
