@@ -34,6 +34,17 @@ _FAMILIES = {
     "scipy.special": ("scipy_softmax", "scipy_special"),
 }
 
+# The methods of an array that are not just NumPy's function of their name. The others are asked for
+# too, which must not import every family.
+_FAMILY_OF_METHOD = {
+    "dot": "products",
+    "compress": "gathering",
+    "put": "writing",
+    **dict.fromkeys(("sort", "partition"), "sorting"),
+    **dict.fromkeys(("resize", "to_device"), "shapes"),
+    **dict.fromkeys(("clip", "conj", "conjugate"), "pointwise"),
+}
+
 _found: Rules = {}
 
 
@@ -58,7 +69,7 @@ def _families_in(module: str) -> tuple[str, ...]:
 def _module_of(function: Any) -> str:
     if function is operator.matmul:
         return "scipy.sparse" if "scipy.sparse" in sys.modules else ""
-    module = getattr(getattr(function, "__objclass__", function), "__module__", None)
+    module = getattr(function, "__module__", None)
     if module is None and type(function) is np.ufunc:  # only NumPy's own name their module
         return "scipy.special" if "scipy.special" in sys.modules else ""
     return module if type(module) is str else ""
@@ -69,6 +80,9 @@ def rule_for(key: Any) -> Callable[..., Any] | None:
         return rule
     if type(key) is tuple:
         return _rule_of_method()(*key)
+    if getattr(key, "__objclass__", None) is np.ndarray:
+        name = key.__name__
+        return _rules_of(_FAMILY_OF_METHOD[name]).get(key) if name in _FAMILY_OF_METHOD else None
     for family in _families_in(_module_of(key)):
         if rule := _rules_of(family).get(key):
             _found[key] = rule
