@@ -17,6 +17,7 @@ from ..row import OURS, Function, Row, Side
 
 GOAL = 2.0
 COMPLEX = ("complex64", "complex128")
+FUNCTIONS: dict[str, Function] = {"sum": uf.add.reduce, "take": uf.take, "trace": uf.trace}
 TOLERANCE = 128  # A power's error grows with its condition number.
 
 
@@ -27,7 +28,7 @@ def rows() -> Iterator[Row]:
                 inputs = partial(operands, record, dtype, (count,))
                 row = forward_row(record, dtype, size, "contiguous", inputs)
                 yield replace(row, group="elementwise", tolerance=TOLERANCE)
-        for name, ours in {"sum": uf.add.reduce, "take": uf.take, "trace": uf.trace}.items():
+        for name, ours in FUNCTIONS.items():
             yield Row(
                 name,
                 dtype,

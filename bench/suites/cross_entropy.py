@@ -37,9 +37,9 @@ def rows() -> Iterator[Row]:
         "torch": _by_torch,
         "jax": _by_jax,
     }
-    for (size, *shape), dtype in product(CASES, FLOATS):
-        inputs = partial(_inputs, *shape, dtype)
-        layout = "x".join(map(str, shape)) + " gradient"
+    for (size, count, classes), dtype in product(CASES, FLOATS):
+        inputs = partial(_inputs, count, classes, dtype)
+        layout = f"{count}x{classes} gradient"
         yield Row("cross_entropy", dtype, size, layout, inputs, sides, _reference, 64, streams=True)
 
 

@@ -31,7 +31,7 @@ _RULES: dict[object, Callable[..., Any]] = {}
 
 @cache
 def _list_kernels() -> None:
-    kernels = {
+    kernels: dict[object, tuple[Any, ...]] = {
         ufunc: gradient_ufuncs(record)
         for name, record in OPERATORS.items()
         for ufunc in (UFUNCS[name], *record.numpy_functions)
