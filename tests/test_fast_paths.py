@@ -130,6 +130,7 @@ def test_every_loop(op):
         "softmax along an axis": lambda: uf.softmax(X, axis=0),
         "softmax in place": lambda: uf.softmax(OUT, out=OUT),
         "logsumexp with keepdims": lambda: uf.logsumexp(X32, axis=0, keepdims=True),
+        "cross_entropy": lambda: uf.cross_entropy(X, np.zeros(len(X), np.int64)),
         "layer_norm": lambda: uf.layer_norm(X, ROW, ROW, 1e-5),
         "rms_norm with axes": lambda: uf.rms_norm(X.T, ROW, 1e-5, axes=[0, 0, (), 0]),
         "fused": lambda: FUSED(X, ROW),
