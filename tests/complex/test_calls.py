@@ -73,6 +73,16 @@ def test_outputs_may_overlap_inputs(op, dtype):
 
 
 @each_dtype
+def test_an_output_may_begin_anywhere(dtype):
+    z = everyday(np.random.default_rng(6), 1000, dtype)
+    for ufunc, operands in (uf.not_equal, (1j, z)), (uf.absolute, (z,)), (uf.multiply, (1j, z)):
+        want = ufunc(*operands)
+        for start in range(64):
+            out = np.zeros(start + len(z), want.dtype)[start:]
+            assert_same_parts(ufunc(*operands, out=out), want)
+
+
+@each_dtype
 def test_nothing_is_read_past_the_end(dtype):
     room = fenced(16384).view(dtype)
     for count in (1, 3, 17, 70):

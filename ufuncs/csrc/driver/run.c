@@ -64,8 +64,9 @@ uf_status uf_run(const uf_kernel *kernel, uf_inputs *inputs, char *out, size_t c
     const size_t size = kernel->out_size, last = count - group;
     // A predicate moves more bytes in than out.
     const bool by_input = kernel->in_size[0] > size && block.moving[0] && !stream;
-    const size_t misalignment =
-        -(uintptr_t)(by_input ? block.in[0] : out) & (uf_cpu.vector_bytes - 1);
+    // The bools of a complex128 group fill only half a vector.
+    const size_t boundary = by_input ? uf_cpu.vector_bytes : MIN(uf_cpu.vector_bytes, group * size);
+    const size_t misalignment = -(uintptr_t)(by_input ? block.in[0] : out) & (boundary - 1);
     const bool aligning = stream || count >= WORTH_ALIGNING * group;
     const size_t begin =
         aligning ? misalignment >> __builtin_ctz(by_input ? kernel->in_size[0] : size) : 0;
