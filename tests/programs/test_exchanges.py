@@ -2,6 +2,7 @@
 
 import dataclasses
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -128,6 +129,26 @@ def test_a_tracer_that_stays_behind_cannot_write_into_what_was_put_back():
     grad(first)(X)
     with pytest.raises(NotDifferentiable):
         grad(second)(X)
+
+
+def test_one_thread_leaves_anothers_buffers_alone():
+    buffers = {}
+
+    def other(x):
+        buffers["other"] = np.zeros(3)
+        return x.sum()
+
+    def f(x):
+        buffers["written"], buffers["fresh"] = np.zeros(3), np.zeros(3)
+        fresh = buffers["fresh"]
+        buffers["written"][:] = x
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(grad(other), X).result()
+        fresh[:] = x
+        return (buffers["written"] + buffers["fresh"]).sum()
+
+    assert_array_equal(grad(f)(X), 2)
+    assert {type(buffer) for buffer in buffers.values()} == {np.ndarray}
 
 
 def test_temporary_holders_are_not_kept_alive():

@@ -54,7 +54,7 @@ def _function(name: str, parameters: list[str], body: list[ast.stmt]) -> ast.stm
 
 def _enclosed(node: Function, code: CodeType) -> ast.stmt:
     """Within empty scopes that give it its qualified name and its free variables."""
-    statement = ast.Expr(node, **_START) if isinstance(node, ast.Lambda) else node
+    statement: ast.stmt = ast.Expr(node, **_START) if isinstance(node, ast.Lambda) else node
     scopes = _scopes(code)
     free, is_nested = list(code.co_freevars), False
     for name, is_class in reversed(scopes):
@@ -73,7 +73,7 @@ def compiled(node: Function, code: CodeType, imported: frozenset[str] = frozense
     body = [ast.Import([ast.alias(name, **_START)], **_START) for name in imported]
     module = ast.Module([*body, _enclosed(node, code)], [])
     flags = code.co_flags & _FUTURE_FLAGS
-    found = compile(module, code.co_filename, "exec", flags, dont_inherit=True)
+    found: CodeType = compile(module, code.co_filename, "exec", flags, dont_inherit=True)
     # A definition's code comes after that of its decorators and defaults.
     for name in _path(module.body[-1], node):
         inner = [x for x in found.co_consts if type(x) is CodeType]

@@ -40,7 +40,11 @@ class Twins:
         if code is None:
             return function
         twin = FunctionType(
-            code, function.__globals__, None, function.__defaults__, function.__closure__
+            code,
+            function.__globals__,
+            function.__name__,
+            function.__defaults__,
+            function.__closure__,
         )
         twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
         return twin
@@ -66,7 +70,7 @@ class Twins:
             if node is None:
                 return None
             self._transformation(node, class_around(code))
-            twin = self._linked(compiled(node, code))
+            twin: CodeType = self._linked(compiled(node, code))
         except RecursionError:  # an expression of many hundreds of terms
             return None
         assert twin.co_freevars == code.co_freevars

@@ -39,6 +39,13 @@ def as_complex(real: Any = 0, imag: Any = None) -> Any:
     return recast(whole, exact) if type(whole) is Tracer else exact
 
 
+def _keeps_gradient(dtype: np.dtype[Any]) -> bool:
+    """Integers and text are constants."""
+    if dtype.kind not in "fcbiuUS":
+        raise refuse(f"traced values are put in an array of {dtype}", "use floats")
+    return dtype.kind in "fc"
+
+
 def _converted(function: Function, first: str, /, *arguments: Any, **keywords: Any) -> Any:
     """`np.array` or one of its kin: NumPy's own result, as a view of the tracer or as a copy."""
     x, *rest = arguments or (keywords.pop(first),)
@@ -49,10 +56,8 @@ def _converted(function: Function, first: str, /, *arguments: Any, **keywords: A
     if not is_traced(x):
         return call_foreign(function, x, *rest, **keywords)
     dtype = rest[0] if rest and function is not np.copy else keywords.get("dtype")
-    if dtype is not None and np.dtype(dtype).kind in "biuUS":
+    if dtype is not None and not _keeps_gradient(np.dtype(dtype)):
         return function(values_in(x), *rest, **keywords)
-    if dtype is not None and np.dtype(dtype).kind not in "fc":
-        raise refuse(f"traced values are put in an array of {np.dtype(dtype)}", "use floats")
     source = with_buffer(x)
     value = value_of(source)
     result = function(value, *rest, **keywords)
@@ -85,7 +90,7 @@ def _filled(function: Function, first: str, /, *arguments: Any, **keywords: Any)
     keywords = dict(zip((first, "fill_value"), arguments, strict=False), **keywords)
     model, fill = keywords.pop(first), keywords.pop("fill_value")
     result = function(values_in(model), values_in(fill), *arguments[2:], **keywords)
-    if is_traced(fill) and result.dtype.kind in "fc":
+    if is_traced(fill) and _keeps_gradient(result.dtype):
         result = as_buffer(result)
         result[...] = fill
     return result
@@ -107,7 +112,8 @@ def call_vectorized(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """A call of an `np.vectorize` that has no signature."""
     if not holds_traced(*arguments, *keywords.values(), self.pyfunc):
         return call_foreign(self, *arguments, **keywords)
-    given = {**dict(enumerate(arguments)), **keywords}
+    given: dict[Any, Any] = dict(enumerate(arguments))
+    given.update(keywords)
     looped = {key: with_buffer(x) for key, x in given.items() if key not in self.excluded}
     shape = np.broadcast_shapes(*[x.shape for x in looped.values()])
     if not looped:

@@ -40,8 +40,17 @@ _PASSING = frozenset(
     | {"_collections", "types", "typing", "copy", "dataclasses", "contextlib", "heapq", "_heapq"}
 )
 _READING_MEMORY = (bytes, bytearray, memoryview)
-# What these get is only shown or checked.
-_SHOWING = ("logging", "warnings", "_warnings", "pprint", "json")
+# These only show or check what they are given.
+_SHOWING = {
+    "logging": ("debug", "info", "warning", "error", "exception", "critical", "log"),
+    "_warnings": ("warn",),
+    "pprint": ("pp", "pprint", "pformat"),
+    "json": ("dump", "dumps"),
+    "numpy": (
+        *("assert_allclose", "assert_equal", "assert_almost_equal"),
+        *("assert_array_equal", "assert_array_almost_equal", "assert_array_less"),
+    ),
+}
 _PANDAS_OPERATORS = {name: name for name in OPERATORS} | {"dot": "matmul", "div": "truediv"}
 _PANDAS_OPERATORS |= {"multiply": "mul", "subtract": "sub", "divide": "truediv"}
 
@@ -57,18 +66,14 @@ def _dispatches_to(f: FunctionType) -> bool:
     return getattr(f.__globals__.get(f.__name__), "__wrapped__", None) is f
 
 
-def _module_of(f: Any) -> str:
+def _package_of(f: Any) -> str:
     if type(f) is FunctionType:  # a wrapper takes the `__module__` of what it wraps
         module = f.__globals__.get("__name__")
     else:
         module = getattr(getattr(f, "__objclass__", f), "__module__", None)
     if module is None and hasattr(f, "__self__"):
         module = (f.__self__ if isinstance(f.__self__, type) else type(f.__self__)).__module__
-    return module if type(module) is str else ""
-
-
-def _package_of(f: Any) -> str:
-    return _module_of(f).partition(".")[0]
+    return module.partition(".")[0] if type(module) is str else ""
 
 
 def _ruled(function: Any) -> Function | None:
@@ -86,7 +91,7 @@ def _call_rule(rule: Function, function: Any, /, *arguments: Any, **keywords: An
 def _call_pandas(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     name = _PANDAS_OPERATORS.get(function.__name__)
     if name and len(arguments) == 2 and not keywords:
-        return objects.operate(*arguments, name, False)  # type: ignore[call-arg]
+        return objects.operate(arguments[0], arguments[1], name, False)
     raise refuse(
         f"{name_of(function)} is given a traced value, which pandas cannot hold",
         "convert the pandas objects with .to_numpy()",
@@ -95,9 +100,8 @@ def _call_pandas(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 def _choose_in_library(f: Any, is_traced: bool) -> Function:
     """For a library's function or class that is given a tracer."""
-    module = _module_of(f)
-    package = module.partition(".")[0]
-    if package in _SHOWING or module.startswith("numpy.testing"):
+    package = _package_of(f)
+    if package in _SHOWING and getattr(f, "__name__", "") in _SHOWING[package]:
         return partial(foreign.call_on_values, f)
     if package == "copy":  # which asks the tracer, if it sees its true type
         return f  # type: ignore[no-any-return]
@@ -109,7 +113,7 @@ def _choose_in_library(f: Any, is_traced: bool) -> Function:
         return partial(_call_pandas, f)
     if type(f) is FunctionType:
         return _LIBRARIES.of(f)
-    if isinstance(f, type) and FunctionType in (type(f.__new__), type(f.__init__)):  # type: ignore[misc]
+    if isinstance(f, type) and FunctionType in (type(f.__new__), type(f.__init__)):
         return partial(objects.construct, f)
     return f if package in _PASSING else foreign.foreign(f)  # type: ignore[no-any-return]
 
@@ -221,7 +225,7 @@ def _connect() -> None:
             _substitute(f, f)
     callbacks: dict[Any, int] = {map: 0, filter: 0, functools.reduce: 0, itertools.starmap: 0}
     callbacks |= {itertools.accumulate: 1, sorted: -1}
-    substitutes = {
+    substitutes: dict[Any, Any] = {
         **conversions.SUBSTITUTES,
         **{f: partial(_with_callback, f, position) for f, position in callbacks.items()},
         **{getattr(operator, f"__{x}__"): partial(_operator, k) for k, x in enumerate(OPERATORS)},

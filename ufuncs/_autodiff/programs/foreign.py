@@ -34,7 +34,7 @@ class _Loan:
         self._convert = convert
         self._arrays: dict[int, Any] = {}
         self._tracers: dict[int, Tracer] = {}  # by the `id` of their arrays
-        self._copies: list[tuple[Any, Any]] = []
+        self._copies: dict[int, tuple[Any, Any]] = {}  # of containers, with their originals
 
     def lent(self, x: Any, depth: int = _DEEPEST) -> Any:
         if type(x) is Tracer:
@@ -49,13 +49,12 @@ class _Loan:
         if all(a is b for a, b in zip(parts, own, strict=True)):
             return x
         copy = dict(zip(x, parts, strict=True)) if type(x) is dict else type(x)(parts)
-        self._copies.append((x, copy))
+        self._copies[id(copy)] = x, copy
         return copy
 
     def returned(self, x: Any) -> Any:
-        for original, copy in self._copies:
-            if x is copy:
-                return original
+        if id(x) in self._copies:
+            return self._copies[id(x)][0]
         if type(x) is not np.ndarray:
             return x
         if id(x) in self._tracers:
@@ -69,7 +68,7 @@ class _Loan:
         result = function(
             *map(self.lent, arguments), **{name: self.lent(x) for name, x in keywords.items()}
         )
-        for original, copy in self._copies:  # which it may have changed, as a shuffle does
+        for original, copy in self._copies.values():  # it may have changed them, as by a shuffle
             if type(copy) is list:
                 original[:] = map(self.returned, copy)
             elif type(copy) is dict:

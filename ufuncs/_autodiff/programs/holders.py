@@ -13,7 +13,7 @@ from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any
 
 from ..._following import as_buffer
-from ..._tracing import Tracer, at_close, current_tape, released
+from ..._tracing import Tracer, at_close, current_tape, is_active, released
 from .refusal import refuse
 
 _FEWEST_PRUNED = 16
@@ -139,7 +139,9 @@ def _restore_in(holder: Any, depth: int) -> None:
 
 def _restored(x: Any, depth: int) -> Any:
     if type(x) is Tracer:
-        return released(x) if x.is_buffer and x.labels is None else x
+        # Another thread's tape may still be open, and share this holder.
+        is_done = x.buffer_of == threading.get_ident() and not is_active(x)
+        return released(x) if is_done and x.labels is None else x
     # Data in bulk is not searched.
     parts = x.values() if type(x) is dict else x
     if not depth or not any(map(_may_be_buffer, islice(parts, _FEWEST_PRUNED))):

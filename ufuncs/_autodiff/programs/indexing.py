@@ -26,7 +26,7 @@ Pattern = tuple[Any, ...]
 
 def _split(index: Any) -> tuple[Pattern, list[Any]]:
     pattern, arrays = [], []
-    for entry in index if type(index) is tuple else (index,):
+    for entry in index if isinstance(index, tuple) else (index,):
         if isinstance(entry, list | tuple | range) or (
             hasattr(entry, "__array__") and not isinstance(entry, np.generic)
         ):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._following import MathCall, holds_traced
+from ..._following import MathCall, Substitute, holds_traced
 from ..._registry import UFUNCS
 from ..._tracing import recast
 from .conversions import as_complex, as_float
@@ -44,8 +44,8 @@ def _step(name: str, *operands: Any) -> Any:
 
 def _like(function: Function, formula: Function, convert: Function, /, *arguments: Any) -> Any:
     """The function's value, with the derivatives of the formula."""
-    if not holds_traced(*arguments):
-        return function(*values_in(arguments))
+    if not is_traced(*arguments) and not holds_traced(*arguments):
+        return function(*arguments)
     operands = [[convert(y) for y in x] if type(x) is list else convert(x) for x in arguments]
     value = function(*values_in(operands))
     traced = formula(*operands)
@@ -125,19 +125,19 @@ def _rect(r: Any, phi: Any) -> Any:
     return _like(cmath.rect, lambda r, phi: r * _step("exp", 1j * phi), as_float, r, phi)
 
 
-def substitute_for(function: Any) -> Function:
+def substitute_for(function: Function) -> Function:
     """For a function of `math` or `cmath`. Those left as they are use the tracer's operators."""
     name = function.__name__
     if name in _CONSTANT:
-        return partial(call_on_values, function)
+        return Substitute(function, partial(call_on_values, function))
     if function.__module__ == "cmath":
         if name in _OF_COMPLEX:
             return partial(_like, function, _OF_COMPLEX[name], as_complex)
-        return {"polar": _polar, "rect": _rect}.get(name, function)
+        return _polar if name == "polar" else _rect if name == "rect" else function
     if name in _OF_ONE:
         return _of_one(function, _OF_ONE[name])
     if name in _FORMULAS:
-        return partial(_like, function, _FORMULAS[name], as_float)
+        return Substitute(function, partial(_like, function, _FORMULAS[name], as_float))
     if name in _OF_SEQUENCES:
         return partial(_of_sequences, function, _OF_SEQUENCES[name])
     if name in ("modf", "frexp"):

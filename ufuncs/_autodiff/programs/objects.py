@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._following import callee, holds_buffer, holds_traced, special
-from .foreign import call_foreign, call_on_values
+from .foreign import call_foreign
 from .holders import remember
 from .operations import Tracer, refuse
 from .origins import is_users
@@ -140,8 +140,6 @@ def operate(a: Any, b: Any, name: str, in_place: bool) -> Any:
         steps.insert(type(a) is list, (a, f"__i{name}__", b))
     functions = [special(x, method) for x, method, _ in steps]
     if not any(map(_is_users, functions)):
-        if type(a) is str:
-            return call_on_values(native, a, b)
         if not holds_traced(a, b):
             return call_foreign(native, a, b) if Tracer in (type(a), type(b)) else native(a, b)
         if type(b) is Tracer and np.ndim(b) and _is_product(a, name):

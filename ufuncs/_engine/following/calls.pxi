@@ -32,7 +32,8 @@ cpdef object callee(f):
 
 
 cdef object twin(f, code):
-    made = Function(code, f.__globals__, None, f.__defaults__, f.__closure__)
+    made = Function(code, f.__globals__, f.__name__, f.__defaults__, f.__closure__)
+    made.__qualname__ = f.__qualname__
     if f.__kwdefaults__ is not None:
         made.__kwdefaults__ = f.__kwdefaults__
     return made
@@ -67,8 +68,8 @@ cdef class Substitute(Call):
             result = self.replacement(*arguments, **keywords)
         if self.makes and is_unshared(<PyObject *>result, 1) and current_tape() is not None:
             return as_buffer(result)
-        if self.makes and is_tracer(result) and not is_active(result):
-            result.is_buffer = True
+        if self.makes:
+            holds_buffer(result, 0)
         return result
 
 

@@ -79,6 +79,8 @@ cdef set_item(x, key, value):
         return callee(function)(x, key, value)
     if isinstance(x, (list, dict)) and holds_buffer(value, 2):
         hooks.remember(x)
+    elif is_tracer(x) and is_instance(value) and not is_active(x) and not is_traced(value):
+        return hooks.call_foreign(operator.setitem, x, key, value)
     x[key] = value
 
 

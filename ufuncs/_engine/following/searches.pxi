@@ -2,6 +2,7 @@
 
 cdef extern from "Python.h":
     Py_ssize_t link_count "Py_REFCNT"(PyObject *)
+    unsigned long this_thread "PyThread_get_thread_ident"()
 
 cdef enum:
     DEEPEST = 8  # lists within lists
@@ -98,12 +99,12 @@ cdef inline bint is_traced(x) except -1:
 
 
 cpdef bint holds_buffer(x, int depth) except -1:
-    """Whether it is, or begins with, an array that is a tracer only so that it can be written to."""
+    """Whether it is, or begins with, a tracer that was made only to be written to. Marks that."""
     cdef int count = 0
     if is_tracer(x):
-        if not x.is_buffer and not is_active(x):
-            x.is_buffer = True
-        return x.is_buffer
+        if not is_active(x):
+            x.buffer_of = this_thread()
+        return x.buffer_of != 0
     if depth and (type(x) is list or type(x) is tuple or type(x) is dict):
         for part in x.values() if type(x) is dict else x:
             if holds_buffer(part, depth - 1):
@@ -129,5 +130,5 @@ cpdef object as_buffer(array):
     """An array of floats that nothing else sees, as a tracer that can take traced values."""
     tracer = traceable(array)
     if tracer is not array:
-        tracer.is_buffer = True
+        tracer.buffer_of = this_thread()
     return tracer

@@ -10,7 +10,7 @@ cdef class Tracer:
     cdef Node node
     cdef Place place  # None for a view, until it is needed
     cdef public object labels  # the axes that it would have as a pandas object
-    cdef public bint is_buffer  # whether it stands for an array that a twin made or exchanged
+    cdef public unsigned long buffer_of  # the thread whose twin made or exchanged its array, or 0
     # A cell is a tracer that a step has kept. Before its buffer is written to, it moves to a copy.
     cdef bint is_cell
     cdef PyObject *next_cell
