@@ -254,6 +254,21 @@ def _logistic_fit(xp: Any, x: Any, label: Any, weight: Any, bias: Any) -> Values
     return value, slope * x, slope
 
 
+def kerr(xp: Any, p: Any, k: Any) -> Any:
+    """The nonlinear half of a split-step solver."""
+    return p * xp.exp(1j * k * abs(p) ** 2)
+
+
+def thin_film(xp: Any, r1: Any, r2: Any, phase: Any) -> Any:
+    """The reflection from a film that absorbs."""
+    inner = r2 * xp.exp(2j * phase)
+    return (r1 + inner) / (1 + r1 * inner)
+
+
+def mandelbrot(xp: Any, z: Any, c: Any) -> Any:
+    return z * z + c
+
+
 def _star(ndim: int) -> tuple[tuple[int, ...], ...]:
     """The centre, then its neighbours along each axis."""
     steps = ((axis, shift) for axis in range(ndim) for shift in (-1, 1))
@@ -262,6 +277,7 @@ def _star(ndim: int) -> tuple[tuple[int, ...], ...]:
 
 PIXEL: Range = (0, 255)
 INTEGERS = ("int32", "int64")
+COMPLEX = ("complex64", "complex128")
 
 ARITHMETIC = (
     Formula(products, _products, (ANY,) * 4),
@@ -280,6 +296,11 @@ ELEMENTARY = (
     Formula(bump, _bump, (ANY, ANY)),
     Formula(haversine, _haversine, (LATITUDE, LONGITUDE, LATITUDE, LONGITUDE)),
     Formula(black_scholes, _black_scholes, ((50.0, 150.0), (50.0, 150.0), POSITIVE, 0.03, 0.25)),
+)
+WAVES = (
+    Formula(kerr, None, (ANY, 0.3), COMPLEX),
+    Formula(thin_film, None, ((-0.5, 0.5), (-0.5, 0.5), (0.1, 3.0)), COMPLEX),
+    Formula(mandelbrot, None, (ANY, ANY), COMPLEX),
 )
 STENCILS = (
     Stencil(diffusion, _star(2)),

@@ -35,7 +35,8 @@ def _inside(depth: int, *lines: str) -> list[str]:
 def _loop(source: Source, parameters: list[str], body: list[str], **options: Any) -> Function:
     chosen = ", ".join(f"{name}={value}" for name, value in options.items())
     lines = [
-        "import math, numba, numpy",
+        # cmath has the same names, for complex numbers.
+        f"import {'cmath as ' * (source.dtype.kind == 'c')}math, numba, numpy",
         f"from numpy import {source.dtype} as real",
         # Python's error model would test every divisor, and so keep the loop from being vectorised.
         f"@numba.njit({chosen}, error_model='numpy', cache=True)",

@@ -20,12 +20,20 @@ FUNCTIONS = {
     "clip": "minimum(maximum({}, {}), {})",
     "where": "where({}, {}, {})",
 }
-KINDS = {"float32": float, "float64": np.float64, "int32": np.int32, "int64": np.int64}
+KINDS = {
+    "float32": float,
+    "float64": np.float64,
+    "int32": np.int32,
+    "int64": np.int64,
+    "complex128": complex,
+}
 
 
 def compiled(formula: Function, *operands: Any) -> Side:
     source = Source(formula, operands, FUNCTIONS)
     values = source.arrays | {name: np.asarray(x) for name, x in source.constants.items()}
+    if source.dtype.name not in KINDS:
+        raise NotImplementedError(f"numexpr has no {source.dtype}")
     kind = KINDS[source.dtype.name]
     calls = []
     for text in source.results:

@@ -20,7 +20,11 @@ TOLERANCE = 64
 
 LOSS_SIZE = "64K", 64_007
 FLOATS = ("float32", "float64")
-ELEMENTWISE = {"arithmetic": formulas.ARITHMETIC, "exp, log, sin": formulas.ELEMENTARY}
+ELEMENTWISE = {
+    "arithmetic": formulas.ARITHMETIC,
+    "exp, log, sin": formulas.ELEMENTARY,
+    "complex": formulas.WAVES,
+}
 
 
 def rows() -> Iterator[Row]:
@@ -46,7 +50,8 @@ def _samples(operands: tuple[Any, ...], shape: tuple[int, ...], dtype: str) -> t
 
 
 def _widened(x: Any) -> Any:
-    return x.astype(np.float64) if isinstance(x, np.ndarray) and x.dtype.kind == "f" else x
+    is_inexact = isinstance(x, np.ndarray) and x.dtype.kind in "fc"
+    return x.astype(np.promote_types(x.dtype, np.float64)) if is_inexact else x
 
 
 def _at_spots(function: Function, *values: Any) -> Any:
