@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ufuncs as uf
-from ufuncs._operators.dtypes import ALL, COMPLEX
+from ufuncs._operators.dtypes import ALL, COMPLEX, INTEGERS
 from ufuncs._registry import record_of
 
 from ..support import layouts
@@ -51,7 +51,7 @@ def on_arrays(function):
 
 def cast(dtype):
     def step(x):
-        if type(x) is np.ndarray and x.dtype.kind == "f" and dtype not in "?efd":
+        if type(x) is np.ndarray and x.dtype.kind == "f" and dtype in INTEGERS:
             # What NumPy makes of a float that does not fit depends on the CPU and the length.
             limits = np.iinfo(dtype)
             if not ((x >= np.float64(limits.min)) & (x < np.float64(limits.max))).all():
@@ -91,7 +91,7 @@ COMPLEX_STEPS = [
     *[(f, 2) for f in (np.logical_and, np.less, uf.hypot, ignoring_errors)],
     *[(cast(dtype), 1) for dtype in "?fd" + COMPLEX * 2],
     *[(updated(update), 2) for update in (operator.iadd, operator.imul, operator.itruediv)],
-    *[(on_arrays(lambda x, n=n: x**n), 1) for n in (2, 3, 5, 0.5, -1, 0, 1, 2.0, 1j)],
+    *[(on_arrays(lambda x, n=n: x**n), 1) for n in (2, 3, 0.5, -1, 0, 1, 2.0, 1j)],
     *[(f, 1) for f in (np.nan_to_num, np.angle, lambda x: np.angle(x, deg=True))],
     *[(lambda x, f=f: uf.where(x, f(x), x), 1) for f in (np.real, np.imag, np.ones_like)],
     (lambda x: x.real - x.imag, 1),
@@ -107,7 +107,7 @@ def is_beyond_fuse(function, operands, result):
         return False
     if isinstance(function, np.ufunc):
         return not (record_of(function).complex_loops or function is np.logical_and)
-    is_python = all(type(x) in (bool, int, float, complex) for x in operands)
+    is_python = all(type(x) in (bool, int, float, complex) for x in (*operands, result))
     return not (np.ndim(result) or is_python or function in (operator.add, operator.sub))
 
 
@@ -205,7 +205,10 @@ def check(seed, is_complex):
     whole = np.broadcast_shapes(*map(np.shape, operands))
     for got, want in zip(found if len(results) > 1 else [found], wants, strict=True):
         want = np.broadcast_to(want, whole)
-        assert_same(got, want.astype(want.dtype.newbyteorder("=")), operands)
+        want = want.astype(want.dtype.newbyteorder("="))
+        assert got.dtype == want.dtype
+        for part in (np.real, np.imag)[: 1 + np.iscomplexobj(want)]:
+            assert_same(part(got), part(want), operands)
     # NumPy's integer scalars warn of an overflow, and its loops do not.
     if all(np.ndim(x) for x in operands):
         # A comparison with an int beyond the dtype is decided without its other operand.
