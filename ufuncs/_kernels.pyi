@@ -62,7 +62,9 @@ def row_gradients(
     keywords: dict[str, object],
 ) -> tuple[np.ndarray | None, ...] | None: ...
 def direct_vjp(
-    gradients_of: dict[object, tuple[np.ufunc | None, ...]], rules: dict[Any, _Rule]
+    gradients_of: dict[object, tuple[np.ufunc | None, ...]],
+    rules: dict[Any, _Rule],
+    by_rule: Callable[[Any], Any],
 ) -> Callable[[_F], _F]: ...
 def call_reduced(
     ufunc: np.ufunc, operands: tuple[object, ...], shapes: _Shapes, reducer: np.ufunc

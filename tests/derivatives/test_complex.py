@@ -241,7 +241,7 @@ def test_other_libraries():
         (lambda z: gradients.vjp(np.clip, 1.0, z, 0, 1), "no loop for complex"),
         (lambda z: gradients.vjp(np.abs, z, z), "g is complex and the result is real"),
         (lambda z: gradients.vjp(np.exp, z, z.real), "g is complex and the result is real"),
-        (lambda z: gradients.exp_grad(z, z.real), "real value is real"),
+        (lambda z: gradients.exp_grad(z, z.real), "g is complex and the result is real"),
         (lambda z: gradients.jvp(np.multiply, (None, z), z, z.real), "cannot be complex"),
         (lambda z: gradients.vjp(uf.softmax, 1.0, z), "not complex128"),
         (lambda z: gradients.jvp(uf.softmax, (z,), z), "not complex128"),

@@ -54,9 +54,20 @@ def _sums() -> Any:
     return import_module(".sums", __name__)
 
 
+@cache
+def _complexes() -> Any:
+    return import_module(".complexes", __name__)
+
+
+@cache
+def _fusion_by_rule(op: object) -> Any:
+    primitive, _ = _interface().find(op)
+    return primitive.for_operands([1j]).fusion
+
+
 def for_complex(ufunc: np.ufunc, operands: Sequence[Any]) -> Any:
     """The function that serves a call which one of our ufuncs has refused; None if none does."""
-    return import_module(".complexes", __name__).stand_in_for(ufunc, operands)
+    return _complexes().stand_in_for(ufunc, operands)
 
 
 def of(op: Callable[..., Any]) -> tuple[Any, ...]:
@@ -75,7 +86,7 @@ def of(op: Callable[..., Any]) -> tuple[Any, ...]:
     return tuple(_interface().of(op))
 
 
-@direct_vjp(_KERNELS, _RULES)
+@direct_vjp(_KERNELS, _RULES, _fusion_by_rule)
 def vjp(
     op: Callable[..., Any],
     g: Any,

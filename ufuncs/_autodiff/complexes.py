@@ -1,7 +1,7 @@
 """The gradient ufuncs have real loops only. These functions take their complex calls."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from .._functions.parts import from_parts, is_complex
 from .._operators import Gufunc
 from .._registry import record_of
-from .primitives import elementwise
+from .primitives import ByRule
 
 
 def stand_in_for(ufunc: np.ufunc, operands: Sequence[Any]) -> Callable[..., Any] | None:
@@ -18,9 +18,14 @@ def stand_in_for(ufunc: np.ufunc, operands: Sequence[Any]) -> Callable[..., Any]
         return None
     operator, position = record.primal
     if not isinstance(operator, Gufunc):
-        return elementwise(operator.name).for_operands(operands).gradient(position).function
+        return _by_rule(operator.name, position)
     is_linear = operator.complex_loops and is_complex(operands[1])
     return partial(_by_parts, ufunc) if is_linear else None
+
+
+@cache
+def _by_rule(name: str, position: int) -> Callable[..., Any]:
+    return ByRule(name).gradient(position).function
 
 
 def _by_parts(

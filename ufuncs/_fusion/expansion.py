@@ -58,9 +58,10 @@ def _derivative(xp: Typed, derived: Derived, inputs: Sequence[Value]) -> list[in
     # The formula has its dtypes already, so that of `g` cannot move a branch.
     own = [_of_kind(working_dtype(dtype), graph.dtype(x)) for x in variables]
     if derived.kind == "tangent":
-        tangents = [_seed(xp, t, code) for t, code in zip(seeds, own, strict=True)]
-        return [push_forward(graph, result.node, tangents, variables)]
-    g = _seed(xp, seeds[0], working_dtype(dtype))
+        return [push_forward(graph, result.node, list(map(xp.node, seeds, own)), variables)]
+    if xp.is_complex(seeds[0]) and dtype not in COMPLEX:
+        raise TypeError("g is complex and the result is real: pass g.real")
+    g = xp.node(seeds[0], working_dtype(dtype))
     found = [
         graph.constant(0, code) if x is None else x
         for x, code in zip(differentiate(graph, result.node, g, variables), own, strict=True)
@@ -75,9 +76,3 @@ def _of_kind(dtype: str, model: str) -> str:
     """The dtype of this precision that is complex if the model is, and otherwise real."""
     real = PART.get(dtype, dtype)
     return WHOLE[working_dtype(real)] if model in COMPLEX else real
-
-
-def _seed(xp: Typed, seed: Value, dtype: str) -> int:
-    if xp.is_complex(seed) and dtype not in COMPLEX:
-        raise TypeError("the gradient in a real value is real, as is its tangent, and not complex")
-    return xp.node(seed, dtype)

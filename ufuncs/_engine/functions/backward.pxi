@@ -1,7 +1,10 @@
 # The direct path of `vjp`: every gradient of an elementwise operator in one pass.
 
-def direct_vjp(dict gradients_of, dict rules):
-    """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call."""
+def direct_vjp(dict gradients_of, dict rules, by_rule):
+    """Puts the direct paths before `vjp`, whose Python frame would cost as much as a small call.
+
+    `by_rule(op)` is the `Fusion` that has an operator's gradients in complex operands.
+    """
     def decorate(general):
         @wraps(general)
         def vjp(op, g, *operands, wrt=None, **keywords):
@@ -10,7 +13,7 @@ def direct_vjp(dict gradients_of, dict rules):
                 type(op) is type(any_ufunc) or isinstance(op, FusedReduction)
                 or callable(op) and op in rules
             ):
-                result = vjp_directly(op, gradients_of.get(op), g, operands, wrt)
+                result = vjp_directly(op, gradients_of.get(op), by_rule, g, operands, wrt)
             if result is None and callable(op) and op in rules and is_plain_choice(wrt, operands):
                 wanted = tuple(range(len(operands))) if wrt is None else wrt
                 return rules[op](g, wanted, *operands, **keywords)[:len(operands)]
@@ -19,7 +22,7 @@ def direct_vjp(dict gradients_of, dict rules):
     return decorate
 
 
-cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
+cdef vjp_directly(op, tuple ufuncs, by_rule, g, tuple operands, wrt):
     """The gradients, or None for a call that is not of plain arrays and numbers."""
     cdef int k, given, count = len(operands)
     if not direct_path_on or count >= c.UF_MAX_OPERANDS // 2:
@@ -43,6 +46,7 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
     cdef uint64_t wanted = wanted_positions(wrt, count)
     cdef PyObject *inputs[c.UF_MAX_OPERANDS]
     cdef Extent whole
+    cdef bint has_complex = False
     inputs[0], whole.ndim = <PyObject *>g, 0
     for k in range(count):
         inputs[k + 1] = PyTuple_GET_ITEM(operands, k)
@@ -50,10 +54,9 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
             if not broadcast(&whole, <cnp.ndarray>inputs[k + 1]):
                 return None
         given = type_of(inputs[k + 1])
-        if is_complex(given) or is_complex(type_of(inputs[0])):
-            return None
+        has_complex |= is_complex(given)
         if given == PYTHON_BOOL or wrt is None and given == PYTHON_INT or (
-            given >= 0 and not cnp.PyTypeNum_ISFLOAT(given)
+            given >= 0 and not is_inexact(given)
         ):
             wanted &= ~(<uint64_t>1 << k)
         if ufuncs is not None and ufuncs[k] is None:
@@ -64,7 +67,11 @@ cdef vjp_directly(op, tuple ufuncs, g, tuple operands, wrt):
         g = <double>g / size_of(&whole)
         inputs[0] = <PyObject *>g
     shapes = shapes_of_sums(&whole, wanted, inputs + 1, count)
-    if fusion is None:
+    if has_complex and shapes is None:
+        results = run_complex(by_rule(op) if fusion is None else fusion, wanted, inputs, count)
+    elif has_complex or is_complex(type_of(inputs[0])):
+        return None
+    elif fusion is None:
         results = run_kernels(ufuncs, wanted, inputs, count, shapes)
     else:
         results = run_derived(fusion, wanted, inputs, count, shapes)
@@ -196,6 +203,22 @@ cdef inline run_derived(fusion, uint64_t wanted, PyObject **inputs, int count, t
         return None
     results = run_fused(variants, inputs, NULL, shapes, NULL)
     return results if shapes is None else in_dtype(results, dtype)
+
+
+cdef run_complex(fusion, uint64_t wanted, PyObject **inputs, int count):
+    """For gradients that need no sum, and that come out in their operands' dtypes."""
+    ufunc = fusion.derivative("gradient", wanted)
+    cdef Variants variants = <Variants>dispatcher_of(<PyObject *>ufunc).variants
+    cdef Variant variant = variants.find(inputs, NULL)
+    if variant is None:
+        return None
+    cdef int k, output = count + 1
+    for k in range(count):
+        if wanted >> k & 1:
+            if type_of(inputs[k + 1]) != variant.routine.loop.types[output]:
+                return None
+            output += 1
+    return run_fused(variants, inputs, NULL, None, NULL)
 
 
 cdef inline tuple per_operand(results, uint64_t wanted, int count):
