@@ -30,7 +30,7 @@ SYMBOLS: dict[str, Callable[..., Any]] = {
 }
 """Python's operator for each of NumPy's that has one."""
 
-_IN_PYTHON = {**SYMBOLS, "conjugate": operator.methodcaller("conjugate")}
+_IN_PYTHON: dict[str, Any] = {**SYMBOLS, "conjugate": operator.methodcaller("conjugate")}
 
 _BY_WIDTH = {width: code for code, width in reversed(CODES.items())}
 _DEFAULTS = {bool: BOOL, int: INT64, float: "d", complex: "D"}

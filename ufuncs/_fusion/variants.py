@@ -92,8 +92,10 @@ class Variants(_kernels.Variants):
         pairs = zip(self.result_dtypes(operands), shapes, strict=True)
         chosen = tuple([dtype.kind == "c" and shape is not None for dtype, shape in pairs])
         parts = self.in_parts(chosen) if any(chosen) else None
+        if parts is None:
+            return None
         doubled = [x for x, twice in zip(shapes, chosen, strict=True) for _ in range(1 + twice)]
-        found = parts and parts.reduced(operands, tuple(doubled))
+        found = parts.reduced(operands, tuple(doubled))
         return found and rejoined(found, chosen)
 
     def _select_as_asked(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
