@@ -36,7 +36,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x1, x2: (g * x2, g * x1),
         inline=BINARY,
         signless=True,
-        complex_cost=1.3,
+        complex_cost=1.5,
     ),
     Operator(
         "negative",
@@ -126,7 +126,7 @@ OPERATORS = (
         rule=lambda xp, g, y, x: g * (2 * x),
         inline=UNARY,
         signless=True,
-        complex_cost=1.3,
+        complex_cost=1.5,
     ),
     Operator(
         "fma",

@@ -27,7 +27,7 @@ typedef struct {
     cvec (*formula)(uf_pass *pass, const cvec x[]);
     // The formula with its rare branches, compiled once for all the loops.
     cvec (*carefully)(const cvec x[], uf_status *status);
-    // NULL, or a short cut to the quick pass's bits, which takes a vector of pairs of each input.
+    // NULL, or a product's short cut to the same bits, which takes vectors of pairs.
     vec (*on_pairs)(vec first, vec last);
     int inputs, unroll;
     uf_form first, others, result;
@@ -116,23 +116,33 @@ INLINE cvec evaluate_with_errors(uf_recipe recipe, const cvec x[], uf_status *st
     return result;
 }
 
-INLINE size_t complex_quick_loop(uf_recipe recipe, const uf_block *shared, size_t i, size_t end) {
-    if (recipe.on_pairs)
-        recipe.first = recipe.others = recipe.result = AS_PAIRS;
+INLINE uf_recipe seen_as_pairs(uf_recipe recipe) {
+    recipe.first = recipe.others = recipe.result = AS_PAIRS;
+    return recipe;
+}
+
+INLINE cvec short_cut(uf_recipe recipe, const cvec x[]) {
+    const cvec last = x[recipe.inputs - 1];
+    return (cvec){recipe.on_pairs(x[0].re, last.re), recipe.on_pairs(x[0].im, last.im)};
+}
+
+// Input `uniform` is a scalar and is loaded once, unless that is -1.
+INLINE size_t quick_groups(uf_recipe recipe, int uniform, const uf_block *shared, size_t i,
+                           size_t end) {
     const uf_block block = *shared;
     const size_t size = STORED_SIZE(recipe.result);
     // An array that is aligned only to its parts has no element at the start of a vector.
     const bool stream = block.stream && (uintptr_t)(block.out + i * size) % UF_WIDTH == 0;
+    const vec scalar = uniform < 0 ? v_splat(0) : v_load(block.in[uniform]);
     for (; i < end; i += recipe.unroll * LANES) {
         uf_pass pass = {.careful = false};
         cvec results[4], x[3];
         UNROLLED
         for (int u = 0; u < recipe.unroll; u++) {
             load_inputs(recipe, &block, i, u, x);
-            const cvec last = x[recipe.inputs - 1];
-            results[u] = recipe.on_pairs ? (cvec){recipe.on_pairs(x[0].re, last.re),
-                                                  recipe.on_pairs(x[0].im, last.im)}
-                                         : recipe.formula(&pass, x);
+            if (uniform >= 0)
+                x[uniform] = (cvec){scalar, scalar};
+            results[u] = recipe.on_pairs ? short_cut(recipe, x) : recipe.formula(&pass, x);
         }
         if (!is_settled(recipe, &pass, results, recipe.unroll))
             break;
@@ -144,14 +154,42 @@ INLINE size_t complex_quick_loop(uf_recipe recipe, const uf_block *shared, size_
     return i;
 }
 
-INLINE uf_status complex_careful_loop(uf_recipe recipe, const uf_block *block, size_t i,
+INLINE size_t complex_quick_loop(uf_recipe recipe, const uf_block *block, size_t i, size_t end) {
+    if (!recipe.on_pairs)
+        return quick_groups(recipe, -1, block, i, end);
+    if (recipe.inputs == 2 && !block->moving[0])
+        return quick_groups(seen_as_pairs(recipe), 0, block, i, end);
+    if (recipe.inputs == 2 && !block->moving[1])
+        return quick_groups(seen_as_pairs(recipe), 1, block, i, end);
+    return quick_groups(seen_as_pairs(recipe), -1, block, i, end);
+}
+
+// A NaN among modest numbers, which is common in data, just passes through the short cut.
+INLINE bool took_short_cut(uf_recipe recipe, const uf_block *block, size_t i) {
+    const lane modest = BY_DTYPE(0x1p63f, 0x1p511);
+    cvec x[3];
+    load_inputs(seen_as_pairs(recipe), block, i, 0, x);
+    mask large = {0};
+    UNROLLED
+    for (int k = 0; k < recipe.inputs; k++)
+        large |= (v_abs(x[k].re) >= modest) | (v_abs(x[k].im) >= modest);
+    if (v_any(large))
+        return false;
+    store_as(AS_PAIRS, block->out + i * ITEM, (cvec[]){short_cut(recipe, x)}, 1, false);
+    return true;
+}
+
+INLINE uf_status complex_careful_loop(uf_recipe recipe, const uf_block *shared, size_t i,
                                       size_t end) {
+    const uf_block block = *shared;
     uf_status status = 0;
     for (; has_two_passes(recipe) && i < end; i += LANES) {
+        if (recipe.on_pairs && took_short_cut(recipe, &block, i))
+            continue;
         cvec x[3];
-        load_inputs(recipe, block, i, 0, x);
+        load_inputs(recipe, &block, i, 0, x);
         const cvec result = recipe.carefully(x, &status);
-        store_as(recipe.result, block->out + i * STORED_SIZE(recipe.result), &result, 1, false);
+        store_as(recipe.result, block.out + i * STORED_SIZE(recipe.result), &result, 1, false);
     }
     return status;
 }

@@ -1,15 +1,22 @@
-// The loops behind reduce, accumulate and at (see uf_methods). One element fills every lane.
+// The loops behind reduce, accumulate and at (see uf_methods).
 #pragma once
 
 #include "loops.h"
 
-INLINE cvec load_item(const char *from) {
-    return c_splat(load_lane(from), load_lane(from + sizeof(lane)));
+// An item fills every lane. As pairs it is only the first, and zeros follow it.
+INLINE cvec load_item(uf_form form, const char *from) {
+    const vec pair = v_load_pair(from);
+    return form == AS_PAIRS ? (cvec){pair, pair}
+                            : c_splat(load_lane(from), load_lane(from + sizeof(lane)));
 }
 
-INLINE void store_item(char *to, cvec z) {
-    const lane parts[] = {z.re[0], z.im[0]};
-    memcpy(to, parts, ITEM);
+INLINE void store_item(uf_form form, char *to, cvec z) {
+    if (form == AS_PAIRS) {
+        memcpy(to, &z.re, ITEM);
+    } else {
+        store_lane(to, z.re[0]);
+        store_lane(to + sizeof(lane), z.im[0]);
+    }
 }
 
 // A costly formula is not worth a quick copy in each loop.
@@ -29,15 +36,18 @@ INLINE uf_status complex_serial(uf_recipe recipe, char *const operands[3],
     char *a = operands[0], *b = operands[1], *out = operands[2];
     const ptrdiff_t a_stride = strides[0], b_stride = strides[1], out_stride = strides[2];
     for (; count > 0; count--, a += a_stride, b += b_stride, out += out_stride)
-        store_item(out, step(recipe, load_item(a), load_item(b), &status));
+        store_item(recipe.result, out,
+                   step(recipe, load_item(recipe.result, a), load_item(recipe.result, b), &status));
     return status;
 }
 
 INLINE uf_status complex_scan(uf_recipe recipe, const char *first, const char *x,
                               ptrdiff_t x_stride, char *out, ptrdiff_t out_stride, size_t count) {
     uf_status status = 0;
-    for (cvec total = load_item(first); count > 0; count--, x += x_stride, out += out_stride)
-        store_item(out, total = step(recipe, total, load_item(x), &status));
+    for (cvec total = load_item(recipe.result, first); count > 0;
+         count--, x += x_stride, out += out_stride)
+        store_item(recipe.result, out,
+                   total = step(recipe, total, load_item(recipe.result, x), &status));
     return status;
 }
 
@@ -66,7 +76,9 @@ INLINE uf_status complex_indexed(uf_recipe recipe, char *const operands[3],
                     length = strides[3];
     for (; count > 0; count--, index += index_stride, x += x_stride) {
         char *slot = slot_at(array, array_stride, length, index);
-        store_item(slot, step(recipe, load_item(slot), load_item(x), &status));
+        store_item(
+            recipe.result, slot,
+            step(recipe, load_item(recipe.result, slot), load_item(recipe.result, x), &status));
     }
     return status;
 }

@@ -7,7 +7,11 @@
 #include "exponential.h"
 
 COMPLEX_KERNEL(absolute, DERIVED_ERRORS, 2, AS_COMPLEX, AS_COMPLEX, AS_REAL, x) {
-    return (cvec){.re = distance(pass, x.re, x.im)};
+    const mask flagged = pass->unusual;
+    const vec length = distance(pass, x.re, x.im);
+    // Zeros and NaNs are common in data, and come out right as they are.
+    pass->unusual = flagged | c_isinf(x) | (pass->unusual & (c_size(x) > 0));
+    return (cvec){.re = length};
 }
 
 // The larger part is sqrt((|x| + |re|) / 2), in which nothing cancels. The other follows from it.
@@ -109,6 +113,7 @@ ANALYTIC(whole_power, 2, x1, x2) {
 }
 
 SPECIALIZER(power) {
-    return is_scalar(inputs, 1) && is_small_whole(load_item(inputs->in[1]))[0] ? &whole_power_kernel
-                                                                               : NULL;
+    return is_scalar(inputs, 1) && is_small_whole(load_item(AS_COMPLEX, inputs->in[1]))[0]
+               ? &whole_power_kernel
+               : NULL;
 }

@@ -44,6 +44,19 @@ INLINE vec v_join(vec firsts, vec seconds, int which) {
 #endif
 }
 
+// One pair, and zeros after it.
+INLINE vec v_load_pair(const char *from) {
+#if UF_FLOAT32
+    double pair;
+    memcpy(&pair, from, sizeof pair);
+    return (vec)(VECTOR_OF(double)){pair};
+#elif UF_AVX2
+    return _mm256_zextpd128_pd256(_mm_loadu_pd((const double *)from));
+#else
+    return (vec){load_lane(from), load_lane(from + sizeof(lane))};
+#endif
+}
+
 #if UF_AVX2 || UF_AVX512
 // (a, b) and (c, d) give (fma(a, c, -b d), fma(a, d, b c)), for which x86 has an instruction.
 INLINE vec v_multiply_pairs(vec x, vec y) {
