@@ -44,8 +44,8 @@ def headline_cases() -> Iterator[tuple[Operator, str, str, Inputs]]:
 def operands(record: Operator, dtype: str, *shapes: Shape) -> tuple[Any, ...]:
     """Everyday values for each operand. The last shape serves the remaining operands too.
 
-    One of shape () is a Python scalar. So is an integer setting such as `decimals`, for which
-    no peer takes an array.
+    One of shape () is a Python scalar. So is an integer setting such as `decimals` or the order
+    of `polygamma`, for which PyTorch takes no array.
     """
     values: list[Any] = []
     for position, (name, (low, high)) in enumerate(
@@ -53,7 +53,7 @@ def operands(record: Operator, dtype: str, *shapes: Shape) -> tuple[Any, ...]:
     ):
         shape = shapes[min(position, len(shapes) - 1)]
         own_dtype = np.dtype(record.fixed.get(name, dtype))
-        if name in record.fixed and own_dtype.kind == "i":
+        if name == "n" or (name in record.fixed and own_dtype.kind == "i"):
             values.append(round((low + high) / 2))
             continue
         if record.name == "power" and own_dtype.kind == "i":

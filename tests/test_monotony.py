@@ -21,6 +21,9 @@ STRETCHES = [
     ("cos", -1, 0, 3.1415),
     ("tan", 1, -1.57, 1.57),
     ("cosh", 1, 0, np.inf),
+    ("digamma", 1, 1e-30, np.inf),
+    *((name, 1, 1.5, np.inf) for name in ("gamma", "gammaln")),
+    *((name, -1, 1e-30, 1.4) for name in ("gamma", "gammaln")),
     *((name, 1, -0.5, np.inf) for name in ("silu", "gelu", "gelu_tanh")),
     *((name, -1, -np.inf, -1.5) for name in ("silu", "gelu", "gelu_tanh")),
 ]

@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ..row import Function, Side
 
@@ -72,6 +73,17 @@ def _gelu_tanh(g: Any, y: Any, x: Any) -> Gradients:
     return (g * (gate + y * (1 - gate) * (2 * GELU_SCALE + 6 * GELU_CUBIC * x * x)),)
 
 
+def _betaln(g: Any, y: Any, x1: Any, x2: Any) -> Gradients:
+    at_sum = special.digamma(x1 + x2)
+    return g * (special.digamma(x1) - at_sum), g * (special.digamma(x2) - at_sum)
+
+
+def polygamma(n: int, x: Any) -> Any:
+    """`special.polygamma` for n > 0, without the digamma that it also computes, and in x's dtype."""
+    order = np.asarray(x).dtype.type(n + 1)
+    return (-1) ** (n + 1) * math.factorial(n) * special.zeta(order, x)
+
+
 GRADIENTS: dict[str, Function] = {
     "subtract": lambda g, y, x1, x2: (g, -g),
     "multiply": lambda g, y, x1, x2: (g * x2, g * x1),
@@ -128,6 +140,11 @@ GRADIENTS: dict[str, Function] = {
     "erfc": lambda g, y, x: (g * -ERF_SLOPE * np.exp(-x * x),),
     "ndtr": lambda g, y, x: (g * NORMAL_PEAK * np.exp(-0.5 * x * x),),
     "logit": lambda g, y, x: (g / (x * (1 - x)),),
+    "gamma": lambda g, y, x: (g * y * special.digamma(x),),
+    "gammaln": lambda g, y, x: (g * special.digamma(x),),
+    "digamma": lambda g, y, x: (g * polygamma(1, x),),
+    "polygamma": lambda g, y, n, x: (None, g * polygamma(n + 1, x)),
+    "betaln": _betaln,
     "sigmoid": lambda g, y, x: (g * y * (1 - y),),
     "log_sigmoid": lambda g, y, x: (g / (1 + np.exp(x)),),
     "softplus": lambda g, y, x: (g / (1 + np.exp(-x)),),

@@ -42,6 +42,8 @@ SPELLINGS: dict[str, Function] = {
     "round_decimals": lambda x, decimals: torch.round(x, decimals=decimals),
     "log_sigmoid": functional.logsigmoid,
     "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+    "gamma": lambda x: torch.exp(torch.lgamma(x)),  # for the positive x that are timed
+    "betaln": lambda x1, x2: torch.lgamma(x1) + torch.lgamma(x2) - torch.lgamma(x1 + x2),
 }
 
 FUNCTIONS = {

@@ -14,6 +14,8 @@
 #include "half_turns.h"
 #include "log.h"
 
+// Up to this, gamma's power of two is a normal number.
+#define GAMMA_NORMAL_LIMIT BY_DTYPE(34.0f, 170.0)
 // Beyond this, gamma and its slope have overflowed on one side and vanished on the other.
 #define GAMMA_SATURATED BY_DTYPE(50.0f, 200.0)
 
@@ -97,10 +99,11 @@ INLINE vec gamma_times(uf_pass *pass, vec x, vec factor) {
         log = (extended){v_flip_sign(log.hi, (vec)mirrored), v_flip_sign(log.lo, (vec)mirrored)};
         mark_poles(pass, x == 0);
     }
-    // Next to a pole the quotient would be too large for v_scale, but for the 2**30 moved out of
-    // it.
     exp_reduced reduced = exp_reduce_extended(log);
-    vec moved = v_keep(mirrored, v_splat(30));
+    vec product = exp_near_zero(reduced.r, EXP_ACCURATE, 1) * factor;
+    if (!general && !rarely(pass, x > GAMMA_NORMAL_LIMIT))
+        return product / divisor * exp_power(reduced, 0);
+    // Next to a pole the quotient would be too large for v_scale, so 2**30 is moved out of it.
     divisor *= v_select(mirrored, v_splat(0x1p30), v_splat(1));
-    return v_scale(exp_near_zero(reduced.r, EXP_ACCURATE, 1) * factor / divisor, reduced.n + moved);
+    return v_scale(product / divisor, reduced.n + v_keep(mirrored, v_splat(30)));
 }

@@ -19,15 +19,18 @@ REFLECTING(digamma_grad, g, x) {
     return pass->careful ? nan_where(is_gamma_pole(x) & (x != 0), slope) : slope;
 }
 
+// Factorials come from a table, so they are exact as far as the dtype holds them.
 REFLECTING(gamma, x) {
-    vec result = gamma_times(pass, x, v_splat(1));
-    // Factorials are exact as far as the dtype holds them.
     const int count = COUNT_OF(FACTORIALS);
-    mask listed = (past_whole(x) == 0) & (x > 0) & (x <= (lane)count);
-    if (pass->broad ? v_any(listed) : rarely(pass, listed))
-        return v_select(listed, v_table_entry(FACTORIALS, count, (bits)(x + (ROUNDER - 1))),
-                        result);
-    return result;
+    mask listed = (past_whole(x) == 0) & (x >= 0) & (x <= (lane)count);
+    const bool looks_up = pass->broad ? v_any(listed) : rarely(pass, listed);
+    vec computed = !looks_up || v_any(~listed) ? gamma_times(pass, x, v_splat(1)) : x;
+    if (!looks_up)
+        return computed;
+    mark_poles(pass, x == 0);
+    vec entries = v_select(x == 0, v_copysign(v_splat(INFINITY), x),
+                           v_table_entry(FACTORIALS, count, (bits)(x + (ROUNDER - 1))));
+    return v_select(listed, entries, computed);
 }
 
 CHECKED(gamma_grad, 1, g, x) { return g * gamma_times(pass, x, digamma(pass, x)); }
