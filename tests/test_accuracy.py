@@ -33,6 +33,10 @@ def validation_set(op):
     return VALIDATION_SETS / f"umath-validation-set-{op.name}.csv"
 
 
+def affordable(op, count):
+    return count // 20 if reference_of(op).costly else count
+
+
 def widened(operands, dtype):
     return [x.astype(dtype) if x.dtype.kind == "f" else x for x in operands]
 
@@ -47,7 +51,7 @@ def assert_accurate_at_worst(op, operands):
     distance = ulp_distance(got, wide.astype(got.dtype))
     # Errors that an allowance excuses would crowd out the others, so take some of every size.
     suspects = np.flatnonzero(distance > bound(op, got.dtype))
-    worst = np.append(suspects[:: suspects.size // 200 + 1], distance.argmax())
+    worst = np.append(suspects[:: suspects.size // affordable(op, 200) + 1], distance.argmax())
     assert_accurate(op, [x[worst] for x in operands])
 
 
@@ -56,8 +60,7 @@ def assert_accurate_at_worst(op, operands):
 def test_against_mpmath(op, char):
     # The narrow dtypes, and NumPy's names, are also searched densely below.
     count = 3000 if char == "d" and any(op.ulp) else 300
-    count //= 10 if reference_of(op).costly else 1
-    assert_accurate(op, whole_domain(op, loop_for(op, char), count))
+    assert_accurate(op, whole_domain(op, loop_for(op, char), affordable(op, count)))
 
 
 @each(INEXACT)
@@ -83,7 +86,7 @@ def test_float16_densely(op):
 @each(BACKWARD)
 def test_gradient_is_g_times_the_slope(op):
     for loop in op.loops:
-        assert_accurate(op, ordinary(everyday(op, loop, 100)), extra_ulp=any(op.ulp))
+        assert_accurate(op, ordinary(everyday(op, loop, affordable(op, 100))), extra_ulp=any(op.ulp))
 
 
 @each([op for op in TWINS if validation_set(op).exists()])

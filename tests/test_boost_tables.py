@@ -36,7 +36,9 @@ def test_table(name, operators, dtype):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("part", ["factorials", "near_0", "near_1", "near_2", "near_m10", "near_m55"])
+@pytest.mark.parametrize(
+    "part", ["factorials", "near_0", "near_1", "near_2", "near_m10", "near_m55"]
+)
 def test_gamma_tables(part, dtype):
     x, gamma, gammaln = table("test_gamma_data", part).T
     assert_listed("gamma", x.astype(dtype), gamma)

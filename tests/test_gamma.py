@@ -66,7 +66,9 @@ def test_polygamma_of_high_orders(char):
     x = (n / math.e * np.exp(np.tile([-70, -9, 0, 13, 60], 4) / n)).astype(char)
     with mp.workprec(80):
         want = [
-            (-1) ** (k + 1) * mp.factorial(k) * mp.fsum((mp.mpf(at) + j) ** -(k + 1) for j in range(60))
+            (-1) ** (k + 1)
+            * mp.factorial(k)
+            * mp.fsum((mp.mpf(at) + j) ** -(k + 1) for j in range(60))
             for k, at in zip(n.tolist(), x.tolist(), strict=True)
         ]
     assert_same(uf.polygamma(n.astype(char), x), np.array(want, float).astype(char), [n, x], ulp=16)

@@ -25,13 +25,13 @@ Every operator is an `np.ufunc` in `ufuncs`, and every gradient one in `ufuncs.g
   to float64.
 - **Bound** is the promised error in float32 / float64, in ULPs from the correctly rounded result,
   over the whole domain. float16 is computed in float32 and is within 1 ULP. An inexact gradient is
-  within 4 ULP at `g = 1`; see [gradients](gradients.md).
+  within 4 ULP at `g = 1`, or its operator's bound if that is more; see [gradients](gradients.md).
 - **Worst** is the largest error found in float16 / float32 / float64, in ULPs from the exact
   result, so it may exceed the bound by up to a half. A figure in bold is over every input.
   [Measuring accuracy](measuring-accuracy.md) gives the method.
 - Two allowances apply. Near a zero that arises by cancellation (`logaddexp` near 0, the slope of
-  `gelu` near -0.75) the error is counted against the larger term, and in the tail of `gelu_tanh`
-  against its condition number.
+  `gelu` near -0.75, `betaln`, the gamma family's reflection for negative arguments) the error is
+  counted against the larger term, and in the tail of `gelu_tanh` against its condition number.
 """
 
 Measured = dict[str, dict[str, dict[str, Any]]]

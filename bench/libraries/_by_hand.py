@@ -79,7 +79,7 @@ def _betaln(g: Any, y: Any, x1: Any, x2: Any) -> Gradients:
 
 
 def polygamma(n: int, x: Any) -> Any:
-    """`special.polygamma` for n > 0, without the digamma that it also computes, and in x's dtype."""
+    """`special.polygamma` for n > 0, in x's dtype and without its needless digamma."""
     order = np.asarray(x).dtype.type(n + 1)
     return (-1) ** (n + 1) * math.factorial(n) * special.zeta(order, x)
 

@@ -161,7 +161,7 @@ def from_another_trace(x):
         (lambda x: x * 2 if hasattr(x, "mask") else x * 3, "type of an argument"),
         (lambda x: x.astype("f", copy=False).__iadd__(1), "two names"),
         (caught, "len"),
-        (lambda x: special.gammaln(x), "gammaln.*lack its share"),
+        (lambda x: special.j0(x), "j0.*lack its share"),
         (lambda x: x.astype(object), "dtype object"),
         (lambda x: np.log(x, where=x > 0, out=x), "where=.*np.where"),
         (lambda x: np.where(x), "both choices"),

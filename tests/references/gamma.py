@@ -63,6 +63,10 @@ def past_whole(x):
     return mp.fsub(x, mp.nint(x, prec=0), exact=True)
 
 
+def to_pole(x):
+    return x if x > 0 else abs(past_whole(x))
+
+
 @remembered
 def polygamma(n, x):
     n = int(mp.nint(n))
@@ -97,7 +101,7 @@ def polygamma_scale(n, x):
 
 def rise(order, x, step):
     """How much gammaln (order -1) or digamma (order 0) gains over a step, however short."""
-    if abs(step) * 2**70 < (x if x > 0 else abs(past_whole(x))):
+    if abs(step) * 2**70 < to_pole(x):
         return step * polygamma(order + 1, x) + step**2 / 2 * polygamma(order + 2, x)
     function = digamma if order == 0 else gammaln
     return function(mp.fadd(x, step, exact=True)) - function(x)
@@ -135,8 +139,9 @@ def betaln_slope_scale(a, b):
     if min(a, b) > 0 or is_pole(a) or is_pole(b):
         return 0
     small, large = sorted([a, b], key=abs)
-    # The pole at zero of the smaller one must not excuse the slope in the larger.
-    arguments = [large, mp.fadd(a, b, exact=True), *[small] * (abs(small) > 0.01)]
+    if 8 * abs(small) < min(0.1, to_pole(large)):
+        return 0
+    arguments = [a, b, mp.fadd(a, b, exact=True)]
     return max(max(abs(digamma(x)), digamma_scale(x)) for x in arguments if not is_pole(x))
 
 

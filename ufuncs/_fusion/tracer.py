@@ -320,10 +320,18 @@ class Traced:
         _refusal("len() of a traced value or iteration over it", _OUTSIDE)
     )
     __matmul__ = __rmatmul__ = _refusal("matmul, which is not elementwise", _OUTSIDE)
-    __array__ = _refusal(
-        "the conversion of a traced value to an array, as in np.asarray(x) or array[x]",
-        "use the value as it is, and pass other arrays as arguments",
-    )
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        caller = sys._getframe(1)
+        record = record_of(caller.f_globals.get(caller.f_code.co_name))
+        if record and record.scipy:
+            self._trace.refuse(
+                f"SciPy's {record.scipy}, which is no ufunc", f"use ufuncs.{record.name}"
+            )
+        self._trace.refuse(
+            "the conversion of a traced value to an array, as in np.asarray(x) or array[x]",
+            "use the value as it is, and pass other arrays as arguments",
+        )
 
 
 def _define_operator(name: str, symbol: str) -> None:

@@ -34,7 +34,7 @@ OPERATORS = (
         FLOATS,
         "The gamma function, which is ``(x - 1)!`` for whole `x`.",
         ("[0.5, 5.0]", "array([ 1.77245385, 24.        ])"),
-        notes="It is infinite at zero, with the zero's sign, and NaN at the negative whole numbers.",
+        notes="It is inf at 0.0, -inf at -0.0, and NaN at the negative whole numbers.",
         rule=lambda xp, g, y, x: g * y * xp.digamma(x),
         ulp=(16, 16),
         domain=(POSITIVE,),
@@ -100,7 +100,8 @@ OPERATORS = (
         ("2.0, [3.0, 1e20]", "array([ -2.48490665, -92.10340372])"),
         notes=(
             "It stays accurate where one operand dwarfs the other. Near its zeros, the error is "
-            "counted in ULPs of the largest term that cancels."
+            "counted in ULPs of the largest term that cancels, as is that of its gradients if an "
+            "operand is negative."
         ),
         rule=lambda xp, g, y, x1, x2: (
             g * _fall(xp, x1, x2, x1 + x2),

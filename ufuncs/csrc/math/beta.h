@@ -84,6 +84,12 @@ INLINE vec log_beta(uf_pass *pass, vec x1, vec x2) {
                     nan_where(v_unordered(x1, x2) | (a > LARGEST), result));
 }
 
+// x / y / z, even if the first quotient is subnormal and a tiny z brings its digits back.
+INLINE vec divided_twice(vec x, vec y, vec z) {
+    vec lift = v_select(v_abs(x) < 1, v_splat(ALL_WHOLE), v_splat(1));
+    return x * lift / y / (z * lift);
+}
+
 // digamma(a + b) - digamma(a) for finite a > 0 and b >= 0. Both are moved up to where the series
 // holds, and each pair of terms is subtracted on paper, so that a small b keeps its digits.
 INLINE vec digamma_rise(vec a, vec b) {
@@ -92,9 +98,7 @@ INLINE vec digamma_rise(vec a, vec b) {
     UNROLLED
     for (int k = (int)STIRLING_FROM - 1; k > 0; k--)
         steps += held / ((a + (lane)k) * (s + (lane)k));
-    // A subnormal quotient would lose digits that a tiny a brings back.
-    const vec lift = v_select(held < 1, v_splat(ALL_WHOLE), v_splat(1));
-    steps += held * lift / s / (a * lift);
+    steps += divided_twice(held, s, a);
 
     vec moved = a + STIRLING_FROM, ratio = b / moved;
     vec u = 1 / moved, v = 1 / (moved + b), gap = ratio * v;
@@ -110,7 +114,17 @@ INLINE vec digamma_rise(vec a, vec b) {
 }
 
 static __attribute__((noinline)) vec digamma_of_sum(vec hi, vec lo) {
-    return digamma_reflected(hi, sum_past_whole((extended){hi, lo}));
+    // Near the positive root the sum's rounding would show.
+    vec correction = v_keep(hi > 1, lo * trigamma_past_one(hi - 1));
+    return digamma_reflected(hi, sum_past_whole((extended){hi, lo})) + correction;
+}
+
+// pi (cot(pi a) - cot(pi s)) for s = a + b, as a quotient of sines, which does not cancel.
+INLINE vec cotangent_fall(vec a, vec b, extended s) {
+    vec of_a = past_whole(a), of_b = past_whole(b), of_s = sum_past_whole(s);
+    vec fall = divided_twice(half_turn_sine(of_b), half_turn_sine(of_s), half_turn_sine(of_a));
+    fall = v_select(v_abs(of_a + of_b - of_s) < (lane)0.5, fall, -fall);
+    return nan_where((of_a == 0) | (of_s == 0), fall);
 }
 
 // digamma(a) - digamma(a + b), for every a and b.
@@ -120,16 +134,19 @@ INLINE vec log_beta_slope(uf_pass *pass, vec a, vec b) {
         return -digamma_rise(a, b);
     a += 0; // -0.0 is the same pole as 0.0
     extended s = exact_sum(a, b);
-    vec result = v_flip_sign(digamma_rise(v_select(b < 0, s.hi, a), v_abs(b)), -b);
+    mask positive = (a > 0) & (s.hi > 0), negative = (a < 0) & (s.hi < 0);
+    vec start = v_select(negative, 1 - v_max(a, s.hi), v_min(a, s.hi));
+    vec result = v_flip_sign(digamma_rise(start, v_abs(b)), -b);
+    if (v_any(negative))
+        result = v_select(negative, -result - cotangent_fall(a, b, s), result);
     result = v_select(a > LARGEST, v_flip_sign(v_splat(0), -b), v_select(b > LARGEST, -b, result));
-    mask reflected = (a <= 0) | (s.hi <= 0);
-    if (v_any(reflected)) {
+    if (v_any(~(positive | negative))) {
         vec at_sum = v_select(b > LARGEST, b, digamma_of_sum(s.hi, s.lo));
-        result = v_select(reflected, digamma_of_sum(a, v_splat(0)) - at_sum, result);
+        // Next to zero both terms may overflow, and nothing but their poles counts.
+        mask tiny = v_max(v_abs(a), v_abs(b)) < BY_DTYPE(0x1p-30f, 0x1p-60);
+        vec across = v_select(tiny, -b / s.hi / a, digamma_of_sum(a, v_splat(0)) - at_sum);
+        result = v_select(positive | negative, result, across);
     }
-    // Next to zero both terms may overflow, and nothing but their poles counts.
-    mask tiny = v_max(v_abs(a), v_abs(b)) < BY_DTYPE(0x1p-30f, 0x1p-60);
-    result = v_select(reflected & tiny, -b / s.hi / a, result);
     mark_poles(pass, (a == 0) | (s.hi == 0));
     mask undefined = v_isnan(s.hi) | (v_min(a, b) > LARGEST) | ((b < 0) & is_gamma_pole(b));
     return nan_where(undefined, result);

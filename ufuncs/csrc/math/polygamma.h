@@ -58,7 +58,7 @@ INLINE extended log_of_leading_term(vec n, extended x) {
     return (extended){sum.hi, sum.lo + v_keep(limited == product.hi, product.lo)};
 }
 
-static __attribute__((noinline)) vec high_order_magnitude(vec n, vec x, vec x_lo) {
+static __attribute__((noinline)) vec high_order_magnitude(vec n, vec x, vec x_lo, lane exponent) {
     // Below this limit the result overflows in any case.
     vec inverse = 1 / v_max(x, v_splat(BY_DTYPE(0x1p-50f, 0x1p-200))), sum = {0};
     for (int k = ADDED_TERMS - 1; k > 0; k--)
@@ -68,14 +68,16 @@ static __attribute__((noinline)) vec high_order_magnitude(vec n, vec x, vec x_lo
     octaves factor = v_split_octaves(v_fma(sum + 1, inverse, rest) * v_sqrt(n), 1);
     exp_reduced reduced = exp_reduce_extended(log_of_leading_term(n, (extended){x, x_lo}));
     return v_scale(exp_near_zero(reduced.r, EXP_ACCURATE, 1) * factor.rest,
-                   reduced.n + factor.count);
+                   reduced.n + factor.count + exponent);
 }
 
-// |polygamma(n, x)| for whole n >= 2 and positive x.
-INLINE vec polygamma_magnitude(vec n, extended x) {
+// 2**exponent |polygamma(n, x)| for whole n >= 2 and positive x.
+INLINE vec polygamma_magnitude(vec n, extended x, lane exponent) {
     mask high = n > (lane)HIGHEST_LOW_ORDER;
-    vec result = v_any(~high) ? low_order_magnitude(n, x.hi) : n;
-    return v_any(high) ? v_select(high, high_order_magnitude(n, x.hi, x.lo), result) : result;
+    vec result =
+        v_any(~high) ? low_order_magnitude(n, x.hi) * v_power_of_two(v_splat(exponent)) : n;
+    return v_any(high) ? v_select(high, high_order_magnitude(n, x.hi, x.lo, exponent), result)
+                       : result;
 }
 
 // The same sum for negative x. Over all whole k it has the terms on the side of the nearest pole,
@@ -83,13 +85,15 @@ INLINE vec polygamma_magnitude(vec n, extended x) {
 static __attribute__((noinline)) vec reflected_polygamma_sum(vec n, vec x, mask even) {
     const vec one = v_splat(1), zero = {0};
     vec r = past_whole(x), distance = v_abs(r);
-    vec nearer = polygamma_magnitude(n, (extended){distance, zero});
-    vec farther = polygamma_magnitude(n, ordered_sum(one, -distance));
-    vec surplus = polygamma_magnitude(n, exact_sum(one, -x));
+    // These two are scaled down, since they may overflow where their difference does not.
+    vec nearer = polygamma_magnitude(n, (extended){distance, zero}, -FRACTION_BITS);
+    vec farther = polygamma_magnitude(n, ordered_sum(one, -distance), -FRACTION_BITS);
+    vec surplus = polygamma_magnitude(n, exact_sum(one, -x), 0);
     vec difference = v_drop(distance == (lane)0.5, v_flip_sign(nearer - farther, r));
-    vec sum = v_select(even, difference + surplus, nearer + (farther - surplus));
-    mask overflows = (nearer > LARGEST) & ~(even & (distance == (lane)0.5));
-    return v_select(overflows, v_flip_sign(nearer, v_keep(even, r)), sum);
+    vec periodic = v_select(even, difference, nearer + farther) * ALL_WHOLE;
+    vec sum = periodic + v_select(even, surplus, -surplus);
+    // Between two infinities, the nearest pole decides.
+    return v_select(v_isnan(sum), v_flip_sign(v_splat(INFINITY), v_keep(even, r)), sum);
 }
 
 // For every n and x. The order is seldom mixed, so it is cheaper to branch on than to select by.
@@ -101,7 +105,7 @@ static __attribute__((noinline)) vec polygamma(vec n, vec x) {
     if (v_any(higher)) {
         mask even = past_whole(n * (lane)0.5) == 0, negative = higher & (x <= 0);
         vec order = v_select(higher, n, v_splat(2));
-        result = polygamma_magnitude(order, (extended){v_abs(x), v_splat(0)});
+        result = polygamma_magnitude(order, (extended){v_abs(x), v_splat(0)}, 0);
         if (v_any(negative)) {
             vec sum = reflected_polygamma_sum(order, x, even);
             result = v_select(is_gamma_pole(x), v_splat(INFINITY), v_select(negative, sum, result));
