@@ -12,14 +12,14 @@ from tools.accuracy.measure import INEXACT
 from tools.accuracy.search import Search
 from tools.accuracy.ulps import ulps
 
-from .support.table import bound, each, named
+from .support.table import bound, each, named, reference_of
 
 
 @pytest.mark.per_tier
 @each([op for op in INEXACT.values() if Search(op, "float32").can_sweep])
 def test_strided_sweep(op):
     search = Search(op, "float32")
-    search.sweep(65_537)
+    search.sweep(4_194_319 if reference_of(op).costly else 65_537)
     assert search.error < bound(op, "float32") + 0.5, search.worst
 
 

@@ -74,6 +74,13 @@ def test_polygamma_of_high_orders(char):
     assert_same(uf.polygamma(n.astype(char), x), np.array(want, float).astype(char), [n, x], ulp=16)
 
 
+def test_polygamma_is_finite_where_only_its_terms_overflow():
+    n, x = np.float32([[28, 40, 40], [-0.5134591, -10.5, -30.5]])
+    with mp.workprec(PRECISION):
+        want = [polygamma(*map(mp.mpf, row)) for row in zip(n.tolist(), x.tolist(), strict=True)]
+    assert_same(uf.polygamma(n, x), np.array(want, float).astype("f"), [n, x], ulp=16)
+
+
 @pytest.mark.parametrize("char", "fd")
 @pytest.mark.parametrize("n", range(7))
 def test_a_scalar_order_gives_the_bits_of_mixed_ones(n, char):
