@@ -86,7 +86,9 @@ def test_float16_densely(op):
 @each(BACKWARD)
 def test_gradient_is_g_times_the_slope(op):
     for loop in op.loops:
-        assert_accurate(op, ordinary(everyday(op, loop, affordable(op, 100))), extra_ulp=any(op.ulp))
+        assert_accurate(
+            op, ordinary(everyday(op, loop, affordable(op, 100))), extra_ulp=any(op.ulp)
+        )
 
 
 @each([op for op in TWINS if validation_set(op).exists()])

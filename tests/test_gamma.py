@@ -76,7 +76,7 @@ def test_polygamma_of_high_orders(char):
 
 def test_polygamma_is_finite_where_only_its_terms_overflow():
     n, x = np.float32([[28, 40, 40], [-0.5134591, -10.5, -30.5]])
-    with mp.workprec(PRECISION):
+    with mp.workprec(400):  # the terms cancel to 1e-74 of their size
         want = [polygamma(*map(mp.mpf, row)) for row in zip(n.tolist(), x.tolist(), strict=True)]
     assert_same(uf.polygamma(n, x), np.array(want, float).astype("f"), [n, x], ulp=16)
 
