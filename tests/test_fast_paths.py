@@ -73,7 +73,7 @@ X, G, ROW = np.full((6, 40), 0.5), np.ones((6, 40)), np.full(40, 0.25)
 X32, WHOLE, MASK = X.astype("f"), np.ones((6, 40), "i4"), X > 0
 X16 = X.astype("e")
 OUT, INDICES = np.empty_like(X), np.array([0, 3, 5])
-THIRDS = X / 3
+THIRDS, Z = X / 3, X * 1j
 SWAPPED = X.astype(X.dtype.newbyteorder())
 FUSED = uf.fuse(lambda a, b: uf.tanh(a) * b + 1)
 FUSED_PAIR = uf.fuse(lambda a, b: (a * b, a < b))
@@ -109,6 +109,11 @@ def test_every_loop(op):
         "byte-swapped": lambda: uf.exp(SWAPPED),
         "mixed dtypes": lambda: uf.add(X32, WHOLE),
         "integers to a float function": lambda: uf.exp(WHOLE),
+        "complex": lambda: uf.absolute(Z),
+        "complex and real": lambda: uf.multiply(Z, X32),
+        "complex and a Python float": lambda: uf.divide(Z, 2.5),
+        "Python complex": lambda: uf.multiply(1j, WHOLE),
+        "complex sum": lambda: uf.add.reduce(Z, 0),
         "Python float": lambda: uf.multiply(X32, 2.5),
         "Python int": lambda: uf.multiply(2, WHOLE),
         "Python numbers alone": lambda: uf.add(1.5, 2.0),
