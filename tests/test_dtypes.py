@@ -173,11 +173,16 @@ def test_dtype_keyword_of_operators_that_numpy_lacks(op):
 
 
 @each(NOVEL + BACKWARD)
-@pytest.mark.parametrize("code", ["D", "U1", "M8[s]"])
+@pytest.mark.parametrize("code", ["g", "U1", "M8[s]"])
 def test_dtype_without_a_loop_is_refused_by_name(op, code):
-    code = "G" if code == "D" and op.complex_loops else code
     with pytest.raises(TypeError, match=op.name):
         ufunc_of(op)(*(np.ones(3, op.fixed.get(name, code)) for name in op.operands))
+
+
+@each([op for op in NOVEL + BACKWARD if not (op.primal or [op])[0].complex_loops])
+def test_complex_is_refused_in_the_name_of_the_operator(op):
+    with pytest.raises(TypeError, match=(op.primal or [op])[0].name):
+        ufunc_of(op)(*(np.ones(3, op.fixed.get(name, "D")) for name in op.operands))
 
 
 @pytest.mark.parametrize("char", "bBhHiIlL")

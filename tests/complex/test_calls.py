@@ -127,9 +127,8 @@ def test_other_operators_keep_numpys_loops_or_refuse():
     for name in ("maximum", "less", "logical_and", "float_power", "hypot"):
         assert_same_outcome(lambda f: f(z, 1j), getattr(uf, name), getattr(np, name))
     for function in uf.sigmoid, uf.softmax, uf.erf:
-        for operand in z, 1j:
-            with pytest.raises((TypeError, ValueError)):
-                function(operand)
+        with pytest.raises(TypeError, match=function.__name__):
+            function(z)
 
 
 @pytest.mark.per_path
