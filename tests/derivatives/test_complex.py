@@ -186,7 +186,9 @@ def test_take_and_trace():
     for gufunc, fixed in ((uf.take_raise, indices), (uf.trace_offset, np.array(1))):
         check_both_modes(gufunc, gufunc, a, fixed)
         transpose = gradients.of(gufunc)[0]
-        check_both_modes(transpose, transpose, like(gufunc(a, fixed), 1), a, fixed)
+        g = like(gufunc(a, fixed), 1)
+        check_both_modes(transpose, transpose, g, a, fixed)
+        check_both_modes(transpose, transpose, g.real, a, fixed)
 
 
 @pytest.mark.parametrize(

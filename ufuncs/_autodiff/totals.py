@@ -79,7 +79,14 @@ def array_totals(request: Request) -> dict[int, Any]:
         found.update(zip(whole, primitive.terms(whole, (g, *operands)), strict=True))
     for together in [broadcast] if primitive.in_one_pass and broadcast else zip(broadcast):
         found.update(zip(together, _sums(request, together), strict=True))
-    return {k: np.asanyarray(found[k]).astype(wanted[k], copy=False) for k in wanted}
+    return {k: _as_gradient(np.asanyarray(found[k]), wanted[k]) for k in wanted}
+
+
+def _as_gradient(found: Any, dtype: np.dtype[Any]) -> Any:
+    """The gradient in a real operand is the real part of its terms."""
+    if found.dtype.kind == "c" and dtype.kind != "c":
+        return found.real.astype(dtype)
+    return found.astype(dtype, copy=False)
 
 
 def _in_one_pass(request: Request) -> dict[int, Any]:
