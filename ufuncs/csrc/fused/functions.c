@@ -92,8 +92,7 @@ static bool find_cast(uf_function *function, const char *target, const char *dty
 
 bool uf_find_function(uf_function *function, const char *name, const char *dtype) {
     const size_t prefix = strlen(CAST_PREFIX);
-    const bool on_complex = dtype[0] == 'c';
-    *function = (uf_function){.on_floats = dtype[0] == 'f' || on_complex, .on_complex = on_complex};
+    *function = (uf_function){.on_floats = dtype[0] == 'f' || dtype[0] == 'c'};
     return strncmp(name, CAST_PREFIX, prefix) == 0 && name[prefix]
                ? find_cast(function, name + prefix, dtype)
                : find_kernel(function, name, dtype);

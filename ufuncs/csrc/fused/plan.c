@@ -9,8 +9,7 @@ enum {
     WORKING_SET_BYTES = 16 << 10, // what a block may take of a 32 KB first-level cache
     LONGEST_BUFFER = 2048,        // bytes; longer ones read memory in bursts and save nothing
     SHORTEST_BUFFER = 1024,       // shorter ones cost more in calls than in misses of the cache
-    // Clearing a flag and raising it again takes as long as a short block, and so does the look
-    // that complex arithmetic takes at the flags.
+    // Clearing a flag and raising it again takes as long as a short block.
     WARY_SET_BYTES = 36 << 10,
     WARY_BUFFER = 8192,
 };
@@ -221,18 +220,16 @@ static size_t choose_block(const builder *b) {
     const uf_program *program = b->p.program;
     const uf_plan *plan = b->p.plan;
     size_t widest = 1, all = 0, whole = plan->granule;
-    bool reads_flags = plan->wary;
     for (uint32_t k = 0; k < program->inputs + program->outputs; k++)
         all += moves(program, plan, k) * program->operand_size[k];
     for (uint32_t i = 0; i < plan->buffers; i++)
         all += plan->buffer[i];
     for (const uf_node *node = b->p.node; node < b->p.node + b->p.nodes; node++) {
         widest = MAX(widest, node->uniform ? 1 : node->size);
-        reads_flags |= node->function && node->function->on_complex && !node->uniform;
         if (node->steps)
             whole = MAX(whole, UF_STRIP_VECTORS * uf_cpu.vector_bytes / node->steps->lane);
     }
-    const size_t fitting = reads_flags
+    const size_t fitting = plan->wary
                                ? MIN(WARY_SET_BYTES / MAX(all, 1), WARY_BUFFER / widest)
                                : MIN(WORKING_SET_BYTES / MAX(all, 1), LONGEST_BUFFER / widest);
     return MAX(whole, MAX(fitting, SHORTEST_BUFFER / widest) & -whole);

@@ -16,8 +16,7 @@ typedef struct {
     bool reversed;         // they take its two operands the other way round
     bool logical;          // it takes bools, and `op` does the same to masks
     bool on_floats;        // or on complex numbers
-    bool on_complex;
-    uf_status raises; // the hardware's flags that are errors if it leaves them
+    uf_status raises;      // the hardware's flags that are errors if it leaves them
     uint8_t inputs, in_size[UF_MAX_INPUTS], out_size;
 } uf_function;
 
