@@ -45,8 +45,8 @@ def test_other_names_of_an_operator(theirs, ours, operands):
 def test_ufuncs_that_fuse_writes_in_terms_of_others():
     assert gradients.vjp(np.fabs, 2.0, -X)[0].tolist() == [-2, -2, -2]
     assert gradients.of(np.degrees)[0](1.0, 5.0) == 180 / np.pi
-    with pytest.raises(TypeError, match="'gammaln' is not a ufunc with gradients"):
-        gradients.of(special.gammaln)
+    with pytest.raises(TypeError, match="'j0' is not a ufunc with gradients"):
+        gradients.of(special.j0)
 
 
 def test_scipys_names_under_its_array_api():
