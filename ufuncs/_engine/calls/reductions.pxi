@@ -103,7 +103,7 @@ cdef bint choose_reducing_loop(
     driver.x, driver.x_size = cnp.PyArray_BYTES(x), cnp.PyArray_ITEMSIZE(x)
     driver.swap = NULL if cnp.PyArray_ISNOTSWAPPED(x) else byte_swap(given)
     driver.cast, driver.starts = NULL, NULL
-    driver.may_guess = not driver.loop.halves and not (is_inexact(wanted) and driver.loop.true_flags)
+    driver.may_guess = not (driver.loop.halves or is_inexact(wanted) and driver.loop.true_flags)
     if wanted == npy.NPY_HALF and given != wanted:
         return False
     if is_complex(given) and not is_complex(wanted) and wanted != cnp.NPY_BOOL:
