@@ -186,7 +186,9 @@ def test_take_and_trace():
     for gufunc, fixed in ((uf.take_raise, indices), (uf.trace_offset, np.array(1))):
         check_both_modes(gufunc, gufunc, a, fixed)
         transpose = gradients.of(gufunc)[0]
-        check_both_modes(transpose, transpose, like(gufunc(a, fixed), 1), a, fixed)
+        g = like(gufunc(a, fixed), 1)
+        check_both_modes(transpose, transpose, g, a, fixed)
+        check_both_modes(transpose, transpose, g.real, a, fixed)
 
 
 @pytest.mark.parametrize(
@@ -241,7 +243,7 @@ def test_other_libraries():
         (lambda z: gradients.vjp(np.clip, 1.0, z, 0, 1), "no loop for complex"),
         (lambda z: gradients.vjp(np.abs, z, z), "g is complex and the result is real"),
         (lambda z: gradients.vjp(np.exp, z, z.real), "g is complex and the result is real"),
-        (lambda z: gradients.exp_grad(z, z.real), "real value is real"),
+        (lambda z: gradients.exp_grad(z, z.real), "g is complex and the result is real"),
         (lambda z: gradients.jvp(np.multiply, (None, z), z, z.real), "cannot be complex"),
         (lambda z: gradients.vjp(uf.softmax, 1.0, z), "not complex128"),
         (lambda z: gradients.jvp(uf.softmax, (z,), z), "not complex128"),
