@@ -10,24 +10,40 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
-from importlib.machinery import ModuleSpec, SourceFileLoader, SourcelessFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, SourcelessFileLoader
 from importlib.util import MAGIC_NUMBER, find_spec
 from types import CodeType, ModuleType
 from typing import NoReturn
 
+from .fusing import OwnModules, fused_code
 
-def run_as_main(program: str, arguments: list[str], is_module: bool) -> None:
+
+def run_as_main(program: str, arguments: list[str], is_module: bool, fuses: bool) -> None:
     """`program` is a module's name, or the path of a script, a directory or a zip file."""
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__builtins__=builtins)
     if is_module:
         sys.argv = ["-m", *arguments]
+        if fuses:
+            OwnModules(_home_of(program))
         code = _load(_find_module(program), main)
         sys.argv[0] = vars(main)["__file__"]
     else:
         sys.argv = [program, *arguments]
         code = _load_path(os.path.join(os.getcwd(), program), main)
+        if fuses and type(loader := vars(main)["__loader__"]) is SourceFileLoader:
+            OwnModules(os.path.dirname(os.path.realpath(loader.path)))
+            code = fused_code(loader.get_data(loader.path), code)
     exec(code, vars(main))
+
+
+def _home_of(module: str) -> str:
+    """The folder of its outermost package, or else its own."""
+    outermost = module.partition(".")[0]
+    spec = PathFinder.find_spec(outermost) if outermost else None
+    if spec is None:
+        return os.getcwd()
+    return next(iter(spec.submodule_search_locations or ()), os.path.dirname(spec.origin or ""))
 
 
 def _refuse(reason: str) -> NoReturn:

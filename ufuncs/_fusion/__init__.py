@@ -55,6 +55,12 @@ def fusion_of_kernel(name: str) -> Any:
     return _fusion().Fusion.of_kernel(name)
 
 
+def fuse_steps(function: Callable[..., Any], count: int) -> np.ufunc:
+    """As `fuse`, for a function that takes any number of arguments."""
+    ufunc: np.ufunc = _fusion().fuse_steps(function, count)
+    return ufunc
+
+
 def fusion_of_steps(name: str, definition: Any) -> Any:
     return _fusion().Fusion(name, "", _fusion().numbered(definition.inputs), definition)
 

@@ -192,6 +192,12 @@ def fuse_function(function: Callable[..., Any]) -> np.ufunc:
     return ufunc
 
 
+def fuse_steps(function: Callable[..., Any], count: int) -> np.ufunc:
+    if count > MAX_ARGUMENTS:
+        raise ValueError(f"a fused function may have at most {MAX_ARGUMENTS} arguments")
+    return Fusion("fused", "", numbered(count), trace(function, numbered(count))).make_ufunc()
+
+
 def numbered(count: int) -> tuple[str, ...]:
     return tuple(f"x{k + 1}" for k in range(count))
 

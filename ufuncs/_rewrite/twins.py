@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any
 
+from .constants import linked, original_of
 from .definitions import class_around, codes_in, compiled, definition_of
 from .source import Function
 
@@ -20,6 +21,14 @@ _HOOKS = "<the hooks of a twin>"
 def hook(name: str, **location: int) -> ast.expr:
     """The expression for that attribute of the twins' hooks."""
     return ast.Attribute(ast.Constant(_HOOKS, **location), name, ast.Load(), **location)  # type: ignore[arg-type]
+
+
+def with_code(function: FunctionType, code: CodeType) -> FunctionType:
+    twin = FunctionType(
+        code, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
+    return twin
 
 
 class Twins:
@@ -39,20 +48,12 @@ class Twins:
         code = self.code_of(function)
         if code is None:
             return function
-        twin = FunctionType(
-            code,
-            function.__globals__,
-            function.__name__,
-            function.__defaults__,
-            function.__closure__,
-        )
-        twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
-        return twin
+        return with_code(function, code)
 
     def code_of(self, function: FunctionType) -> CodeType | None:
         code = function.__code__
         if id(code) not in self.codes:
-            self._keep(code, self._rewritten(code, function.__globals__))
+            self._keep(code, self._rewritten(original_of(code), function.__globals__))
         return self.codes[id(code)]
 
     def _keep(self, code: CodeType, twin: CodeType | None) -> None:
@@ -70,7 +71,7 @@ class Twins:
             if node is None:
                 return None
             self._transformation(node, class_around(code))
-            twin: CodeType = self._linked(compiled(node, code))
+            twin: CodeType = linked(compiled(node, code), {_HOOKS: self._hooks})
         except RecursionError:  # an expression of many hundreds of terms
             return None
         assert twin.co_freevars == code.co_freevars
@@ -79,8 +80,3 @@ class Twins:
             if any(x is self._hooks for x in part.co_consts):
                 self._keep(part, None)
         return twin
-
-    def _linked(self, constant: Any) -> Any:
-        if type(constant) is CodeType:
-            return constant.replace(co_consts=tuple(map(self._linked, constant.co_consts)))
-        return self._hooks if type(constant) is str and constant == _HOOKS else constant

@@ -173,13 +173,24 @@ cdef inline int execute(const char *name, c.uf_loop *loop, c.uf_layout *layout) 
     return report(name, status)
 
 
+cdef extern from *:
+    "static _Thread_local unsigned held_flags;"
+    unsigned held_flags  # with HOLDING, the floating-point flags that have not been reported
+
+cdef enum:
+    HOLDING = 1 << 30
+
+
 cdef inline int report(const char *name, c.uf_status status) except -1:
     """A ufunc without a name here is one that reports no floating-point errors."""
+    global held_flags
     if status:
         raise_error(status)
     if status >> c.UF_WARNING:
         report_overruled(name, status)
-    if status and name != NULL:
+    if status and name != NULL and held_flags:
+        held_flags |= status
+    elif status and name != NULL:
         npy.PyUFunc_GiveFloatingpointErrors(name, status & c.UF_FLOATING_POINT)
     return 0
 

@@ -16,6 +16,7 @@ cdef object call(PyObject *ufunc, PyObject **args, size_t nargsf, PyObject *keyw
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
     cdef Py_ssize_t given = npy.PyVectorcall_NARGS(nargsf)
     cdef Options options = Options(NULL, NULL, NULL)
+    dispatcher.calls_of_twin += <PyObject *>dispatcher.twin == ufunc
     if 0 <= dispatcher.condition < given:
         truth = truth_of(<object>args[dispatcher.condition])
         if truth is not None:

@@ -50,6 +50,7 @@ cdef object call_method(
         options = {name: <object>args[k] for k, name in enumerate(<tuple>keywords)}
         return getattr(<object>ufunc, METHOD_NAMES[method])(options.pop("array"), **options)
     cdef Dispatcher dispatcher = dispatcher_of(ufunc)
+    dispatcher.calls_of_twin += <PyObject *>dispatcher.twin == ufunc
     if direct_path_on and given > 0:
         result = method_directly(method, ufunc, args, given, keywords)
         if result is not None:

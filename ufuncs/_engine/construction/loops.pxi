@@ -51,6 +51,7 @@ cdef class Dispatcher:
     cdef bint logical  # takes two operands of mixed dtypes as bools
     cdef int condition  # the input that counts by its truth, or -1
     cdef object twin  # NumPy's or SciPy's ufunc of the same meaning, or None
+    cdef size_t calls_of_twin  # that have arrived here
     cdef bint silent  # reports no floating-point errors
     cdef bint masks_shared
     cdef bint of_float64  # a gradient whose operator computes in float64 whatever the operands

@@ -18,6 +18,9 @@ cdef class Patch:
 
     cdef object place  # what it changes: the stack keeps the first patch for each
 
+    cdef tuple count(self):
+        """Its name and the calls that it has served, if it serves any."""
+
     cdef install(self):
         raise NotImplementedError
 
@@ -94,6 +97,10 @@ cdef class PatchStack:
                 while len(self.patches) > known:
                     self.places.remove((<Patch>self.patches.pop()).place)
                 raise
+
+    def counts(self):
+        counts = [(<Patch>patch).count() for patch in self.patches]
+        return [count for count in counts if count is not None]
 
     def is_held(self):
         return self.holds > 0

@@ -35,6 +35,9 @@ cdef class Takeover(Patch):
             for k in range(self.target.nargs):
                 self.exchanges[i].signature[k] = dispatcher.loops[i].types[k]
 
+    cdef tuple count(self):
+        return self.place.__name__, self.dispatcher.calls_of_twin
+
     def __dealloc__(self):
         PyMem_Free(self.exchanges)
 

@@ -61,6 +61,9 @@ cdef class Replacement(Patch):
     cdef void *theirs
     cdef bint is_installed  # a subclass of ndarray may inherit our pointer, and keep it
 
+    cdef tuple count(self):
+        return self.name, self.calls
+
     cdef install(self):
         self.pointer[0], self.is_installed = self.ours, True
 
