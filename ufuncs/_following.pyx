@@ -14,6 +14,7 @@ import gc
 import operator
 import weakref
 from collections import deque
+from functools import partial
 from inspect import isgeneratorfunction as is_generator
 from types import BuiltinFunctionType, FunctionType, MethodType
 

@@ -12,6 +12,7 @@ import logging
 import math
 import operator
 import random
+import warnings
 from functools import partial
 from math import exp
 from types import SimpleNamespace
@@ -77,6 +78,7 @@ EXPRESSIONS = {
     "list as an operand": lambda x: A * [x[0], 1, x[2]],
     "method of a constant": lambda x: A.dot(x) + np.ndarray.dot(A, x) + A[0].clip(x[0], None),
     "method of a buffer": lambda x: np.eye(3).dot(x) + np.ones(3).cumsum() * x,
+    "ndenumerate": lambda x: [i * v for (i,), v in np.ndenumerate(x)],
     "index tricks": lambda x: np.r_[x[0], 1.0, x] + np.c_[x, x].sum(),
     "map": lambda x: np.array(list(map(math.exp, map(float, x)))),
     "reduce": lambda x: functools.reduce(math.hypot, x) + functools.reduce(operator.mul, x),
@@ -166,7 +168,8 @@ def views_of_a_buffer(x):
     left, _ = np.split(whole, 2)
     left[:] = x
     np.reshape(whole, (2, 3))[1] = x * x
-    whole.shape = 3, 2
+    with warnings.catch_warnings(action="ignore"):  # NumPy 2.5 deprecates it
+        whole.shape = 3, 2
     return squares(whole @ x[:2])
 
 
@@ -185,7 +188,7 @@ def buffers_are_invisible(x):
     assert type(ones + np.ma.array(ones)) is np.ma.MaskedArray
     assert memoryview(ones).nbytes == len(ones.tobytes()) == ones.view(np.uint8).size == 24
     banded = scipy.sparse.diags([np.ones(2), np.ones(3)], [-1, 0]).toarray()
-    constant = scipy.linalg.expm(np.eye(3)) + banded + np.linalg.eigvals(np.eye(3))
+    constant = scipy.linalg.expm(np.eye(3)) + banded + np.linalg.eigvals(np.eye(3)).real
     ones[0] = x[0]
     return squares(constant * noise * order * rows[0] * frame.to_numpy() * ones + x)
 
@@ -202,9 +205,12 @@ def plain_arrays_are_exchanged(x):
     table["k"] -= x
     rows[-1][[0, 2]] *= x[:2]
     np.multiply(x, x, out=d)
-    e = A + 0
-    np.add.at(e, ([0, 0], [1, 1]), x[:2])
-    return sum(map(squares, (a, b, c, table["k"], rows[0], d, e)))
+    e, filled = A + 0, A + 0
+    filled.fill(x[2])
+    np.add(e, filled, out=e)
+    counts = A + 0
+    np.add.at(counts, ([0, 0], [1, 1]), x[:2])
+    return sum(map(squares, (a, b, c, table["k"], rows[0], d, e, counts)))
 
 
 @program
@@ -356,6 +362,15 @@ def classes(x):
 
 
 @program
+def shuffled(x):
+    table, rows = A * x, [x, 2 * x, x * x]
+    np.random.default_rng(0).shuffle(table)
+    np.random.default_rng(1).shuffle(table, axis=1)
+    np.random.default_rng(2).shuffle(rows)
+    return squares(table) + squares(rows)
+
+
+@program
 def statements(x):
     total: float = 0.0
     match {"kind": 1 + 2j, "value": x[0]}:
@@ -450,6 +465,7 @@ def _lent(x):
         lambda x: np.full(2, x[0], object)[0],
         lambda x: np.array([(x[0], 1)], "d,d")["f0"].sum(),
         lambda x: (scipy.sparse.csr_array(A) * x[0] @ A[0]).sum(),
+        lambda x: (scipy.sparse.csr_array(A).multiply(x) @ x).sum(),
         lambda x: np.frombuffer(x).sum(),
         lambda x: math.nextafter(x[0], 1),
         lambda x: (A + 0).fill(x[0]),

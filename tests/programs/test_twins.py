@@ -192,6 +192,7 @@ def test_ways_to_run_a_program(how, tmp_path, monkeypatch):
         if not importlib.util.find_spec("IPython"):
             pytest.skip("needs IPython")
         monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
-        arguments = ["-m", "IPython", "--quick", "-c", "%precision 3\n" + PROGRAM]
+        arguments = ["-m", "IPython", "--quick", "--HistoryManager.enabled=False"]
+        arguments += ["-c", "%precision 3\n" + PROGRAM]
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
     assert "slopes 1.0 2.0" in done.stdout, done.stdout + done.stderr

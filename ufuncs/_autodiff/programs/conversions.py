@@ -139,6 +139,23 @@ def call_vectorized(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return tuple(arrays) if len(arrays) > 1 else arrays[0]
 
 
+def shuffle(function: Function, /, *arguments: Any, **keywords: Any) -> None:
+    """NumPy would take a tracer for a list, and swap rows that are views."""
+    x = next((x for x in (*arguments, *keywords.values()) if type(x) is Tracer), None)
+    if x is None:
+        function(*arguments, **keywords)
+        return
+    order = np.arange(x.size).reshape(x.shape)
+    options = {name: order if y is x else y for name, y in keywords.items()}
+    function(*[order if y is x else y for y in arguments], **options)
+    x[...] = x.ravel()[order]
+
+
+def _enumerated(arr: Any) -> Any:
+    array = with_buffer(arr)
+    return zip(np.ndindex(array.shape), array.flat, strict=True)
+
+
 def _substitutes() -> dict[Any, Function]:
     empty = (np.zeros, np.ones, np.empty, np.eye, np.identity, np.tri)
     empty += (np.zeros_like, np.ones_like, np.empty_like)  # type: ignore[assignment]
@@ -147,6 +164,7 @@ def _substitutes() -> dict[Any, Function]:
     scalars = (np.float16, np.float32, np.float64, np.complex64, np.complex128)
     given_tracers: dict[Any, Function] = {
         float: as_float,
+        np.ndenumerate: _enumerated,
         complex: as_complex,
         np.ndarray: partial(call_foreign, np.ndarray),
         **{kind: partial(_scalar, kind) for kind in scalars},

@@ -16,6 +16,7 @@ import itertools
 import operator
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, SimpleNamespace
 from typing import Any
 
@@ -24,7 +25,7 @@ import numpy as np
 from ... import _following, _tracing
 from ..._following import OPERATORS, Guarded, callee, special
 from ..._rewrite import Twins
-from . import conversions, foreign, holders, mathematics, methods, objects
+from . import conversions, foreign, holders, methods, objects
 from .dispatch import call_rule, find_rule, name_of
 from .operations import Tracer, as_array, refuse
 from .origins import is_own, is_users
@@ -98,24 +99,26 @@ def _call_pandas(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     )
 
 
-def _choose_in_library(f: Any, is_traced: bool) -> Function:
+def _choose_in_library(f: Any, is_traced: bool) -> Any:
     """For a library's function or class that is given a tracer."""
     package = _package_of(f)
     if package in _SHOWING and getattr(f, "__name__", "") in _SHOWING[package]:
         return partial(foreign.call_on_values, f)
     if package == "copy":  # which asks the tracer, if it sees its true type
-        return f  # type: ignore[no-any-return]
+        return f
     if not is_traced and package not in _PASSING:
         return foreign.foreign(f)
     if rule := _ruled(f):
         return rule
+    if package == "numpy" and getattr(f, "__name__", "") == "shuffle":
+        return partial(conversions.shuffle, f)
     if package == "pandas":
         return partial(_call_pandas, f)
     if type(f) is FunctionType:
         return _LIBRARIES.of(f)
-    if isinstance(f, type) and FunctionType in (type(f.__new__), type(f.__init__)):
+    if objects.has_constructor(f):
         return partial(objects.construct, f)
-    return f if package in _PASSING else foreign.foreign(f)  # type: ignore[no-any-return]
+    return f if package in _PASSING else foreign.foreign(f)
 
 
 def _choose_own(f: Any, _is_traced: bool) -> Any:
@@ -159,6 +162,7 @@ def _choose_callee(f: Any) -> Any:
         if issubclass(type(f.__self__), np.ndarray):
             return methods.plain_method(f)
         if f.__module__ in ("math", "cmath"):
+            mathematics = import_module(f"{__package__}.mathematics")  # which few programs need
             return _substitute(f, mathematics.substitute_for(f))
     elif type(f) is MethodDescriptorType and issubclass(f.__objclass__, np.ndarray | np.generic):
         return partial(_call_unbound, f)

@@ -28,6 +28,11 @@ def _is_users(function: Any) -> bool:
     return type(function) is FunctionType and is_users(function.__code__.co_filename)
 
 
+def has_constructor(f: Any) -> bool:
+    """Whether it is a class that has one written in Python."""
+    return issubclass(type(f), type) and FunctionType in (type(f.__new__), type(f.__init__))
+
+
 def has_users_constructor(cls: Any) -> bool:
     return _is_users(cls.__init__) or _is_users(cls.__new__)
 

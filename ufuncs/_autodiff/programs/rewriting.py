@@ -18,6 +18,7 @@ _POSITIONS = dict(zip(_SYMBOLS, range(len(OPERATORS)), strict=True))
 _WRITERS = frozenset(
     {"at", "copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask", "shuffle"}
 )
+_WRITING_METHODS = frozenset({"fill", "put"})
 _LOAD = ast.Load()
 
 
@@ -104,19 +105,24 @@ class _Rewriter(ast.NodeTransformer):
             if f.end_lineno != f.lineno:  # where Python reports a call in a chain
                 node.lineno = f.end_lineno or f.lineno
                 node.col_offset = max((f.end_col_offset or 0) - len(name), 0)
-            node.func = _hook("method", node, self.visit(f.value), self._name(f))
+            if name in _WRITING_METHODS:
+                node.func = _hook("writing_method", node, self._target(f.value), name)
+            else:
+                node.func = _hook("method", node, self.visit(f.value), self._name(f))
         else:
             name = getattr(f, "id", "")
             node.func = _hook("callee", node, self.visit(f))
-        writes = name in _WRITERS
-        node.args = [
-            self._target(x) if writes and k == 0 else self.visit(x) for k, x in enumerate(node.args)
-        ]
+        written = [ast.dump(x.value) for x in node.keywords if x.arg == "out"]
+        if name in _WRITERS and node.args:
+            written.append(ast.dump(node.args[0]))
+
+        def operand(x: ast.expr) -> Any:
+            return self._target(x) if written and ast.dump(x) in written else self.visit(x)
+
+        node.args = list(map(operand, node.args))
         for keyword in node.keywords:
-            is_out = keyword.arg == "out"
-            keyword.value = (self._target if is_out else self.visit)(keyword.value)
-            writes |= is_out
-        if writes:
+            keyword.value = (operand if keyword.arg else self.visit)(keyword.value)
+        if written:
             node.func, node.args = hook("writing", **_start(node)), [node.func, *node.args]
         return node
 

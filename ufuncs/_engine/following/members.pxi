@@ -44,7 +44,7 @@ cpdef object get_attribute(x, str name):
     return getattr(x, name)
 
 
-def method(x, str name):
+cpdef object method(x, str name):
     """`callee(x.name)`."""
     found = get_attribute(x, name)
     return found if is_tracer(x) else callee(found)

@@ -130,9 +130,32 @@ def assigned(reader):
 def writing(function, /, *arguments, **keywords):
     """A call that may write into those of its arguments that are slots."""
     cdef bint traced = is_active(among(arguments, keywords, True))
-    arguments = tuple([resolved(x, traced) for x in arguments])
-    return function(*arguments, **{name: resolved(x, traced) for name, x in keywords.items()})
+    cdef list given = [*arguments, *keywords.values()]
+    cdef Py_ssize_t k
+    for k in range(len(given)):
+        if type(given[k]) is Slot:
+            open_argument(given, given[k], traced)
+    k = len(arguments)
+    return function(*given[:k], **dict(zip(keywords, given[k:])))
 
 
-cdef inline object resolved(x, bint traced):
-    return (<Slot>x).opened(traced, False) if type(x) is Slot else x
+cdef open_argument(list given, Slot target, bint traced):
+    """In `np.add(a, x, out=a)` two slots hold the array, and it must be left with one."""
+    cdef list places = []
+    for k, x in enumerate(given):
+        if type(x) is Slot and (<Slot>x).content is target.content:
+            places.append(k)
+            if x is not target:
+                (<Slot>x).content = None
+    array = target.opened(traced, False)
+    for k in places:
+        given[k] = array
+
+
+def writing_method(x, str name):
+    """`method`, for one that writes into an array."""
+    return partial(writing, call_method, x, name) if type(x) is Slot else method(x, name)
+
+
+def call_method(x, name, /, *arguments, **keywords):
+    return method(x, name)(*arguments, **keywords)
