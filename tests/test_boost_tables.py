@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+from mpmath import mp
 
 import ufuncs as uf
 
@@ -76,3 +77,28 @@ def test_cbrt_table():
     """This one lists cubes, which only float64 holds closely enough."""
     roots, cubes = table("cbrt_data").T
     assert_listed("cbrt", cubes, roots)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("name", "operator"), [("erf", "erfinv"), ("erfc", "erfcinv")])
+def test_inverse_error_tables(name, operator, dtype):
+    x, want = table(f"{name}_inv_data").T
+    assert_listed(operator, x.astype(dtype), want)
+
+
+def test_far_tail_of_erfcinv():
+    """Most of this table's arguments are too small for float64, and are listed as zero."""
+    x, want = table("erfc_inv_big_data").T
+    normal = x > np.finfo(float).tiny
+    assert normal.any()
+    assert_listed("erfcinv", x[normal], want[normal])
+
+
+@pytest.mark.parametrize("order", [0, 1])
+def test_bessel_table(order):
+    orders, x, unscaled = table("bessel_i_int_data").T
+    x, unscaled = x[orders == order], unscaled[orders == order]
+    assert x.size
+    with mp.workprec(100):
+        want = [float(value * mp.exp(-abs(at))) for at, value in zip(x, unscaled, strict=True)]
+    assert_listed(f"i{order}e", x, np.array(want))

@@ -24,6 +24,9 @@ STRETCHES = [
     ("digamma", 1, 1e-30, np.inf),
     *((name, 1, 1.5, np.inf) for name in ("gamma", "gammaln")),
     *((name, -1, 1e-30, 1.4) for name in ("gamma", "gammaln")),
+    ("i0e", -1, 0, np.inf),
+    ("i1e", 1, -1.4, 1.4),
+    ("i1e", -1, 1.7, np.inf),
     *((name, 1, -0.5, np.inf) for name in ("silu", "gelu", "gelu_tanh")),
     *((name, -1, -np.inf, -1.5) for name in ("silu", "gelu", "gelu_tanh")),
 ]

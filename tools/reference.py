@@ -29,9 +29,10 @@ Every operator is an `np.ufunc` in `ufuncs`, and every gradient one in `ufuncs.g
 - **Worst** is the largest error found in float16 / float32 / float64, in ULPs from the exact
   result, so it may exceed the bound by up to a half. A figure in bold is over every input.
   [Measuring accuracy](measuring-accuracy.md) gives the method.
-- Two allowances apply. Near a zero that arises by cancellation (`logaddexp` near 0, the slope of
-  `gelu` near -0.75, `betaln`, the gamma family's reflection for negative arguments) the error is
-  counted against the larger term, and in the tail of `gelu_tanh` against its condition number.
+- Two allowances apply. Near a zero that arises by cancellation (`logaddexp` near 0, the slopes of
+  `gelu`, `entr` and `rel_entr`, `betaln`, the gamma family's reflection for negative arguments) the
+  error is counted against the larger term, and in the tail of `gelu_tanh` against its condition
+  number.
 """
 
 Measured = dict[str, dict[str, dict[str, Any]]]

@@ -31,11 +31,16 @@ __all__ = [
     "digamma_grad",
     "divide_grad_x1",
     "divide_grad_x2",
+    "entr_grad",
     "erf_grad",
     "erfc_grad",
+    "erfcinv_grad",
+    "erfcx_grad",
+    "erfinv_grad",
     "exp2_grad",
     "exp_grad",
     "expm1_grad",
+    "exprel_grad",
     "fabs_grad",
     "float_power_grad_x1",
     "float_power_grad_x2",
@@ -59,6 +64,8 @@ __all__ = [
     "heaviside_grad_x2",
     "hypot_grad_x1",
     "hypot_grad_x2",
+    "i0e_grad",
+    "i1e_grad",
     "layer_norm_grad_bias",
     "layer_norm_grad_weight",
     "layer_norm_grad_x",
@@ -66,6 +73,7 @@ __all__ = [
     "log1p_grad",
     "log2_grad",
     "log_grad",
+    "log_ndtr_grad",
     "log_sigmoid_grad",
     "log_softmax_grad",
     "logaddexp2_grad_x1",
@@ -81,6 +89,7 @@ __all__ = [
     "multiply_grad_x1",
     "multiply_grad_x2",
     "ndtr_grad",
+    "ndtri_grad",
     "negative_grad",
     "polygamma_grad_n",
     "polygamma_grad_x",
@@ -89,6 +98,8 @@ __all__ = [
     "power_grad_x2",
     "rad2deg_grad",
     "reciprocal_grad",
+    "rel_entr_grad_x1",
+    "rel_entr_grad_x2",
     "relu_grad",
     "remainder_grad_x1",
     "remainder_grad_x2",
@@ -118,6 +129,8 @@ __all__ = [
     "trunc_grad",
     "where_grad_x",
     "where_grad_y",
+    "xlog1py_grad_x1",
+    "xlog1py_grad_x2",
     "xlogy_grad_x1",
     "xlogy_grad_x2",
 ]
@@ -150,11 +163,16 @@ deg2rad_grad: np.ufunc
 digamma_grad: np.ufunc
 divide_grad_x1: np.ufunc
 divide_grad_x2: np.ufunc
+entr_grad: np.ufunc
 erf_grad: np.ufunc
 erfc_grad: np.ufunc
+erfcinv_grad: np.ufunc
+erfcx_grad: np.ufunc
+erfinv_grad: np.ufunc
 exp2_grad: np.ufunc
 exp_grad: np.ufunc
 expm1_grad: np.ufunc
+exprel_grad: np.ufunc
 fabs_grad: np.ufunc
 float_power_grad_x1: np.ufunc
 float_power_grad_x2: np.ufunc
@@ -178,6 +196,8 @@ heaviside_grad_x1: np.ufunc
 heaviside_grad_x2: np.ufunc
 hypot_grad_x1: np.ufunc
 hypot_grad_x2: np.ufunc
+i0e_grad: np.ufunc
+i1e_grad: np.ufunc
 layer_norm_grad_bias: np.ufunc
 layer_norm_grad_weight: np.ufunc
 layer_norm_grad_x: np.ufunc
@@ -185,6 +205,7 @@ log10_grad: np.ufunc
 log1p_grad: np.ufunc
 log2_grad: np.ufunc
 log_grad: np.ufunc
+log_ndtr_grad: np.ufunc
 log_sigmoid_grad: np.ufunc
 log_softmax_grad: np.ufunc
 logaddexp2_grad_x1: np.ufunc
@@ -200,6 +221,7 @@ minimum_grad_x2: np.ufunc
 multiply_grad_x1: np.ufunc
 multiply_grad_x2: np.ufunc
 ndtr_grad: np.ufunc
+ndtri_grad: np.ufunc
 negative_grad: np.ufunc
 polygamma_grad_n: np.ufunc
 polygamma_grad_x: np.ufunc
@@ -208,6 +230,8 @@ power_grad_x1: np.ufunc
 power_grad_x2: np.ufunc
 rad2deg_grad: np.ufunc
 reciprocal_grad: np.ufunc
+rel_entr_grad_x1: np.ufunc
+rel_entr_grad_x2: np.ufunc
 relu_grad: np.ufunc
 remainder_grad_x1: np.ufunc
 remainder_grad_x2: np.ufunc
@@ -237,5 +261,7 @@ trace_offset_grad: np.ufunc
 trunc_grad: np.ufunc
 where_grad_x: np.ufunc
 where_grad_y: np.ufunc
+xlog1py_grad_x1: np.ufunc
+xlog1py_grad_x2: np.ufunc
 xlogy_grad_x1: np.ufunc
 xlogy_grad_x2: np.ufunc

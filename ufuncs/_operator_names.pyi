@@ -41,13 +41,18 @@ __all__ = [
     "degrees",
     "digamma",
     "divide",
+    "entr",
     "equal",
     "erf",
     "erfc",
+    "erfcinv",
+    "erfcx",
+    "erfinv",
     "exp",
     "exp2",
     "expit",
     "expm1",
+    "exprel",
     "fabs",
     "float_power",
     "floor",
@@ -64,6 +69,8 @@ __all__ = [
     "greater_equal",
     "heaviside",
     "hypot",
+    "i0e",
+    "i1e",
     "invert",
     "isfinite",
     "isinf",
@@ -76,6 +83,7 @@ __all__ = [
     "log10",
     "log1p",
     "log2",
+    "log_ndtr",
     "log_sigmoid",
     "log_softmax",
     "logaddexp",
@@ -91,6 +99,7 @@ __all__ = [
     "mod",
     "multiply",
     "ndtr",
+    "ndtri",
     "negative",
     "not_equal",
     "polygamma",
@@ -101,6 +110,7 @@ __all__ = [
     "rad2deg",
     "radians",
     "reciprocal",
+    "rel_entr",
     "relu",
     "remainder",
     "right_shift",
@@ -129,6 +139,7 @@ __all__ = [
     "true_divide",
     "trunc",
     "where",
+    "xlog1py",
     "xlogy",
 ]
 
@@ -170,13 +181,18 @@ deg2rad: np.ufunc
 degrees: np.ufunc
 digamma: np.ufunc
 divide: np.ufunc
+entr: np.ufunc
 equal: np.ufunc
 erf: np.ufunc
 erfc: np.ufunc
+erfcinv: np.ufunc
+erfcx: np.ufunc
+erfinv: np.ufunc
 exp: np.ufunc
 exp2: np.ufunc
 expit: np.ufunc
 expm1: np.ufunc
+exprel: np.ufunc
 fabs: np.ufunc
 float_power: np.ufunc
 floor: np.ufunc
@@ -193,6 +209,8 @@ greater: np.ufunc
 greater_equal: np.ufunc
 heaviside: np.ufunc
 hypot: np.ufunc
+i0e: np.ufunc
+i1e: np.ufunc
 invert: np.ufunc
 isfinite: np.ufunc
 isinf: np.ufunc
@@ -205,6 +223,7 @@ log: np.ufunc
 log10: np.ufunc
 log1p: np.ufunc
 log2: np.ufunc
+log_ndtr: np.ufunc
 log_sigmoid: np.ufunc
 log_softmax: np.ufunc
 logaddexp: np.ufunc
@@ -220,6 +239,7 @@ minimum: np.ufunc
 mod: np.ufunc
 multiply: np.ufunc
 ndtr: np.ufunc
+ndtri: np.ufunc
 negative: np.ufunc
 not_equal: np.ufunc
 polygamma: np.ufunc
@@ -230,6 +250,7 @@ psi: np.ufunc
 rad2deg: np.ufunc
 radians: np.ufunc
 reciprocal: np.ufunc
+rel_entr: np.ufunc
 relu: np.ufunc
 remainder: np.ufunc
 right_shift: np.ufunc
@@ -258,4 +279,5 @@ trace_offset: np.ufunc
 true_divide: np.ufunc
 trunc: np.ufunc
 where: np.ufunc
+xlog1py: np.ufunc
 xlogy: np.ufunc

@@ -29,6 +29,8 @@ SPELLINGS: dict[str, Function] = {
     "fma": lambda x1, x2, x3: x1 * x2 + x3,
     "clamp": jax.numpy.clip,
     "round_decimals": jax.numpy.round,
+    "erfcinv": lambda x: jax.scipy.special.ndtri(x / 2) * -(0.5**0.5),
+    "exprel": lambda x: jax.numpy.expm1(x) / x,
     "gelu": partial(jax.nn.gelu, approximate=False),
     "gelu_tanh": partial(jax.nn.gelu, approximate=True),
 }

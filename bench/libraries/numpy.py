@@ -17,6 +17,7 @@ FORMULAS: dict[str, Function] = {
     "clamp": lambda x, lo, hi: np.minimum(np.maximum(x, lo), hi),
     "round_decimals": lambda x, decimals: np.asarray(x).round(decimals),
     "xlogy": lambda x1, x2: x1 * np.log(x2),
+    "xlog1py": lambda x1, x2: x1 * np.log1p(x2),
     "logit": lambda x: np.log(x / (1 - x)),
     "sigmoid": sigmoid,
     "log_sigmoid": lambda x: np.minimum(x, 0) - np.log1p(np.exp(-abs(x))),

@@ -40,6 +40,9 @@ SPELLINGS: dict[str, Function] = {
     "right_shift": torch.bitwise_right_shift,
     "rint": torch.round,
     "round_decimals": lambda x, decimals: torch.round(x, decimals=decimals),
+    "erfcinv": lambda x: torch.special.ndtri(x / 2) * -(0.5**0.5),
+    "exprel": lambda x: torch.expm1(x) / x,
+    "rel_entr": lambda x1, x2: torch.xlogy(x1, x1 / x2),
     "log_sigmoid": functional.logsigmoid,
     "gelu_tanh": partial(functional.gelu, approximate="tanh"),
     "gamma": lambda x: torch.exp(torch.lgamma(x)),  # for the positive x that are timed

@@ -111,8 +111,10 @@ def points_of(op):
 def exact_derivative(name, point, positions):
     """Differences of the slope, with enough bits for a change of 1e-300 in a slope of 1."""
     reference = REFERENCES[name]
-    # The costly ones have no such flat tails.
-    bits, step = (80, min(map(abs, point)) * 2.0**-50) if reference.costly else (1100, 2.0**-300)
+    bits, step = 1100, 2.0**-300
+    if reference.costly:  # These flatten out no faster than a power does.
+        size = min(map(abs, point))
+        bits, step = 80 + abs(mp.mag(size)), size * 2.0**-50
     with mp.workprec(bits):
         point = list(map(mp.mpf, point))
         if not mp.isfinite(real(reference.value(*point))):

@@ -4,7 +4,7 @@ import numpy as np
 from mpmath import mp
 
 from .activation import sigmoid
-from .reference import Reference
+from .reference import Reference, log1p
 
 EXP_LIMITS = [(0.0, 1), (-0.0, 1)]
 EXP_SLOPE_LIMITS = [(inf, inf), (-inf, 0)]
@@ -105,6 +105,32 @@ REFERENCES = {
         slope_points=LOG_SUM_SLOPES,
         scale=lambda x, y: max(abs(max(x, y)), log2_of_lesser_share(x, y)),
         hard=small_beside_octaves_below,
+    ),
+    "xlog1py": Reference(
+        lambda x, y: x * log1p(y),
+        [lambda x, y: log1p(y), lambda x, y: x * mp.inf if y == -1 else x / (1 + y)],
+        points=[
+            (0, -1, 0.0),
+            (-0.0, 1, 0.0),
+            (0, -2, 0.0),
+            (0, inf, 0.0),
+            (0, nan, nan),
+            (2, 0.0, 0.0),
+            (2, -0.0, -0.0),
+            (2, -1, -inf),
+            (-2, inf, -inf),
+            (2, -2, nan),
+            (inf, 0, nan),
+        ],
+        slope_points=[
+            (0, -1, -inf, 0),
+            (0, -2, nan, 0),
+            (0, nan, nan, nan),
+            (2, 0, 0, 2),
+            (2, -1, -inf, inf),
+            (2, inf, inf, 0),
+            (2, -2, nan, nan),
+        ],
     ),
     "xlogy": Reference(
         lambda x, y: x * mp.log(y),

@@ -1,5 +1,8 @@
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from mpmath import mp
 
 
 @dataclass(frozen=True)
@@ -43,3 +46,22 @@ def zero(*operands):
 
 def one(*operands):
     return 1
+
+
+def either_sign(rng, sizes):
+    return rng.choice([-1, 1], len(sizes)) * sizes
+
+
+def asymptotic_sum(ratio):
+    """1 + ratio(1) + ratio(1) ratio(2) + ..., whose terms must fall below the precision."""
+    total = term = mp.one
+    for k in itertools.count(1):
+        term *= ratio(k)
+        total += term
+        if abs(term) < mp.eps:
+            return total
+
+
+def log1p(x):
+    """Several times faster than mpmath's."""
+    return mp.log(mp.fadd(1, x, exact=True))

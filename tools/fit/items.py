@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import mpmath
 
 from .formats import Format, Real
-from .minimax import Function, minimax
+from .minimax import Function, Interval, minimax
 from .rational import denominator, evaluate
 
 
@@ -18,7 +19,7 @@ class Polynomial:
     meaning: str
     function: Function
     """Never called at the ends of the interval or at its middle."""
-    interval: tuple[Real, Real]
+    interval: Interval
     degree: int
     weight: Function | None = None
     """What the polynomial's error is multiplied by. Unless given, the error is relative."""
@@ -26,7 +27,7 @@ class Polynomial:
     def declare(self, dtype: Format) -> str:
         weight = self.weight or (lambda x: 1 / self.function(x))
         coefficients, error = minimax(self.function, self.interval, self.degree, weight, dtype)
-        low, high = map(float, self.interval)
+        low, high = map(float, self.interval[:2])
         accuracy = f"error 2**{float(mpmath.log(error, 2)):.1f}"
         meaning = f"{self.meaning} on [{low:.4g}, {high:.4g}], {accuracy}"
         return Table(self.name, meaning, coefficients).declare(dtype)
@@ -39,7 +40,7 @@ class Rational:
     name: str
     meaning: str
     function: Function
-    interval: tuple[Real, Real]
+    interval: Interval
     degrees: tuple[int, int]
     weight: Function
 
@@ -57,6 +58,34 @@ class Rational:
         )
         parts = (above, Table(f"{self.name}_BELOW", "Its denominator", below))
         return "\n".join(part.declare(dtype) for part in parts)
+
+
+@dataclass(frozen=True)
+class Bent:
+    """A function as `lead`(x) + x P(x) / Q(x), for math/bent.h. Its error is relative."""
+
+    name: str
+    meaning: str
+    function: Function
+    lead: Sequence[Real]
+    interval: Interval
+    degrees: tuple[int, int]
+
+    def bend(self) -> Rational:
+        function, lead = cache(self.function), list(self.lead)
+        return Rational(
+            self.name,
+            "the rest over the argument,",
+            lambda x: (function(x) - evaluate(lead, x)) / x,
+            self.interval,
+            self.degrees,
+            lambda x: x / function(x),
+        )
+
+    def declare(self, dtype: Format) -> str:
+        lead = Table(f"{self.name}_LEAD", f"The lead of {self.meaning}", self.lead)
+        reach = Constant(f"{self.name}_REACH", self.interval[1])
+        return "\n".join(part.declare(dtype) for part in (lead, reach, self.bend()))
 
 
 @dataclass(frozen=True)
@@ -102,4 +131,4 @@ def split(name: str, value: Real, dtype: Format, spare_bits: int = 0) -> tuple[C
     return Constant(f"{name}_HI", high), Constant(f"{name}_LO", value - high)
 
 
-Items = Iterable[Polynomial | Rational | Table | Pairs | Constant]
+Items = Iterable[Polynomial | Rational | Bent | Table | Pairs | Constant]

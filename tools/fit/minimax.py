@@ -16,16 +16,18 @@ from .formats import Format, Real
 
 Vector = list[Real]
 Function = Callable[[Real], Real]
+Interval = tuple[Real, Real] | tuple[Real, Real, Real]
+"""Its ends. A long one within [0, inf) adds a knee, the size at which the function levels off."""
 
 # Even, so that no point falls on the middle of the interval, where a quotient may be 0 / 0.
 GRID_POINTS = 400
 
 
 def minimax(
-    function: Function, interval: tuple[Real, Real], degree: int, weight: Function, dtype: Format
+    function: Function, interval: Interval, degree: int, weight: Function, dtype: Format
 ) -> tuple[Vector, Real]:
     """The coefficients, lowest first, and the largest |weight * (function - polynomial)|."""
-    grid = chebyshev_points(mpmath.mpf(interval[0]), mpmath.mpf(interval[1]), GRID_POINTS)
+    grid = grid_on(interval, GRID_POINTS)
     weights = [mpmath.mpf(weight(x)) for x in grid]
     residual = [w * function(x) for w, x in zip(weights, grid, strict=True)]
     # Highest power first: the powers that are still free always span a prefix of the basis.
@@ -43,6 +45,16 @@ def minimax(
         coefficients.append(dtype.round(exact))
         residual = _subtract(residual, coefficients[-1], power)
     return coefficients, max(map(abs, residual))
+
+
+def grid_on(interval: Interval, count: int) -> Vector:
+    """Chebyshev points; given a knee, those of x / (x + knee)."""
+    low, high, *knees = map(mpmath.mpf, interval)
+    if not knees:
+        return chebyshev_points(low, high, count)
+    (knee,) = knees
+    shares = chebyshev_points(low / (low + knee), high / (high + knee), count)
+    return [knee * share / (1 - share) for share in shares]
 
 
 def chebyshev_points(low: Real, high: Real, count: int) -> Vector:

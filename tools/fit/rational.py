@@ -6,9 +6,10 @@ error was large, which levels that error (Lawson).
 """
 
 import mpmath
+import numpy as np
 
 from .formats import Real
-from .minimax import Function, Vector, chebyshev_points
+from .minimax import Function, Interval, Vector, grid_on
 
 ROUNDS = 12
 GRID_POINTS = 80
@@ -20,11 +21,11 @@ def evaluate(coefficients: Vector, x: Real) -> Real:
 
 
 def denominator(
-    function: Function, interval: tuple[Real, Real], degrees: tuple[int, int], weight: Function
+    function: Function, interval: Interval, degrees: tuple[int, int], weight: Function
 ) -> Vector:
     """The coefficients of Q, lowest first and the first of them 1."""
     above, below = degrees
-    grid = chebyshev_points(mpmath.mpf(interval[0]), mpmath.mpf(interval[1]), GRID_POINTS)
+    grid = grid_on(interval, GRID_POINTS)
     values, weights = [function(x) for x in grid], [weight(x) for x in grid]
     rows = [
         [x**k for k in range(above + 1)] + [-y * x**k for k in range(1, below + 1)]
@@ -44,4 +45,10 @@ def denominator(
         ]
         worst = max(errors)
         emphasis = [e * (error / worst) ** 0.25 for e, error in zip(emphasis, errors, strict=True)]
+    if any(not root.imag and interval[0] <= root.real <= interval[1] for root in _roots(q)):
+        raise ArithmeticError(f"the fit of degrees {degrees} has a pole within its interval")
     return q
+
+
+def _roots(coefficients: Vector) -> list[complex]:
+    return list(np.roots(np.array(coefficients[::-1], dtype=float)))

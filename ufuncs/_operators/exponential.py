@@ -1,11 +1,10 @@
 """Exponentials and logarithms."""
 
-import math
 from typing import Any
 
 from .dtypes import FLOATS
 from .record import ANY_SIGN, BINARY, POSITIVE, RISING, UNARY, Operator
-from .rule import Namespace
+from .rule import Namespace, divisor_of
 
 
 def _gap(xp: Namespace, x1: Any, x2: Any) -> Any:
@@ -15,11 +14,6 @@ def _gap(xp: Namespace, x1: Any, x2: Any) -> Any:
 
 def _by_odds(xp: Namespace, g: Any, log_odds: Any) -> tuple[Any, Any]:
     return g * xp.sigmoid(log_odds), g * xp.sigmoid(-log_odds)
-
-
-def _divisor(xp: Namespace, x1: Any, x2: Any) -> Any:
-    """x2, but such that the quotient of two zeros is a constant zero."""
-    return xp.where((x1 == 0) & (x2 == 0), math.inf, x2)
 
 
 OPERATORS = (
@@ -159,10 +153,22 @@ OPERATORS = (
         FLOATS,
         "``x1 * log(x2)``, and 0 where `x1` is 0 unless `x2` is NaN.",
         ("[0.0, 2.0], [0.0, 10.0]", "array([0.        , 4.60517019])"),
-        rule=lambda xp, g, y, x1, x2: (g * xp.log(x2), g * x1 / xp.stable(x2, _divisor, x1, x2)),
+        rule=lambda xp, g, y, x1, x2: (g * xp.log(x2), g * x1 / divisor_of(xp, x1, x2)),
         ulp=(4, 4),
         domain=(ANY_SIGN, POSITIVE),
         cost=4.0,
         scipy="xlogy",
+    ),
+    Operator(
+        "xlog1py",
+        BINARY,
+        FLOATS,
+        "``x1 * log1p(x2)``, and 0 where `x1` is 0 unless `x2` is NaN.",
+        ("[0.0, 2.0], [-1.0, 1e-20]", "array([0.e+00, 2.e-20])"),
+        rule=lambda xp, g, y, x1, x2: (g * xp.log1p(x2), g * x1 / divisor_of(xp, x1, 1 + x2)),
+        ulp=(4, 4),
+        domain=(ANY_SIGN, (-0.9, 10.0)),
+        cost=4.5,
+        scipy="xlog1py",
     ),
 )

@@ -13,7 +13,7 @@ kernels, so the rule of an operator that takes them gives the first derivative t
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -85,3 +85,18 @@ def held(xp: Namespace, x: Any, limit: float) -> Any:
 def one_less_square(xp: Namespace, x: Any) -> Any:
     """1 - x**2, which is accurate near 1 only if it is rounded once."""
     return xp.stable(1 - x**2, lambda xp: xp.fma(-x, x, 1))
+
+
+def divisor_of(xp: Namespace, dividend: Any, divisor: Any) -> Any:
+    """The divisor, but such that the quotient of two zeros is a constant zero."""
+    return xp.stable(
+        divisor, lambda xp: xp.where((dividend == 0) & (divisor == 0), math.inf, divisor)
+    )
+
+
+def polynomial(x: Any, coefficients: Sequence[float]) -> Any:
+    """The coefficients come lowest power first."""
+    total: Any = coefficients[-1]
+    for coefficient in reversed(coefficients[:-1]):
+        total = total * x + coefficient
+    return total

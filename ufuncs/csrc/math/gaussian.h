@@ -32,9 +32,8 @@ INLINE vec bell_times(lane constant, vec x, lane rate) {
 
 #define BELL_OVER_TAIL(name, a, at_zero)                                                           \
     v_fma(a, v_splat(name##_RISE),                                                                 \
-          v_fma(a, POLYNOMIAL(a, name##_BEND_ABOVE) / POLYNOMIAL(a, name##_BEND_BELOW),            \
-                v_splat(at_zero)))
+          v_fma(a, POLYNOMIAL(a, name##_BEND_ABOVE) / POLYNOMIAL(a, name##_BEND_BELOW), at_zero))
 
 // D(a), for the `a` of a bell.
-INLINE vec bell_over_erfc(vec a) { return BELL_OVER_TAIL(ERFC, a, 1); }
-INLINE vec bell_over_normal_tail(vec a) { return BELL_OVER_TAIL(NORMAL, a, 2); }
+INLINE vec bell_over_erfc(vec a) { return BELL_OVER_TAIL(ERFC, a, v_splat(1)); }
+INLINE vec bell_over_normal_tail(vec a) { return BELL_OVER_TAIL(NORMAL, a, v_splat(2)); }

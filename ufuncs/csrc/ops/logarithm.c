@@ -64,3 +64,8 @@ CHECKED(xlogy, 4, x1, x2) { return vanishing_with(x1, x2, x1 * log_anywhere(pass
 
 CHECKED(xlogy_grad_x1, 4, g, x1, x2) { return g * log_anywhere(pass, x2); }
 CHECKED(xlogy_grad_x2, 4, g, x1, x2) { return g * vanishing_with(x1, x2, log_slope(pass, x1, x2)); }
+
+CHECKED(xlog1py, 4, x1, x2) { return vanishing_with(x1, x2, x1 * op_log1p(pass, x2)); }
+
+CHECKED(xlog1py_grad_x1, 4, g, x1, x2) { return g * op_log1p(pass, x2); }
+CHECKED(xlog1py_grad_x2, 4, g, x1, x2) { return op_xlogy_grad_x2(pass, g, x1, x2 + 1); }
