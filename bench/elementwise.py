@@ -88,6 +88,8 @@ def forward_row(
         result = library.spelling(record.name)(*points)
         if record.numpy_twin:
             return result
+        if record.name == "betaln":  # SciPy's cancels between two huge operands
+            return np.ma.array(result, mask=np.minimum(*points) > 1e6)
         # A stand-in formula has no limits: x * sigmoid(x) is NaN at -inf.
         given_nan = reduce(np.logical_or, map(np.isnan, points))
         return np.ma.array(result, mask=np.isnan(result) & ~given_nan)

@@ -6,21 +6,21 @@
 #include "../math/polygamma.h"
 
 // A CHECKED kernel that takes negative arguments in a broad pass.
-#define REFLECTING(name, ...)                                                                      \
-    KERNEL(vec, name, 2, false, 0, 0, (.two_passes = true, .checked = true, .broadens = true),     \
-           __VA_ARGS__)
+#define REFLECTING(name, unroll, ...)                                                              \
+    KERNEL(vec, name, unroll, false, 0, 0,                                                         \
+           (.two_passes = true, .checked = true, .broadens = true), __VA_ARGS__)
 
-REFLECTING(gammaln, x) { return log_gamma(pass, x); }
-REFLECTING(gammaln_grad, g, x) { return g * digamma(pass, x); }
+REFLECTING(gammaln, 1, x) { return log_gamma(pass, x); }
+REFLECTING(gammaln_grad, 1, g, x) { return g * digamma(pass, x); }
 
-REFLECTING(digamma, x) { return digamma(pass, x); }
-REFLECTING(digamma_grad, g, x) {
+REFLECTING(digamma, 1, x) { return digamma(pass, x); }
+REFLECTING(digamma_grad, 2, g, x) {
     vec slope = g * trigamma(pass, x);
     return pass->careful ? nan_where(is_gamma_pole(x) & (x != 0), slope) : slope;
 }
 
 // Factorials come from a table, so they are exact as far as the dtype holds them.
-REFLECTING(gamma, x) {
+REFLECTING(gamma, 2, x) {
     const int count = COUNT_OF(FACTORIALS);
     mask listed = (past_whole(x) == 0) & (x >= 0) & (x <= (lane)count);
     const bool looks_up = pass->broad ? v_any(listed) : rarely(pass, listed);
@@ -40,7 +40,7 @@ CHECKED(polygamma, 1, n, x) {
     return polygamma(n, x);
 }
 
-REFLECTING(polygamma_1, n, x) { return n * trigamma(pass, x); }
+REFLECTING(polygamma_1, 2, n, x) { return n * trigamma(pass, x); }
 
 SPECIALIZER(polygamma) {
     if (!is_scalar(inputs, 0))
