@@ -41,6 +41,14 @@ def headline_cases() -> Iterator[tuple[Operator, str, str, Inputs]]:
                     yield record, dtype, size, partial(operands, record, dtype, (count,))
 
 
+def thinned_cases(dtypes: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """Each size, dtype and name. A row of 16M takes seconds, so there the dtypes take turns."""
+    for size in SIZES:
+        for turn, dtype in enumerate(dtypes):
+            for name in names[turn :: len(dtypes)] if size == "16M" else names:
+                yield size, dtype, name
+
+
 def operands(record: Operator, dtype: str, *shapes: Shape) -> tuple[Any, ...]:
     """Everyday values for each operand. The last shape serves the remaining operands too.
 

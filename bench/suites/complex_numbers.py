@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from types import ModuleType
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 
 import ufuncs as uf
 
-from ..elementwise import RECORDS, forward_row, operands
+from ..elementwise import RECORDS, forward_row, operands, thinned_cases
 from ..inputs import SIZES, cube, sample
 from ..row import OURS, Function, Row, Side
 
@@ -22,28 +21,26 @@ TOLERANCE = 128  # A power's error grows with its condition number.
 
 
 def rows() -> Iterator[Row]:
-    for (size, count), dtype in product(SIZES.items(), COMPLEX):
-        for record in RECORDS.values():
-            if record.complex_loops:
-                inputs = partial(operands, record, dtype, (count,))
-                row = forward_row(record, dtype, size, "contiguous", inputs)
-                yield replace(row, group="elementwise", tolerance=TOLERANCE)
-        for name, ours in FUNCTIONS.items():
-            yield Row(
-                name,
-                dtype,
-                size,
-                "contiguous",
-                partial(_inputs, name, dtype, count),
-                {
-                    OURS: partial(_side, ours),
-                    "numpy": partial(_side, getattr(np.ndarray, name)),
-                    "torch": partial(_by_torch, name),
-                    "jax": partial(_by_jax, name),
-                },
-                partial(_reference, name),
-                group="sum, take and trace",
-            )
+    names = [name for name, record in RECORDS.items() if record.complex_loops]
+    for size, dtype, name in thinned_cases(COMPLEX, [*names, *FUNCTIONS]):
+        yield (_function_row if name in FUNCTIONS else _operator_row)(name, dtype, size)
+
+
+def _operator_row(name: str, dtype: str, size: str) -> Row:
+    inputs = partial(operands, RECORDS[name], dtype, (SIZES[size],))
+    row = forward_row(RECORDS[name], dtype, size, "contiguous", inputs)
+    return replace(row, group="elementwise", tolerance=TOLERANCE)
+
+
+def _function_row(name: str, dtype: str, size: str) -> Row:
+    sides: dict[str, Function] = {
+        OURS: partial(_side, FUNCTIONS[name]),
+        "numpy": partial(_side, getattr(np.ndarray, name)),
+        "torch": partial(_by_torch, name),
+        "jax": partial(_by_jax, name),
+    }
+    inputs, reference = partial(_inputs, name, dtype, SIZES[size]), partial(_reference, name)
+    return Row(name, dtype, size, "contiguous", inputs, sides, reference, group="sum, take, trace")
 
 
 def _inputs(name: str, dtype: str, count: int) -> tuple[Any, ...]:
