@@ -27,7 +27,7 @@ BRANCHES: dict[str, tuple[tuple[Range, ...], ...]] = {
     "gammaln": (((-20.0, 0.0), *_POSITIVE),),
     "digamma": (((-20.0, 0.0), *_POSITIVE),),
     "polygamma": (_POSITIVE,),
-    "betaln": (_POSITIVE, _POSITIVE),
+    "betaln": ((*_POSITIVE[:-1], (12.0, 500.0)),) * 2,  # beyond, SciPy's terms cancel
     "erfcx": (((-9.0, 0.0), (0.0, 1.0), (1.0, 8.0), (8.0, 1e6)),),
     "erfinv": (((-0.5, 0.5), (0.5, 0.999), (-0.5, -0.999), (0.999, 0.999999), (1e-20, 1e-3)),),
     "erfcinv": (((1e-30, 1e-3), (1e-3, 0.5), (0.5, 1.5), (1.5, 1.999999)),),
