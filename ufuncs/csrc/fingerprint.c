@@ -18,7 +18,8 @@ typedef struct {
 // Written for the compiler to vectorise.
 static uint64_t of_lines(const char *bytes, size_t first_line, size_t lines) {
     uint64_t totals[LANES] = {0}, keys[LANES], total = 0;
-    for (int k = 0; k < LANES; k++) keys[k] = (first_line * LANES + k + 1) * KEY_STEP;
+    for (int k = 0; k < LANES; k++)
+        keys[k] = (first_line * LANES + k + 1) * KEY_STEP;
     for (size_t line = 0; line < lines; line++) {
         _Pragma("GCC unroll 8") for (int k = 0; k < LANES; k++) {
             uint64_t word;
@@ -28,7 +29,8 @@ static uint64_t of_lines(const char *bytes, size_t first_line, size_t lines) {
             keys[k] += LANES * KEY_STEP;
         }
     }
-    for (int k = 0; k < LANES; k++) total += totals[k];
+    for (int k = 0; k < LANES; k++)
+        total += totals[k];
     return total;
 }
 

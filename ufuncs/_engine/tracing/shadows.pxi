@@ -99,7 +99,9 @@ cdef class Shadows:
         cdef PyObject *g = <PyObject *>node.gradient
         if node in self.owned:
             return True
-        if self.traced or not is_unique(g) or not is_laid_out_as(<object>g, node.shape, node.strides):
+        if self.traced or not is_unique(g):
+            return False
+        if not is_laid_out_as(<object>g, node.shape, node.strides):
             return False
         self.owned.add(node)
         return True
@@ -193,7 +195,11 @@ cdef inline object full_taint(Place place):
 
 cdef inline object fitted(g, Place place):
     """In the place's shape and dtype. For a real scalar, a plain gradient is a Python float."""
-    if not place.shape and type(g) is not Tracer and (place.strides is None or type(place) is Region):
+    if (
+        not place.shape
+        and type(g) is not Tracer
+        and (place.strides is None or type(place) is Region)
+    ):
         if type(g) is float and place.dtype.kind == b"f":
             return g
         if type(g) is not float64 or place.dtype.kind != b"f":

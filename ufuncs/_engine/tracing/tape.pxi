@@ -182,7 +182,7 @@ cdef inline describe(Node node, value):
     node.dtype, node.shape = dtype_of(value), shape_of(value)
     if is_array(value):
         node.strides, node.origin = strides_of(value), address(value)
-    if node.dtype is not DOUBLE and node.dtype.type_num in (cnp.NPY_LONGDOUBLE, cnp.NPY_CLONGDOUBLE):
+    if node.dtype.type_num in (cnp.NPY_LONGDOUBLE, cnp.NPY_CLONGDOUBLE):
         raise hooks.refuse("longdouble has no derivatives here", "compute in float64")
 
 
