@@ -20,6 +20,7 @@ from .measure import measure
 from .report import report, summary
 from .result import Label, Result, append, load
 from .row import Row
+from .suites import npbench
 
 HEADLINE_SUITES = ["operators", "gradients"]
 
@@ -33,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     for name in Label._fields[1:]:
         add(f"--{name}", nargs="+", default=["*"], metavar="PATTERN")
     add("--peer", nargs="*", choices=libraries.PEERS, default=libraries.PEERS)
+    add("--npbench", type=Path, metavar="PATH", help="a checkout of NPBench, for that suite")
     add("--effort", type=int, default=1, metavar="N", help="N times the turns, for steadier ratios")
     add("--json", type=Path, metavar="FILE", help="append each row's result, one object to a line")
     add("--resume", action="store_true", help="skip the sound rows that the --json file has")
@@ -41,6 +43,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--chart", type=Path, metavar="FILE", help="also draw the ratios, as PNG or SVG")
     add("--list", action="store_true", help="only name the rows")
     arguments = parser.parse_args()
+    if arguments.npbench:
+        if not (arguments.npbench / "bench_info").is_dir():
+            parser.error(f"{arguments.npbench} is no checkout of NPBench: it has no bench_info")
+        npbench.use_checkout(arguments.npbench)
+    elif "npbench" in (arguments.suite or []) and not arguments.report:
+        parser.error("the suite npbench needs --npbench, with a checkout of spcl/npbench")
     arguments.suite = arguments.suite or (["all"] if arguments.report else HEADLINE_SUITES)
     if "all" in arguments.suite:
         arguments.suite = suites.NAMES
@@ -112,7 +120,7 @@ def main() -> int | str:
     shown = [result for label, result in results.items() if is_selected(label, arguments)]
     names = {result.label.suite for result in shown}
     sizes = {name: sum(1 for _ in suites.rows_of(name)) for name in names}
-    print(report(shown, sizes, {name: suites.goal_of(name) for name in names}))
+    print(report(shown, sizes, suites.goal_of))
     if arguments.chart and shown:
         from .chart import draw
 

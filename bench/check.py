@@ -21,9 +21,9 @@ class Error(NamedTuple):
 
 
 def as_tuple(results: Any) -> tuple[Any, ...]:
-    """The results of a call, without the None that `vjp` gives for an operand it leaves out."""
+    """The results of a call, without None, which `vjp` gives for an operand that it leaves out."""
     if not isinstance(results, tuple):
-        return (results,)
+        results = (results,)
     return tuple(result for result in results if result is not None)
 
 

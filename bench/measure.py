@@ -1,5 +1,6 @@
 """Runs one row: builds its sides, checks their results, then times them."""
 
+import subprocess
 import tracemalloc
 from collections.abc import Collection
 from contextlib import ExitStack, nullcontext
@@ -29,7 +30,9 @@ def _timer(
 ) -> Timer:
     if isinstance(side, Resident):
         return ResidentTimer(side, processes)
-    return FreshTimer(side) if isinstance(side, Program) else WarmTimer(side, library, input_bytes)
+    if isinstance(side, Program):
+        return FreshTimer(side, processes)
+    return WarmTimer(side, library, input_bytes)
 
 
 def _measure(
@@ -57,7 +60,7 @@ def _measure(
         timers[name] = timer
         if name == OURS:
             dtypes = [x.dtype for x in outputs]
-        errors[name] = check.error(check.in_floats_of(dtypes, outputs), expected)
+        errors[name] = row.error(check.in_floats_of(dtypes, outputs), expected)
         if name == OURS and row.streams:
             result.traffic = input_bytes + timer.result_bytes
 
@@ -89,6 +92,28 @@ def _measure(
     if row.crowd is None:
         result.stalled = [name for name, timer in timers.items() if has_only_stalled(timer)]
     result.bandwidth = machine.bandwidth(result.traffic)
+    for name, rewrite in row.rewrites.items():
+        if name.partition(":")[0] in peers:
+            _time_rewrite(name, rewrite(*inputs), row, expected, result)
+
+
+def _time_rewrite(
+    name: str, program: Program, row: Row, expected: tuple[Any, ...], result: Result
+) -> None:
+    """In one turn, since compiling takes far longer than the calls."""
+    with ExitStack() as processes:
+        timer = FreshTimer(program, processes)
+        try:
+            outputs = timer.first_call()
+        except subprocess.SubprocessError:
+            result.remarks.append(f"{name} does not run")
+            return
+    if row.error(outputs, expected).overall > row.tolerance:
+        result.remarks.append(f"{name} is wrong")
+    elif timer.best.stalled:
+        result.remarks.append(f"{name} stalled")
+    elif timer.best.seconds < result.rewrites.get(program.mode, np.inf):
+        result.rewrites[program.mode] = timer.best.seconds
 
 
 def _extra_bytes(side: Side) -> int:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from statistics import geometric_mean, median
 
 from .result import Result, Target
-from .row import OURS
+from .row import OURS, Goal
 from .suites import targets_of
 
-FLOOR = 0.9  # No row should fall below this ratio.
 WORST_ROWS = 10
 MEMORY_BOUND = 0.7  # Of a plain copy's bandwidth.
 NOISY = 0.1
@@ -16,7 +15,7 @@ MANY_FAULTS = 1e4  # A second, which take a few percent of it.
 
 
 def report(
-    results: Collection[Result], suite_sizes: Mapping[str, int], goals: Mapping[str, float | None]
+    results: Collection[Result], suite_sizes: Mapping[str, int], goal_of: Callable[[str, str], Goal]
 ) -> str:
     sections = list(dict.fromkeys(result.machine for result in results))
     suites = _grouped(results, lambda result: result.label.suite)
@@ -32,7 +31,7 @@ def report(
         means = [
             line
             for suite, members in suites.items()
-            for line in _means(suite, members, suite_sizes[suite], goals[suite])
+            for line in _means(suite, members, suite_sizes[suite], goal_of)
         ]
         heading = [
             "suite",
@@ -41,12 +40,14 @@ def report(
             "goal",
             "mean",
             "least",
-            f"below {FLOOR}",
+            "floor",
+            "below",
             "memory-bound",
         ]
         sections.append(
             "Speed over the fastest peer's, geometric means\n" + _table([heading, *means], 2)
         )
+        sections += _rewrites(results)
         worst = sorted(scored, key=lambda pair: pair[0])[:WORST_ROWS]
         sections.append("Worst rows\n" + "\n".join(summary(result) for _, result in worst))
     if stalled := [summary(result) for result in results if result.stalled]:
@@ -87,9 +88,11 @@ def _targets(targets: Sequence[Target]) -> str:
 
 def _rows(results: Sequence[Result]) -> str:
     sides = list(dict.fromkeys(name for result in results for name in result.seconds))
+    sides += dict.fromkeys(name for result in results for name in result.rewrites)
     lines = [["operator", "dtype", "size", "layout", *sides, "ratio", ""]]
     for result in results:
-        times = [duration(result.seconds[n]) if n in result.seconds else "-" for n in sides]
+        seconds = result.seconds | result.rewrites
+        times = [duration(seconds[name]) if name in seconds else "-" for name in sides]
         lines.append([*result.label[1:], *times, _ratio(result), ""])
     remarks = ["", *map(_remarks, results)]
     table = _table(lines, 4).splitlines()
@@ -97,7 +100,7 @@ def _rows(results: Sequence[Result]) -> str:
 
 
 def _means(
-    suite: str, results: Sequence[Result], suite_size: int, goal: float | None
+    suite: str, results: Sequence[Result], suite_size: int, goal_of: Callable[[str, str], Goal]
 ) -> list[list[str]]:
     """The first line is the suite's headline, and says so if it lacks some of the rows."""
     sizes = _grouped(results, lambda result: result.label.size)
@@ -107,14 +110,32 @@ def _means(
         if ratios := [ratio for ratio, _ in _scored(members)]:
             is_partial = part == "all" and len(ratios) < suite_size
             count = f"only {len(ratios)} of {suite_size}" if is_partial else str(len(ratios))
+            goal, floor = goal_of(suite, part)
             figures = [
                 f"{goal:g}" if goal else "-",
                 f"{geometric_mean(ratios):.2f}",
                 f"{min(ratios):.2f}",
+                f"{floor:g}",
             ]
-            below, bound = sum(ratio < FLOOR for ratio in ratios), sum(map(_is_bound, members))
+            below, bound = sum(ratio < floor for ratio in ratios), sum(map(_is_bound, members))
             lines.append([suite, part, count, *figures, str(below), str(bound)])
     return lines
+
+
+def _rewrites(results: Iterable[Result]) -> list[str]:
+    """Each library beside us, on the rows for which it has a rewrite that runs."""
+    pairs = defaultdict(list)
+    for ratio, result in _scored(results):
+        for name, seconds in result.rewrites.items():
+            theirs = ratio * result.seconds[OURS] / seconds
+            pairs[result.label.suite, result.group, name].append((theirs, ratio))
+    lines = [
+        [*key, str(len(ratios)), *(f"{geometric_mean(x):.2f}" for x in zip(*ratios, strict=True))]
+        for key, ratios in sorted(pairs.items())
+    ]
+    heading = ["suite", "part", "rewritten for", "rows", "its mean", "ours, unchanged"]
+    title = "Speed over NumPy's of the same programs rewritten, compiling left out\n"
+    return [title + _table([heading, *lines], 3)] if lines else []
 
 
 def _is_bound(result: Result) -> bool:

@@ -50,6 +50,8 @@ class Result:
     peak_bytes: dict[str, int] = field(default_factory=dict)
     """Per such side, how far its calls made the process grow."""
     remarks: list[str] = field(default_factory=list)
+    rewrites: dict[str, float] = field(default_factory=dict)
+    """Per library, the time of the fastest rewrite of the program for it."""
 
     @property
     def peer(self) -> str | None:

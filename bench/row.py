@@ -2,12 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from . import check
 
 Function = Callable[..., Any]
 
+Mode = Literal["plain", "run", "jit", "jax", "numba"]
+
 OURS = "ufuncs"
+COMPILERS: tuple[Mode, ...] = ("jax", "numba")
+
+
+class Goal(NamedTuple):
+    """What the ratios of a suite, or of a group in it, are meant to reach."""
+
+    mean: float | None = None
+    floor: float = 0.9
 
 
 @dataclass(frozen=True)
@@ -24,12 +37,15 @@ class Side:
 
 
 class Program(NamedTuple):
-    """A side that is timed in fresh processes: a module's function, and its arrays."""
+    """A side that is timed in fresh processes: a function in a file that stands alone."""
 
-    function: Function
+    file: Path
+    function: str
     arguments: tuple[Any, ...]
     calls: int
-    accelerated: bool
+    mode: Mode
+    overwritten: tuple[int, ...] = ()
+    """The arguments that are restored before each call, and that count among the results."""
 
 
 class Resident(NamedTuple):
@@ -71,3 +87,7 @@ class Row:
     """Whether to report each side's peak memory beyond its results."""
     crowd: Callable[[], AbstractContextManager[object]] | None = None
     """Is entered while the row is timed, if other work is meant to compete for the cores."""
+    error: Callable[[tuple[Any, ...], tuple[Any, ...]], check.Error] = check.error
+    """Compares a side's results with the reference's."""
+    rewrites: Mapping[str, Callable[..., Program]] = field(default_factory=dict)
+    """As `sides`, for the program rewritten for another library: shown, but not in the ratio."""

@@ -14,17 +14,16 @@ from time import perf_counter, sleep
 from types import ModuleType
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from . import check
+from . import check, fresh
 from .machine import MAIN_MEMORY_TRAFFIC
-from .row import Program, Resident, Side
+from .row import COMPILERS, Program, Resident, Side
 from .turn import Turn, Watch
 
 BATCH_SECONDS = 1e-4  # Long enough to hide the clock.
 TURN_SECONDS = 2.5e-3
 TURN_BATCHES = 8
 LONG_CALL_SECONDS = 10e-3  # Such a call gains nothing from a warm-up, and fills a turn.
+COMPILER_SECONDS = 120  # After which JAX or Numba is given up on.
 BLAS_SPIN_SECONDS = 0.12  # How long OpenBLAS's idle threads, in another side's process, stay busy.
 MOST_DEBUTS = 2  # A first call that stalls is taken again, in another process.
 
@@ -120,20 +119,16 @@ class WarmTimer(Timer):
 class FreshTimer(Timer):
     """A turn's time is the mean of a new process's first calls."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, processes: ExitStack) -> None:
         super().__init__(threaded=True)
-        self._program = program
+        self._compiles = program.mode in COMPILERS
+        self._folder = Path(processes.enter_context(TemporaryDirectory()))
+        self._command = fresh.prepare(program, self._folder)
 
     def first_call(self) -> tuple[Any, ...]:
-        function, arguments, calls, accelerated = self._program
-        mode = "accelerated" if accelerated else "plain"
-        command = ["-m", "bench.fresh", function.__module__, function.__name__, str(calls), mode]
-        with TemporaryDirectory() as folder:
-            paths = [Path(folder, f"{k}.npy") for k in range(len(arguments))]
-            for path, argument in zip(paths, arguments, strict=True):
-                np.save(path, argument)
-            output = subprocess.check_output([sys.executable, *command, *paths])
-        turn, excerpt = pickle.loads(output)
+        limit = COMPILER_SECONDS if self._compiles else None
+        subprocess.run(self._command, check=True, capture_output=self._compiles, timeout=limit)
+        turn, excerpt = pickle.loads((self._folder / "outcome").read_bytes())
         self.turns.append(turn)
         return tuple(excerpt)
 

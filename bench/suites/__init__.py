@@ -22,7 +22,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from ..result import Result, Target
-from ..row import Row
+from ..row import Goal, Row
 
 NAMES = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
 
@@ -36,6 +36,8 @@ def rows_of(suite: str) -> Iterator[Row]:
     yield from import_module(f"{__name__}.{suite}").rows()
 
 
-def goal_of(suite: str) -> float | None:
-    """The mean that a suite is meant to reach, if its module states one as `GOAL`."""
-    return getattr(import_module(f"{__name__}.{suite}"), "GOAL", None)
+def goal_of(suite: str, part: str) -> Goal:
+    """A module may state a mean as `GOAL`, and those of its groups as `GOALS`."""
+    module = import_module(f"{__name__}.{suite}")
+    goals: dict[str, Goal] = getattr(module, "GOALS", {})
+    return goals.get(part, Goal(getattr(module, "GOAL", None)))
