@@ -13,8 +13,9 @@ from ..._fusion.formula import RECORDS, SILENT, Derived, Recorder
 from ..._fusion.lookup import fusion_of
 from ..._operators import Operator
 from ..._operators.dtypes import BOOL, INTEGERS
-from ..._registry import UFUNCS, record_of
+from ..._registry import UFUNCS, gradient_ufuncs, record_of
 from ..._tracing import Elementwise
+from .. import of
 
 KNOWN: dict[object, Elementwise] = {}
 """By ufunc, the rules that have been needed so far. No fused ufunc is kept alive here."""
@@ -63,6 +64,12 @@ def elementwise_rule(ufunc: np.ufunc) -> Elementwise | None:
     if fusion_of(ufunc) and ufunc.nout == 1:
         return Elementwise(ufunc, None, (2**ufunc.nin - 1,) * ufunc.nin, True, 0)
     return None
+
+
+def gradients_of(ufunc: np.ufunc) -> tuple[Any, ...]:
+    """As `of`, which would import all of fusion even for an operator."""
+    record = record_of(ufunc)
+    return gradient_ufuncs(record) if record and not record.primal else of(ufunc)
 
 
 def fusable_dtype(ufunc: np.ufunc, dtypes: tuple[Any, ...]) -> np.dtype[Any] | None:

@@ -12,7 +12,7 @@ from ... import _tracing
 from ..._fusion.lookup import fusion_of
 from ..._kernels import fingerprint
 from ..._registry import UFUNCS, record_of
-from .. import of, unbroadcast, vjp
+from .. import unbroadcast, vjp
 from ..lookup import primitive_of
 from . import elementwise, indexing, labels
 from .dispatch import call_rule, find_rule, function_behind, name_of, store
@@ -28,6 +28,10 @@ _OF_LAYOUT = frozenset({"itemsize", "nbytes", "strides", "flags", "device"})
 _PARTS: dict[str, Any] = {"real": np.real, "imag": np.imag, "mT": np.matrix_transpose}
 _UNSEEN = frozenset({"data", "ctypes", "tobytes", "tofile", "dump", "dumps", "base", "hex"})
 _UNSEEN |= {"__dlpack__"}
+
+
+_KNOWN_FUNCTIONS: dict[object, Any] = {}
+"""Their rules, which the tracer calls itself if there is just one argument."""
 
 
 def _as_plain(function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
@@ -46,6 +50,7 @@ def _as_plain(function: Callable[..., Any], arguments: Any, keywords: Any) -> An
 
 def call_function(function: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
     if rule := find_rule(function):
+        _KNOWN_FUNCTIONS[function] = rule
         return call_rule(rule, function, arguments, keywords)
     source: Any = getattr(function, "__wrapped__", None)
     if hasattr(source, "__code__"):
@@ -279,8 +284,9 @@ def connect() -> None:
             ufuncs=UFUNCS,
             named_rule=elementwise.named_rule,
             known_ufuncs=elementwise.KNOWN,
+            known_functions=_KNOWN_FUNCTIONS,
             vjp=vjp,
-            gradients_of=of,
+            gradients_of=elementwise.gradients_of,
             fusable_dtype=elementwise.fusable_dtype,
             chain_rule=elementwise.chain_rule,
             sum_with_gradients=elementwise.sum_with_gradients,

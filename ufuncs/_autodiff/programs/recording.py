@@ -17,6 +17,8 @@ from .trees import leaves_of, map_leaves
 
 protocols.connect()
 
+_USUAL = (np.dtype(np.float64), np.dtype(np.float32))
+
 
 def _as_float(x: Any) -> Any:
     """An argument's leaf, in which to differentiate."""
@@ -71,12 +73,13 @@ class Recording:
         return not self._scope.tape.has_custom_rules
 
     def variable(self, x: Any) -> Any:
+        if type(x) is np.ndarray and x.dtype in _USUAL:
+            self.inputs.append((x.shape, x.dtype, True))
+            return self._scope.variable(x)
         tracer = self._scope.variable(_as_float(x))
-        if type(x) is not np.ndarray:
-            tracer.labels = labels_of(x)
+        tracer.labels = labels_of(x)
         value = value_of(tracer)
-        is_array = type(value) is np.ndarray
-        self.inputs.append((np.shape(value), np.result_type(value), is_array))
+        self.inputs.append((np.shape(value), np.result_type(value), type(value) is np.ndarray))
         return tracer
 
     def call(self, f: Callable[..., Any], arguments: Sequence[Any], keywords: Any) -> Any:

@@ -4,14 +4,22 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Any
 
+import numpy as np
+
+from ..._tracing import Tracer
+
 
 def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
     """The same structure. None is no leaf, and stays."""
+    if type(tree) is np.ndarray or type(tree) is Tracer:
+        return function(tree)
+    if type(tree) is dict:
+        return {key: map_leaves(function, x) for key, x in tree.items()}
     if isinstance(tree, dict):
         mapped = copy(tree)
         mapped.update({key: map_leaves(function, x) for key, x in tree.items()})
         return mapped
-    if isinstance(tree, list | tuple):
+    if isinstance(tree, (list, tuple)):
         entries = [map_leaves(function, x) for x in tree]
         return type(tree)(*entries) if hasattr(tree, "_fields") else type(tree)(entries)
     return None if tree is None else function(tree)

@@ -58,7 +58,7 @@ cdef Region region_of(Node node, view):
     return region
 
 
-def view_of(Tracer x not None, view):
+cpdef view_of(Tracer x, view):
     """What NumPy has made of the value of `x`, if that is a view of it; otherwise None."""
     if view is x.get():
         return x

@@ -55,7 +55,9 @@ cdef Constant constant_for(Tape tape, cnp.ndarray array):
 cdef bint is_same(cnp.ndarray copy, cnp.ndarray array) except -1:
     if not cnp.PyArray_SAMESHAPE(copy, array) or dtype_of(copy) is not dtype_of(array):
         return False
-    if strides_of(copy) == strides_of(array) and is_dense(array):
+    if cnp.PyArray_IS_C_CONTIGUOUS(copy) and cnp.PyArray_IS_C_CONTIGUOUS(array) or (
+        strides_of(copy) == strides_of(array) and is_dense(array)
+    ):
         return memcmp(address(copy), address(array), cnp.PyArray_NBYTES(array)) == 0
     return cnp.PyArray_NBYTES(array) <= MOST_COPIED and copy.tobytes() == array.tobytes()
 

@@ -108,16 +108,13 @@ cdef class Elementwise(Rule):
 
         g = typed(g, node)
         cdef list operands = sweep.operands(node, g)
-        k = wanted[0]
         if sweep.traced:
             for k in wanted:
                 term = self.gradient(k)(g, *operands)
                 sweep.send(<Place>node.sources[k], term if mask is None else where(mask, term, 0))
-        elif (
-            len(wanted) == 1 and mask is None and self.name is not None
-            and (<Place>node.sources[k]).shape == node.shape
-        ):
-            sweep.send(<Place>node.sources[k], self.gradient(k)(g, *operands))
+        elif mask is None and self.name is not None and needs_no_sum(node, wanted):
+            for k in wanted:
+                sweep.send(<Place>node.sources[k], self.gradient(k)(g, *operands))
         else:
             keywords = {} if mask is None else {"where": mask}
             found = list(vjp(self.function, g, *operands, wrt=tuple(wanted), **keywords))
@@ -149,6 +146,14 @@ cdef class Elementwise(Rule):
             if sweep.wants(<Place>node.sources[k]):
                 sweep.send(<Place>node.sources[k], second if k else first)
         return True
+
+
+cdef inline bint needs_no_sum(Node node, list wanted) except -1:
+    """And no more than one pass over large operands."""
+    for k in wanted:
+        if (<Place>node.sources[<Py_ssize_t>k]).shape != node.shape:
+            return False
+    return len(wanted) == 1 or size_of(node.shape) <= FEW
 
 
 cdef inline object typed(g, Place place):

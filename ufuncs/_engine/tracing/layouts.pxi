@@ -171,6 +171,8 @@ cdef object spread_plain(x, tuple shape):
 
 cdef object without_repeats(cnp.ndarray x):
     """With length one along each axis along which it is broadcast."""
+    if cnp.PyArray_IS_C_CONTIGUOUS(x):
+        return x
     cdef tuple strides = strides_of(x)
     if 0 not in strides:
         return x

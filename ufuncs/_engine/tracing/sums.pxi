@@ -1,6 +1,28 @@
 # Sums and means, whose gradient is a broadcast view.
 
-def total(Tracer x not None, axis, bint keepdims, bint averages):
+cdef object numpy_sum = np.sum, numpy_mean = np.mean
+
+
+cdef object usual_total(Tracer x, bint averages, tuple arguments, dict keywords):
+    """None if the call has more than one axis and `keepdims`, or needs care."""
+    cdef tuple shape = shape_of(x.model())
+    axis, keepdims = keywords.get("axis"), keywords.get("keepdims", False)
+    if len(keywords) != ("axis" in keywords) + ("keepdims" in keywords) or type(keepdims) is not bool:
+        return None
+    if arguments:
+        if len(arguments) > 1 or "axis" in keywords:
+            return None
+        axis = arguments[0]
+    if not shape or 0 in shape or dtype_of(x.model()).itemsize == 2:
+        return None
+    if axis is not None:
+        if type(axis) is not int or not -len(shape) <= axis < len(shape):
+            return None
+        axis = (axis + len(shape) if axis < 0 else axis,)
+    return total(x, axis, keepdims, averages)
+
+
+cpdef total(Tracer x, axis, bint keepdims, bint averages):
     """`axis` is None, or a tuple of distinct axes that are not negative."""
     cdef Tape tape = tape_of(x.node)
     cdef tuple shape = shape_of(x.model()), kept_shape = None

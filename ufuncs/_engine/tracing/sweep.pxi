@@ -4,6 +4,9 @@
 # may. So if a plain sweep ends in NaN, a second one sends NaN back from the elements that count,
 # to learn which those are at each step, and a third leaves out the others.
 
+cdef object errstate = np.errstate
+
+
 @cython.no_gc
 @cython.final
 cdef class Sweep(Shadows):
@@ -177,7 +180,7 @@ cdef class Scope:
         of outer scopes too if it is `lifted`. If `selected`, the seeds' zeros are a selection."""
         cdef Sweep sweep = Sweep()
         sweep.traced, sweep.lifted, sweep.probing = traced, lifted, probing
-        with np.errstate(all="ignore"):
+        with errstate(all="ignore"):
             # A finite gradient may have a NaN for its derivative, so a recorded sweep takes care.
             if not traced:
                 found = self.sweep_plainly(sweep, outputs, seeds)

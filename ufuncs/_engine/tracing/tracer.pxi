@@ -107,6 +107,20 @@ cdef class Tracer:
         if view is not self:
             self.value, self.place = view.get(), None
 
+    # The commonest methods have a short way for their usual calls.
+
+    @property
+    def sum(self):
+        return bound_method(self, "sum")
+
+    @property
+    def mean(self):
+        return bound_method(self, "mean")
+
+    @property
+    def reshape(self):
+        return bound_method(self, "reshape")
+
     def __getattr__(self, name):
         return hooks.attribute(self, name)
 
@@ -130,6 +144,13 @@ cdef class Tracer:
         return hooks.call_ufunc(ufunc, method, operands, keywords)
 
     def __array_function__(self, function, types, arguments, keywords):
+        if len(arguments) and arguments[0] is self and self.labels is None:
+            if function is numpy_sum or function is numpy_mean:
+                result = usual_total(self, function is numpy_mean, arguments[1:], keywords)
+                if result is not None:
+                    return result
+            elif len(arguments) == 1 and not keywords and function in known_functions:
+                return known_functions[function](self)
         return hooks.call_function(function, arguments, keywords)
 
     def __array__(self, dtype=None, copy=None):
@@ -291,6 +312,38 @@ cdef class Tracer:
 
     def __imatmul__(self, other):
         return np.matmul(self, other, out=self)
+
+
+cdef object bound_method(Tracer x, str name):
+    if x.labels is not None or x.node.strides is None and not x.node.pending:
+        return hooks.attribute(x, name)
+    cdef Method method = Method.__new__(Method)
+    method.x, method.name = x, name
+    return method
+
+
+@cython.no_gc
+@cython.final
+cdef class Method:
+    cdef Tracer x
+    cdef str name
+
+    def __call__(self, *arguments, **keywords):
+        if self.name != "reshape":
+            result = usual_total(self.x, self.name == "mean", arguments, keywords)
+        elif keywords:
+            result = None
+        else:
+            result = usual_reshape(self.x, arguments)
+        if result is None:
+            return hooks.attribute(self.x, self.name)(*arguments, **keywords)
+        return result
+
+
+cdef object usual_reshape(Tracer x, tuple shape):
+    """None unless it is sure to be a view."""
+    value = x.get()
+    return view_of(x, value.reshape(*shape)) if cnp.PyArray_IS_C_CONTIGUOUS(value) else None
 
 
 cdef inline Tracer wrap(Node node, value, Place place):
