@@ -25,3 +25,10 @@ def test_calibration_recovers_the_parameters():
     assert len(pairs) == 4
     for found, true in pairs:
         assert float(found) == pytest.approx(float(true), abs=0.01)
+
+
+def test_standard_errors_are_small_and_cover_the_parameters():
+    found = figures("standard_errors", r"(\S+) \+- (\S+) +\(true +(\S+)\)")
+    assert len(found) == 4
+    for estimate, error, true in (map(float, line) for line in found):
+        assert abs(estimate - true) < 3 * error < 0.15

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +12,7 @@ from tests.programs.calls import ROWS
 from tests.programs.differences import Trial
 from ufuncs._autodiff.programs.dispatch import find_rule
 from ufuncs._autodiff.programs.elementwise import elementwise_rule
+from ufuncs._autodiff.programs.rules.distributions import CONTINUOUS, DISCRETE
 
 RULE, SOURCE, CONSTANT, REFUSED = KINDS = (
     "By a rule",
@@ -124,6 +125,26 @@ def _section(title: str, names: dict[str, list[str]]) -> str:
     return "\n\n".join([f"## {title}", *wrapped]) + "\n"
 
 
+def _distributions() -> str:
+    def listed(names: Iterable[str]) -> str:
+        return " ".join(f"`{name}`" for name in sorted(names))
+
+    with_tails = [name for name, known in CONTINUOUS.items() if "logsf" in known.others]
+    with_quantiles = [name for name, known in CONTINUOUS.items() if "ppf" in known.others]
+    paragraphs = [
+        f"**`logpdf` and `pdf`:** {listed([*CONTINUOUS, 'dirichlet', 'multivariate_normal'])}",
+        f"**`logpmf` and `pmf`,** but not in a count: {listed(DISCRETE)}",
+        f"**`cdf`, `logcdf`, `sf` and `logsf`:** {listed(with_tails)}. The other univariate "
+        "densities above have them too, but not in a shape parameter.",
+        f"**`ppf` and `isf`:** {listed(with_quantiles)}",
+        "A frozen distribution has these methods too, except for `dirichlet`. Its others are "
+        "refused if a parameter is traced, and so is a singular covariance. Other univariate "
+        "distributions go through SciPy's source, which works for many.",
+    ]
+    wrapped = [textwrap.fill(text, 100, break_on_hyphens=False) for text in paragraphs]
+    return "\n\n".join(["## scipy.stats", *wrapped]) + "\n"
+
+
 def page() -> str:
     found = {title: _names_by_kind(paths) for title, paths in {**NUMPY, **SCIPY}.items()}
     counts = {x: [len(found[x].get(kind, ())) for kind in (RULE, SOURCE, REFUSED)] for x in NUMPY}
@@ -134,4 +155,5 @@ def page() -> str:
     introduction = INTRODUCTION.format(
         total=total, working=working, share=working / total, table="\n".join(table)
     )
-    return "\n".join([introduction, *[_section(title, names) for title, names in found.items()]])
+    sections = [_section(title, names) for title, names in found.items()]
+    return "\n".join([introduction, *sections, _distributions()])

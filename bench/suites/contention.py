@@ -59,6 +59,7 @@ def _beside_dask(row: Row) -> Row:
 
     def on_one_thread(library: ModuleType, *inputs: Any) -> Side:
         side = row.sides[OURS](library, *inputs)
+        assert isinstance(side, Side)
         return Side(side.function, side.arguments, surroundings=partial(_threads, 1))
 
     sides = {OURS: row.sides[OURS], f"{OURS}:1 thread": on_one_thread}

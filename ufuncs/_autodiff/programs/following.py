@@ -59,8 +59,13 @@ _PANDAS_OPERATORS |= {"multiply": "mul", "subtract": "sub", "divide": "truediv"}
 def follow(f: Function, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """Calls it within an open tape. NumPy's source of a function is followed for any tracer."""
     if type(f) is FunctionType and _package_of(f) == "numpy" and _dispatches_to(f):
-        return _LIBRARIES.of(f)(*arguments, **keywords)
+        return follow_source(f, arguments, keywords)
     return callee(f)(*arguments, **keywords)
+
+
+def follow_source(f: FunctionType, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Of a library's function, whether or not it has a rule."""
+    return _LIBRARIES.of(f)(*arguments, **keywords)
 
 
 def _dispatches_to(f: FunctionType) -> bool:

@@ -32,6 +32,7 @@ _FAMILIES = {
     "scipy.sparse": ("scipy_sparse",),
     "scipy.spatial": ("scipy_distances",),
     "scipy.special": ("scipy_softmax", "scipy_special"),
+    "scipy.stats": ("scipy_stats", "scipy_multivariate"),
 }
 
 # The methods of an array that are not just NumPy's function of their name. The others are asked for

@@ -16,6 +16,11 @@ def adjoint(a: Any) -> Any:
     return conj(a).mT
 
 
+def times(a: Any, b: Any) -> Any:
+    """The product of matrices, of which `matmul` is slow on a column times a row."""
+    return a * b if a.shape[-1] == 1 else a @ b
+
+
 def diagonal(a: Any) -> Any:
     return np.diagonal(a, 0, -2, -1)
 

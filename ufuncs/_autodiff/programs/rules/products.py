@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..operations import Operation, as_array, value_of
-from .matrices import conj
+from .matrices import conj, times
 
 
 def _rows(stack: Any) -> Any:
@@ -43,7 +43,7 @@ def _left_gradient(g: Any, _y: Any, _a: Any, b: Any) -> Any:
     if _a.ndim == 2 and b.shape[-1] < min(_a.shape):
         # Copies of these thin matrices are smaller than a gradient for each of them.
         return _rows(g.mT).T @ _rows(b.mT)
-    return g @ b.mT
+    return times(g, b.mT)
 
 
 def _right_gradient(g: Any, _y: Any, a: Any, _b: Any) -> Any:
@@ -55,7 +55,7 @@ def _right_gradient(g: Any, _y: Any, a: Any, _b: Any) -> Any:
         return g @ a if a.ndim == 2 else g.reshape(-1) @ _rows(a)
     if _b.ndim == 2 and a.ndim > 2:
         return _rows(a).T @ _rows(g)
-    return a.mT @ g
+    return times(a.mT, g)
 
 
 _matmul = Operation(_product, _left_gradient, _right_gradient)

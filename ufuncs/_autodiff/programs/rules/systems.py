@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..operations import Operation
-from .matrices import adjoint
+from .matrices import adjoint, times
 
 
 class System:
@@ -22,8 +22,7 @@ class System:
 
     def gradient(self, a: Any, left: Any, right: Any) -> Any:
         """In `a`, if that in the matrix is `left @ adjoint(right)`."""
-        # BLAS is slow on one column.
-        return left * adjoint(right) if left.shape[-1] == 1 else left @ adjoint(right)
+        return times(left, adjoint(right))
 
 
 def _gradients(
