@@ -9,6 +9,9 @@ pytest.register_assert_rewrite("tests.support", "tests.randomized")
 def pytest_addoption(parser):
     parser.addoption("--cases", type=int, default=8000, help="how many random calls to make")
     parser.addoption("--all-calls", action="store_true", help="the whole table, in all modes")
+    parser.addoption(
+        "--all-numpy", action="store_true", help="NumPy's tests of all that is replaced"
+    )
     parser.addoption("--first-seed", type=int, default=0, help="where each test's cases begin")
 
 

@@ -40,6 +40,8 @@ USE = """
         yield xp.maximum.accumulate(x[::-1])
         yield x.sum()
         yield special.ndtr(x)
+        large = np.arange(50_000.0)
+        yield np.where(large > 9, large, 0).copy()[large < 20]
         with warnings.catch_warnings(record=True, action="always") as caught:
             xp.negative(x, out=np.broadcast_arrays(np.zeros(8), np.zeros((1, 8)))[0])
         yield len(caught)

@@ -13,10 +13,11 @@ pytestmark = pytest.mark.per_tier
 
 SHAPES = [(260_001,), (32_501, 8), (130, 2001), (11, 37, 640), (3, 30_000, 3)]
 SCALARS = [0, 1, -1, 300, 0.0, -0.0, 0.5, np.nan, np.inf, 1e300, True, np.float32(2), np.int8(3)]
+SCALARS += [2j, np.complex64(1), np.int8(-128), np.float16(1)]
 NOISE = np.random.default_rng(0).normal(size=540_000)
 
 
-def array(draw, shape, dtypes="ddfffeBil?h"):
+def array(draw, shape, dtypes="ddfffeBil?hFD"):
     size, start = np.prod(shape), draw.randrange(1000)
     x = (NOISE[start : start + size] * draw.choice([1, 40])).reshape(shape)
     if draw.random() < 0.3:
@@ -26,6 +27,8 @@ def array(draw, shape, dtypes="ddfffeBil?h"):
             [np.nan, np.inf, -0.0]
         )
     x = x.astype(draw.choice(dtypes))
+    if x.dtype.kind == "c":
+        x.imag = x.real[::-1]
     layouts = [np.asfortranarray, np.flip, lambda x: x.astype(x.dtype.newbyteorder()), np.ma.array]
     return draw.choice(layouts)(x) if draw.random() < 0.25 else x
 
@@ -138,7 +141,7 @@ def test_it_gives_what_numpy_does(name, request):
     last = seed + request.config.getoption("--cases") // 500
     while seed < last or (REPLACEMENTS[name].calls == served and seed < last + 50):
         draw = random.Random(f"{name} {seed}")
-        x = array(draw, draw.choice(SHAPES), "dddfi" if name in SUMS else "ddfffeBil?h")
+        x = array(draw, draw.choice(SHAPES), "dddfi" if name in SUMS else "ddfffeBil?hFD")
         function = (CASES | SUMS)[name](draw, x)
         expected, complaints = outcome(function)
         with uf.accelerate():
@@ -156,6 +159,32 @@ def test_it_gives_what_numpy_does(name, request):
                 assert found.tobytes() == expected.tobytes(), seed
         seed += 1
     assert REPLACEMENTS[name].calls > served or not uf._kernels.direct_path_is_on()
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x.clip(np.float32(2), 1e300),
+        lambda x: np.r_[x, x, np.nan].astype(int),
+        lambda x: np.r_[1e10, x, x].astype(np.int32),
+        lambda x: np.r_[x, x, 1e300].astype(np.float32),
+        lambda x: np.nansum(x.reshape(-1, 4), axis=(True,)),
+        lambda x: assign(x, x > 5, np.complex128(1j)),
+        lambda x: assign(x + 1j, x > 5, 2),
+        lambda x: shifted(x + 1j * x[::-1], True),
+        lambda x: shifted(x + 1j * x[::-1], False),
+        lambda x: assign(x.reshape(2, -1) + 1j, ..., x[:150_000] * 1j),
+        lambda x: (x.astype(np.uint8).view(bool).repeat(2)).astype(np.float32),
+    ],
+)
+def test_a_rare_call_gives_what_numpy_does(function):
+    x = np.arange(300_000.0)
+    expected, complaints = outcome(lambda: function(x))
+    with uf.accelerate():
+        found, ours = outcome(lambda: function(x))
+    assert ours == complaints
+    np.testing.assert_array_equal(found, expected, strict=True)
 
 
 @pytest.mark.once

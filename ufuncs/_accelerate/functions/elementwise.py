@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._fusion import fuse
 from ..._registry import UFUNCS
-from .guards import DECLINED, WIDE_FLOATS, is_array, is_scalar, raising, typed
+from .guards import DECLINED, REAL, WIDE_FLOATS, is_array, is_scalar, raising, typed
 
 _where, _clamp, _rint = (UFUNCS[name] for name in ("where", "clamp", "rint"))
 
@@ -15,11 +15,14 @@ _MOST_DECIMALS = 22  # up to which a power of ten is exact in float64
 
 
 def where(condition: Any, x: Any, y: Any, /) -> Any:
-    for a in (condition, x, y):
+    if not is_array(condition, REAL):
+        return DECLINED
+    for a in (x, y):
         if not (is_array(a) or is_scalar(a)):
             return DECLINED
     dtype = np.result_type(x, y)
-    return _where(condition, typed(x, dtype), typed(y, dtype))
+    result = _where(condition, typed(x, dtype), typed(y, dtype))
+    return result if result.ndim else DECLINED
 
 
 @cache
@@ -33,13 +36,15 @@ def _keeping_ties() -> Any:
 
 def clip(a: Any, /, min: Any = None, max: Any = None, out: Any = None) -> Any:
     """With one bound, NumPy's own calls a ufunc that has been taken over."""
-    if not (is_array(a) and is_scalar(min) and is_scalar(max) and min <= max):
+    if not (is_array(a, REAL) and is_scalar(min) and is_scalar(max)):
         return DECLINED
     if np.result_type(a, min, max) != a.dtype or a.dtype.char in "?e":
         return DECLINED
     if out is not None and not (is_array(out) and out.dtype == a.dtype and out.shape == a.shape):
         return DECLINED
     lo, hi = typed(min, a.dtype), typed(max, a.dtype)
+    if not lo <= hi:
+        return DECLINED
     ufunc = _keeping_ties() if a.dtype.kind == "f" and 0 in (lo, hi) else _clamp
     return ufunc(a, lo, hi, out=out) if ufunc else DECLINED
 

@@ -4,21 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from ..._operators.dtypes import ALL
+from ..._operators.dtypes import ALL, COMPLEX
 
 DECLINED: Any = NotImplemented
-_REAL = frozenset(map(np.dtype, ALL))
+_EVERY = frozenset(map(np.dtype, ALL + COMPLEX))
+REAL = frozenset(map(np.dtype, ALL))
 WIDE_FLOATS = frozenset(map(np.dtype, "fd"))
+_SCALARS = frozenset({bool, float, complex, *(np.dtype(code).type for code in ALL + COMPLEX)})
 
 
-def is_array(x: Any, dtypes: frozenset[Any] = _REAL) -> bool:
+def is_array(x: Any, dtypes: frozenset[Any] = _EVERY) -> bool:
     return type(x) is np.ndarray and x.dtype in dtypes and x.dtype.metadata is None
 
 
 def is_scalar(x: Any) -> bool:
     if type(x) is int:
         return abs(x) <= 2**53  # NumPy's ways to convert a larger one differ in their rounding
-    return type(x) in (bool, float) or (isinstance(x, np.generic) and x.dtype in _REAL)
+    return type(x) in _SCALARS
 
 
 def raising() -> np.errstate:
@@ -31,7 +33,7 @@ def typed(x: Any, dtype: np.dtype[Any]) -> Any:
     """A scalar in that dtype. It raises for one of which NumPy would complain."""
     if type(x) is np.ndarray:
         return x
-    if type(x) is not dtype.type and x and not 1e-4 < abs(float(x)) < 6e4:
+    if type(x) is not dtype.type and x and not 1e-4 < abs(complex(x)) < 6e4:
         with raising():
             return dtype.type(x)
     return dtype.type(x)

@@ -6,10 +6,15 @@ import numpy as np
 
 from ..._functions import take as _take
 from ..._kernels import read_masked, transfer, write_masked
-from .guards import DECLINED, is_array, is_scalar, raising, typed
+from .guards import DECLINED, REAL, is_array, is_scalar, raising, typed
 
 _LEAST_COPIED = 256_000  # bytes, below which a second thread gains nothing on a plain copy
 _FEWEST_TAKEN = 4096
+# By an array's kind, the scalars that its type converts as an assignment does.
+_CONVERTED: dict[str, tuple[type, ...]] = {
+    "f": (int, float, np.bool, np.integer, np.floating),
+    "c": (object,),
+}
 
 
 def _filled(target: Any, source: Any) -> Any:
@@ -27,7 +32,7 @@ def copy_in_own_order(a: Any, order: Any = "K", subok: bool = False) -> Any:
 
 
 def astype(a: Any, /, dtype: Any, order: Any = "K", *, copy: Any = True) -> Any:
-    if not is_array(a) or type(copy) is not bool or order not in ("K", "C", "F"):
+    if not is_array(a, REAL) or type(copy) is not bool or order not in ("K", "C", "F"):
         return DECLINED
     dtype = np.dtype(dtype)
     if dtype.kind not in "biuf" or (dtype == a.dtype and not copy):
@@ -73,7 +78,7 @@ def write(a: Any, index: Any, values: Any) -> Any:
     if index.dtype != bool or not is_array(a) or np.may_share_memory(a, index):
         return DECLINED
     if is_scalar(values):
-        if a.dtype.kind != "f" and not isinstance(values, int | a.dtype.type):
+        if not isinstance(values, (a.dtype.type, *_CONVERTED.get(a.dtype.kind, (int,)))):
             return DECLINED
         values = np.array(typed(values, a.dtype))
     elif not is_array(values) or np.may_share_memory(a, values):

@@ -34,7 +34,8 @@ def _is_simple(a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any) -> bool:
     """Whether NumPy's result would be a new array in C's order, in the dtype of `a`."""
     if not is_array(a, WIDE_FLOATS) or dtype is not None or out is not None:
         return False
-    if type(keepdims) is not bool or not (axis is None or type(axis) in (int, tuple)):
+    axes = () if axis is None else axis if type(axis) is tuple else (axis,)
+    if type(keepdims) is not bool or any(type(k) is not int for k in axes):
         return False
     reduced = range(a.ndim) if axis is None else normalize_axis_tuple(axis, a.ndim)
     steps = [step for k, step in enumerate(a.strides) if k not in reduced]
@@ -102,7 +103,9 @@ def nanmean(
 def _position(
     greatest: bool, a: Any, /, axis: Any = None, out: None = None, *, keepdims: Any = False
 ) -> Any:
-    if not is_array(a) or type(axis) is not int or out is not None or type(keepdims) is not bool:
+    if not is_array(a, WIDE_FLOATS) or a.ndim < 2 or out is not None:
+        return DECLINED
+    if type(axis) is not int or type(keepdims) is not bool:
         return DECLINED
     axis = normalize_axis_index(axis, a.ndim)
     before, length, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1 :]

@@ -23,10 +23,12 @@ cpdef bint transfer(source, target) except -1:
         return False
     cdef char[2] types = [type_of(given), type_of(<PyObject *>target)]
     cdef int size = cnp.PyArray_ITEMSIZE(<cnp.ndarray>source)
-    if <signed char>types[0] < 0 or <signed char>types[1] < 0 or size > 8:
+    if <signed char>types[0] < 0 or <signed char>types[1] < 0:
         return False
     if cnp.PyArray_NDIM(<cnp.ndarray>source) > cnp.PyArray_NDIM(<cnp.ndarray>target):
         return False
+    if size > 8:
+        return types[0] == types[1] and transfer_parts(source, target)
     cdef c.uf_loop copy
     cdef c.uf_loop *loop = &copy
     cdef c.uf_casting casting
@@ -38,10 +40,19 @@ cpdef bint transfer(source, target) except -1:
         cast = unsafe_cast_between(types[0], types[1])
         if cast == NULL:
             return False
+        copy.true_flags = True  # else the invalid flag of a float that no integer holds is dropped
         c.uf_start_casting(&casting, &copy)
         c.uf_cast_operand(&casting, 1, cast, cnp.PyArray_ITEMSIZE(<cnp.ndarray>target))
         loop = &casting.loop
     return run_directly("cast", loop, types, &given, <PyObject *>target, NULL) is not None
+
+
+cdef bint transfer_parts(source, target) except -1:
+    """No kernel copies a complex128, so its rows go as rows of float64."""
+    rows = [(x.shape[x.ndim - 1], x.strides[x.ndim - 1]) for x in (source, target) if x.ndim]
+    if len(rows) < 2 or rows[0] != rows[1] or rows[0][1] != source.itemsize:
+        return False
+    return takes_writes_in_silence(target) and transfer(source.view("d"), target.view("d"))
 
 
 cdef c.uf_cast unsafe_cast_between(int source, int target) except? NULL:

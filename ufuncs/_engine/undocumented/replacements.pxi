@@ -43,8 +43,7 @@ ctypedef object (*FastMethod)(PyObject *, PyObject **, Py_ssize_t, PyObject *)
 ctypedef object (*Subscript)(PyObject *, PyObject *)
 ctypedef int (*Assignment)(PyObject *, PyObject *, PyObject *) except -1
 
-cdef enum:
-    FEWEST_REPLACED = 4096  # elements
+cdef Py_ssize_t fewest_replaced = 4096  # elements
 
 
 @cython.final
@@ -115,6 +114,14 @@ REPLACEMENTS = {}
 """By name. They live for good."""
 
 
+def replace_at_every_size():
+    """For tests written with small arrays. It holds for the replacements made so far, for good."""
+    global fewest_replaced
+    fewest_replaced = 1
+    for replacement in REPLACEMENTS.values():
+        (<Replacement>replacement).fewest = 1
+
+
 # A function such as np.where is an object with a `vectorcall` pointer. All have the same one.
 
 cdef dict replaced_functions = {}
@@ -126,7 +133,7 @@ cdef object call_function(PyObject *function, PyObject **args, size_t nargsf, Py
     cdef Replacement replacement
     for k in range(min(given, 3)):
         size = max(size, elements_in(args[k]))
-    if size >= FEWEST_REPLACED:
+    if size >= fewest_replaced:
         replacement = <Replacement>replaced_functions[<object>function]
         if size >= replacement.fewest:
             result = replacement.offer_call(NULL, args, given, keywords)
@@ -226,7 +233,7 @@ cdef int write_subscript(PyObject *array, PyObject *index, PyObject *value) exce
         if npy.PyArray_CheckExact(array) and elements_in(index) >= writing.fewest:
             if writing.offer((<object>array, <object>index, <object>value), {}) is None:
                 return 0
-    elif value != NULL and elements_in(value) >= FEWEST_REPLACED:
+    elif value != NULL and elements_in(value) >= fewest_replaced:
         if copy_to_slices(<object>array, <object>index, <cnp.ndarray>value):
             return 0
     return (<Assignment>writing.theirs)(array, index, value)
