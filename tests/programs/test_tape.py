@@ -150,7 +150,7 @@ def test_warnings_are_those_of_the_function(size):
 
 
 @pytest.mark.parametrize(
-    "escape", [pickle.dumps, lambda x: x.tobytes(), lambda x: {x[0]: 1}, special.y0]
+    "escape", [pickle.dumps, lambda x: x.tobytes(), lambda x: {x[0]: 1}, special.zetac]
 )
 def test_a_refusal_names_the_line_and_cannot_be_caught(escape):
     def f(x):

@@ -6,6 +6,7 @@ functions    `clip`, `round`, `take`, `trace` and `np.where`, in terms of their 
 rows         the short way for the row gufuncs
 reverse      the one vjp, and forward: the one jvp. Both read a call with operands and cores
 totals       gradients from their terms, with slabs and sums
+transforms   `grad` and its kin, with programs/: the derivatives of whole functions
 complexes    what the gradient ufuncs do with complex operands
 lookup       from a function to its primitive
 gufuncs      the primitives with core dimensions, whose higher gradients are expressions
@@ -100,7 +101,8 @@ def vjp(
     ----------
     op : ufunc or function
         An operator, a gradient, a fused ufunc or its `sum` and the like, or `clip`, `round`,
-        `take` or `trace`; or NumPy's or SciPy's function of the same meaning.
+        `take` or `trace`; or NumPy's or SciPy's function of the same meaning. Any other function is
+        followed as `grad` follows it.
     g : array_like
         The gradient in the result, which must broadcast to the result's shape.
     wrt : tuple of int or str, optional

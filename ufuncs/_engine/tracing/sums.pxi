@@ -7,13 +7,13 @@ cdef object usual_total(Tracer x, bint averages, tuple arguments, dict keywords)
     """None if the call has more than one axis and `keepdims`, or needs care."""
     cdef tuple shape = shape_of(x.model())
     axis, keepdims = keywords.get("axis"), keywords.get("keepdims", False)
-    if len(keywords) != ("axis" in keywords) + ("keepdims" in keywords) or type(keepdims) is not bool:
+    if len(keywords) != ("axis" in keywords) + ("keepdims" in keywords):
         return None
     if arguments:
         if len(arguments) > 1 or "axis" in keywords:
             return None
         axis = arguments[0]
-    if not shape or 0 in shape or dtype_of(x.model()).itemsize == 2:
+    if type(keepdims) is not bool or not shape or 0 in shape or x.dtype.itemsize == 2:
         return None
     if axis is not None:
         if type(axis) is not int or not -len(shape) <= axis < len(shape):
