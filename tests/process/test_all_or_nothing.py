@@ -35,9 +35,10 @@ def test_ctrl_c_at_any_instruction_leaves_all_or_nothing():
                 sys.settrace(None)
             return False
 
-        # The first call has more to do, and keeps what it has finished.
+        # The first call has more to do, and keeps what it has finished. Each try begins anew, so
+        # evenly spaced ones would take a time that grows with the square of its length.
         off = fingerprint()
-        for step in itertools.count(0, 7):
+        for step in itertools.accumulate(itertools.count(1), initial=0):
             if not is_interrupted(uf.accelerate, step) or fingerprint() != off:
                 break
         on = fingerprint()
