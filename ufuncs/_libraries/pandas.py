@@ -37,6 +37,8 @@ _FLOAT_TESTS = {"isnan", "isinf", "isfinite"}
 
 def needs_numpy(operands: Sequence[Any]) -> bool:
     """For times, pandas compares the ufunc with NumPy's by identity."""
+    if len(operands) == 1 and isinstance(operands[0], pd.DataFrame):
+        return False  # pandas calls again with each block, and a frame's `dtypes` are slow to get
     return any(
         isinstance(x, _TIMES) or any(dtype.kind not in "biufc" for dtype in _dtypes(x))
         for x in operands
