@@ -72,6 +72,7 @@ class Operation(Rule):
         reads: tuple[int, ...],
         selects: bool,
         opaque: bool,
+        spreads_nan: bool,
     ) -> None: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
     @property

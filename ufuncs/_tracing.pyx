@@ -16,6 +16,7 @@ from libc.string cimport memcmp
 
 import operator
 import threading
+import warnings
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -30,6 +31,7 @@ include "_engine/tracing/tracer.pxi"
 include "_engine/tracing/buffers.pxi"
 include "_engine/tracing/elementwise.pxi"
 include "_engine/tracing/logistic.pxi"
+include "_engine/tracing/magnitudes.pxi"
 include "_engine/tracing/chains.pxi"
 include "_engine/tracing/sums.pxi"
 include "_engine/tracing/operations.pxi"

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import views
 from .indexing import add_at
-from .labels import check_function
+from .labels import check_function, relabelled
 from .operations import Tracer, before_write, is_traced, refuse, value_of, values_in
 from .refusal import refuse_plain_target
 from .rules import rule_for
@@ -50,7 +50,8 @@ def call_rule(
     rule: Function, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]
 ) -> Any:
     """Sees to `out`, which no rule has, and refuses a keyword that the rule lacks."""
-    if arguments and type(arguments[0]) is Tracer and arguments[0].labels is not None:
+    is_labelled = arguments and type(arguments[0]) is Tracer and arguments[0].labels is not None
+    if is_labelled:
         check_function(function, arguments)
     out = None
     if len(arguments) > 2 and "out" in _parameters(function)[: len(arguments)]:
@@ -68,6 +69,8 @@ def call_rule(
         if error.__traceback__.tb_next is None and _fits(function, arguments, keywords):  # type: ignore[union-attr]
             raise refuse(f"{name_of(function)} has no rule for this call ({error})") from None
         raise
+    if is_labelled and function is not None and out is None:
+        return relabelled(result, function, arguments, keywords)
     if type(out) is tuple and len(out) > 1:
         return tuple([y if x is None else store(y, x) for y, x in zip(result, out, strict=True)])
     return result if out is None else store(result, out[0] if type(out) is tuple else out)

@@ -27,6 +27,7 @@ from ..._following import OPERATORS, Guarded, callee, special
 from ..._rewrite import Twins
 from . import conversions, foreign, holders, methods, objects
 from .dispatch import call_rule, find_rule, name_of
+from .labels import look_alike
 from .operations import Tracer, as_array, refuse
 from .origins import is_own, is_users
 from .rewriting import rewrite
@@ -242,6 +243,8 @@ def _connect() -> None:
         operator.getitem: _following.get_item,
         abs: _following.absolute,
         getattr: _getattr,
+        hasattr: _following.has_attribute,
+        isinstance: _following.is_instance_of,
         setattr: _following.set_attribute,
         sum: _sum,
     }
@@ -251,6 +254,7 @@ def _connect() -> None:
         SimpleNamespace(
             tracing=_tracing,
             as_array=as_array,
+            look_alike=look_alike,
             # Calls.
             substitutes=_SUBSTITUTES,
             users_codes=_USERS.codes,

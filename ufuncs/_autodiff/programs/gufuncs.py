@@ -25,7 +25,7 @@ def _operation(primitive: Primitive) -> Operation:
             for k in range(len(operands))
         ]
 
-    return Operation(primitive.function, together=backward)
+    return Operation(primitive.function, together=backward, spreads_nan=True)
 
 
 def _call(primitive: Primitive, *operands: Any, **keywords: Any) -> Any:

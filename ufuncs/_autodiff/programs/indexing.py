@@ -34,7 +34,7 @@ def _split(index: Any) -> tuple[Pattern, list[Any]]:
             is_untyped = not array.size and not hasattr(entry, "dtype")
             arrays.append(array.astype(np.intp) if is_untyped else array)
             entry = _ARRAY
-        pattern.append(entry)
+        pattern.append(value_of(entry))
     return tuple(pattern), arrays
 
 
@@ -59,6 +59,8 @@ def _accumulate(pattern: Pattern, arrays: Any, values: Any, into: Any) -> None:
     index = _joined(pattern, arrays)
     if all(x.dtype == bool for x in arrays):  # then no element comes twice
         into[index] += values
+    elif type(into) is Tracer:
+        add_at(into, index, values)
     else:
         _add_at(into, index, values)
 
@@ -74,7 +76,9 @@ def _spread(values: Any, *arrays: Any, pattern: Pattern, shape: tuple[int, ...])
 
 
 def _read_backward(g: Any, _wanted: Any, _y: Any, _x: Any, *arrays: Any, pattern: Pattern) -> Any:
-    if type(g) is np.ndarray and _SPARSE * g.size < _x.size and current_tape() is None:
+    # Where the sweep is recorded, that takes a write, which only pays in a large array.
+    is_sparse = _SPARSE * g.size < _x.size and (current_tape() is None or _x.size > _MANY)
+    if is_sparse and isinstance(g, np.ndarray):
         return [Scattered(partial(_accumulate, pattern, arrays, g))]
     return [_scattered(g, *arrays, pattern=pattern, shape=_x.shape)]
 
@@ -94,7 +98,7 @@ def gather(x: Tracer, index: Any) -> Any:
         return with_buffer(x)[index]
     pattern, arrays = _split(index)
     if not arrays and not any(isinstance(entry, bool | np.bool) for entry in pattern):
-        value_of(x)[index]
+        value_of(x)[pattern]
         return x[tuple([_as_basic(entry) for entry in pattern])]
     return _gathered(x, *arrays, pattern=pattern)
 

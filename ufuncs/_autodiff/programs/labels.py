@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .operations import Tracer, as_array, refuse, value_of
+from .operations import Tracer, as_array, refuse, value_of, values_in
 
 _WAY_OUT = "convert the pandas objects with .to_numpy()"
 _REDUCTIONS = frozenset({"sum", "mean", "prod", "min", "max", "std", "var", "median", "cumsum"})
@@ -26,6 +26,13 @@ def labels_of(x: Any) -> Labels | None:
         return labels
     pandas = sys.modules.get("pandas")
     return x.axes if pandas and isinstance(x, pandas.Series | pandas.DataFrame) else None
+
+
+def look_alike(x: Tracer) -> Any:
+    """An object of the class that it stands for. No pending value is computed for that."""
+    if not isinstance(x, np.ndarray):
+        return value_of(x)
+    return labelled(np.broadcast_to(x.dtype.type(), x.shape), x.labels)
 
 
 def common_labels(operands: Sequence[Any]) -> Labels | None:
@@ -112,6 +119,33 @@ def check_function(function: Any, arguments: Sequence[Any]) -> None:
         _check_complete(x, name)
         if x.ndim > 1:
             raise refuse(f"np.{name} of a DataFrame has no rule", _WAY_OUT)
+
+
+def relabelled(result: Any, function: Any, arguments: Sequence[Any], keywords: Any) -> Any:
+    """Some of NumPy's functions give a pandas object for one, which only the call itself tells."""
+    is_numpys = (getattr(function, "__module__", None) or "numpy").startswith("numpy")
+    parts = result if type(result) is list else [result]
+    if not is_numpys or not any(isinstance(x, np.ndarray) for x in parts):
+        return result
+    if keywords.get("out") is not None or any(map(callable, (*arguments, *keywords.values()))):
+        return result  # it must not act twice
+    options = {name: values_in(x, _as_pandas) for name, x in keywords.items()}
+    with np.errstate(all="ignore"):
+        model = function(*values_in(tuple(arguments), _as_pandas), **options)
+    if type(result) is list:
+        return list(map(_labelled_as, result, model))
+    return _labelled_as(result, model)
+
+
+def _as_pandas(x: Tracer) -> Any:
+    return labelled(value_of(x), x.labels)
+
+
+def _labelled_as(result: Any, model: Any) -> Any:
+    labels, result = labels_of(model), as_array(result)
+    if labels is not None and not np.array_equal(np.isnan(value_of(result)), model.isna()):
+        raise refuse("pandas would give another result than NumPy", _WAY_OUT)
+    return labelled(result, labels)
 
 
 def selected(x: Tracer, index: Any) -> Any:

@@ -5,6 +5,7 @@ from other functions that have rules and from `Operation`s.
 """
 
 import inspect
+from collections import deque
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -66,6 +67,8 @@ class Operation(_tracing.Operation):
     - An operation `selects` if its result ignores some elements. Its backward must then pick, and
       not multiply by a mask, since NaN is sent through it to learn which elements count. An
       `opaque` one is spared that.
+    - It `spreads_nan` if a NaN in an operand makes NaN of just the results that depend on it. The
+      backward is then spared a NaN or an infinity that reaches no result that counts.
     """
 
     __slots__ = ()
@@ -77,9 +80,30 @@ class Operation(_tracing.Operation):
         together: Function | None = None,
         selects: bool = False,
         opaque: bool = False,
+        spreads_nan: bool = False,
     ) -> None:
         reads = [_reads(together, 2)] if together else [_reads(x, 1) if x else 0 for x in backwards]
-        super().__init__(forward, backwards, together, tuple(reads), selects, opaque)
+        super().__init__(forward, backwards, together, tuple(reads), selects, opaque, spreads_nan)
+
+
+def without_idle_nans(
+    forward: Function, counts: Any, y: Any, operands: list[Any], options: dict[str, Any]
+) -> tuple[Any, list[Any]]:
+    """The result and the operands, with 1 for what is not finite, if that reaches none of the
+    results that count. Their gradient of zero would turn into NaN on meeting it."""
+    # An infinity may count, as in a softmax, while a NaN does not.
+    for is_sound in (np.isfinite, lambda x: ~np.isnan(x)):
+        sound = [is_sound(value_of(x)) for x in operands]
+        if all(map(np.all, sound)):
+            break
+        probes = [
+            np.where(own, 1, np.nan) if np.result_type(x).kind in "fc" else value_of(x)
+            for x, own in zip(operands, sound, strict=True)
+        ]
+        if not np.any(np.isnan(forward(*probes, **options)) & counts):
+            pairs = zip(operands, sound, strict=True)
+            return np.where(counts, y, 1), [x if s.all() else np.where(s, x, 1) for x, s in pairs]
+    return y, operands
 
 
 def is_traced(*values: Any) -> bool:
@@ -131,6 +155,8 @@ def as_array(x: Any) -> Any:
     if type(x) is np.ndarray:
         return x
     if not isinstance(x, _SEQUENCES):
+        if type(x) is deque:
+            return as_array(list(x))
         if isinstance(x, np.ndarray) and not isinstance(x, np.memmap):
             raise refuse(
                 f"a traced value meets a {type(x).__name__}, whose operators have no rules",

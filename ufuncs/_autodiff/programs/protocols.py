@@ -19,7 +19,16 @@ from .dispatch import call_rule, find_rule, function_behind, name_of, store
 from .equalities import note_equality
 from .following import follow
 from .gufuncs import gufunc_rule
-from .operations import Tracer, as_array, as_operand, exported, is_traced, value_of, values_in
+from .operations import (
+    Tracer,
+    as_array,
+    as_operand,
+    exported,
+    is_traced,
+    value_of,
+    values_in,
+    without_idle_nans,
+)
 from .refusal import refuse, refuse_conversion
 from .views import with_buffer
 
@@ -54,9 +63,11 @@ def call_function(function: Any, arguments: Sequence[Any], keywords: dict[str, A
         return call_rule(rule, function, arguments, keywords)
     source: Any = getattr(function, "__wrapped__", None)
     if hasattr(source, "__code__"):
-        if arguments:
-            labels.check_function(function, arguments)
-        return follow(source, tuple(arguments), keywords)
+        if not arguments or labels.labels_of(arguments[0]) is None:
+            return follow(source, tuple(arguments), keywords)
+        labels.check_function(function, arguments)
+        result = follow(source, tuple(arguments), keywords)
+        return labels.relabelled(result, function, arguments, keywords)
     if not is_traced(arguments, keywords):
         return _as_plain(function, arguments, keywords)
     raise refuse(f"{name_of(function)} has no derivative rule")
@@ -78,7 +89,10 @@ def call_ufunc(ufunc: np.ufunc, method: str, operands: Any, keywords: dict[str, 
             return matmul(*operands)
     twin = (record and record.numpy_twin) or ufunc
     if found := find_rule(twin if method == "__call__" else (twin, method)):
-        return call_rule(found, None, operands, keywords)
+        result = call_rule(found, None, operands, keywords)
+        if not any(map(labels.labels_of, operands)):
+            return result
+        return labels.relabelled(result, getattr(twin, method), operands, keywords)
     if not is_traced(operands):
         return _as_plain(getattr(ufunc, method), operands, keywords)
     if record and record.predicate and method != "at":
@@ -216,6 +230,8 @@ class Flat:
         self._x = x
 
     def _index(self, positions: Any) -> Any:
+        if type(positions) is int:  # which must not cost the whole array's time
+            return np.unravel_index(range(self._x.size)[positions], self._x.shape)
         return np.unravel_index(np.arange(self._x.size)[positions], self._x.shape)
 
     def __len__(self) -> int:
@@ -225,8 +241,9 @@ class Flat:
         return map(self._x.__getitem__, np.ndindex(self._x.shape))
 
     def __getitem__(self, positions: Any) -> Any:
-        item = np.ravel(self._x)[positions]
-        return item.copy()
+        if type(positions) is int and self._x.ndim:
+            return self._x[self._index(positions)]
+        return np.ravel(self._x)[positions].copy()
 
     def __setitem__(self, positions: Any, values: Any) -> None:
         values = np.ravel(as_array(values))
@@ -305,6 +322,7 @@ def connect() -> None:
             as_operand=as_operand,
             # For the sweep.
             fit=_fit,
+            without_idle_nans=without_idle_nans,
             add_overlapping=indexing.add_overlapping,
             # Against wrong gradients.
             fingerprint=fingerprint,

@@ -104,6 +104,12 @@ def _is_inexact(tree: Any) -> bool:
     return any(kind in "fc" for kind in kinds) and all(kind in "iufc" for kind in kinds)
 
 
+def _check_real(tangents: Sequence[Any], recording: Recording, name: str) -> None:
+    for tangent, (_, dtype, _) in zip(tangents, recording.inputs, strict=True):
+        if tangent is not None and tangent.dtype.kind == "c" and dtype.kind != "c":
+            raise TypeError(f"{name} is complex, but its operand is real")
+
+
 def vjp(f: Function, g: Any, operands: Sequence[Any], wrt: Any, keywords: Keywords) -> Any:
     if wrt is None:
         wrt = [k for k, x in enumerate(operands) if _is_inexact(x)]
@@ -126,6 +132,7 @@ def jvp(f: Function, tangents: Sequence[Any], operands: Sequence[Any], keywords:
         recording.finish(result)
         shapes = [shape for shape, *_ in recording.inputs]
         seeds = _seeds(call.chosen, [tangents[k] for k in moving], shapes, "a tangent")
+        _check_real(seeds, recording, "a tangent")
         return with_leaves(result, *recording.push_forward([seeds]))
 
 
@@ -169,6 +176,9 @@ def jacobian(call: Call, is_symmetric: bool = False) -> Any:
         if is_complex or (columns + 2 < rows and recording.can_go_forward):
             lines = recording.push_forward(_units([x[0] for x in inputs]), selected=True)
             by_input = _blocks(lines, inputs, outputs)
+            if not is_complex:  # the argument's dtype, as in reverse mode
+                pairs = zip(by_input, inputs, strict=True)
+                by_input = [[x.astype(own, copy=False) for x in row] for row, (_, own) in pairs]
             blocks = [
                 [
                     np.moveaxis(by_input[j][i], range(len(shape)), range(-len(shape), 0))
@@ -200,4 +210,10 @@ def hvp(f: Function, x: Any, v: Any, arguments: Sequence[Any], keywords: Keyword
     def gradient(x: Any) -> Any:
         return grad(Call(f, 0, (x, *arguments), keywords))
 
-    return vjp(gradient, v, (x,), (0,), {})[0]
+    call = Call(gradient, 0, (x,), {})
+    with Recording() as recording:
+        result = call.run(recording)
+        recording.finish(result)
+        seeds = _seeds(result, v, [y.shape for y in recording.outputs], "v")
+        _check_real(seeds, recording, "v")
+        return call.structured(recording.pull_back(seeds))

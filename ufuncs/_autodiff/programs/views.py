@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from ..._tracing import recast, total, view_of
 from .elementwise import named_rule
+from .labels import look_alike
 from .operations import (
     Operation,
     Tracer,
@@ -123,12 +124,12 @@ def _as_strided(x: Any, *arguments: Any, **keywords: Any) -> Any:
 
 def _part(name: str, val: Any) -> Any:
     x = as_array(val)
-    part = getattr(value_of(x), name)
+    part = getattr(value_of(val if type(val) is Tracer else x), name)
     if type(x) is not Tracer or (name == "imag" and x.dtype.kind != "c"):
         return part
     if isinstance(x, np.ndarray):
         return view_of(x, part)
-    return recast(_part(name, with_buffer(x)), getattr(value_of(val), name))
+    return recast(_part(name, with_buffer(x)), part)
 
 
 def _sum(
@@ -214,7 +215,8 @@ def _full_like(a: Any, fill_value: Any, *arguments: Any, **keywords: Any) -> Any
 def _choose(condition: Any, *choices: Any) -> Any:
     if len(choices) != 2:
         return np.where(value_of(condition), *choices)
-    condition = np.asarray(value_of(as_array(condition)), bool)
+    condition = as_array(condition)
+    condition = condition != 0 if type(condition) is Tracer else np.asarray(condition, bool)
     result = _where(condition, *choices)
     return result if result.ndim or type(result) is not Tracer else with_buffer(result)
 
@@ -222,12 +224,10 @@ def _choose(condition: Any, *choices: Any) -> Any:
 def _outlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """For a function of shapes and dtypes, which need not compute a pending value."""
 
-    def outline(x: Any) -> Any:
-        if type(x) is Tracer and isinstance(x, np.ndarray):
-            return np.broadcast_to(x.dtype.type(), x.shape)
-        return values_in(x)
+    def outline(x: Tracer) -> Any:
+        return look_alike(x if x.labels is None else as_array(x))
 
-    return lambda *operands, **keywords: function(*map(outline, operands), **keywords)
+    return lambda *operands, **keywords: function(*values_in(operands, outline), **keywords)
 
 
 def _fill(a: Any, value: Any) -> None:

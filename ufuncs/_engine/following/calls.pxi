@@ -159,3 +159,17 @@ def type_of(*arguments, **keywords):
     if len(arguments) == 1 and is_tracer(arguments[0]):
         return arguments[0].__class__
     return (<object>type)(*arguments, **keywords)
+
+
+def is_instance_of(x, classes, /):
+    """Stands for `isinstance`, which also finds the abstract classes that a tracer itself fits."""
+    if is_tracer(x) and (type(classes) is not type or x.labels is not None):
+        x = hooks.look_alike(x)
+    return isinstance(x, classes)
+
+
+def has_attribute(x, name, /):
+    """Stands for `hasattr`, by which a number is told from an array."""
+    if not is_tracer(x):
+        return hasattr(x, name)
+    return hasattr(hooks.look_alike(x), name) and (not name.startswith("_") or hasattr(x, name))

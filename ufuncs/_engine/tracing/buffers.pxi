@@ -247,7 +247,7 @@ cdef object update(Elementwise rule, Tracer x, other):
         new = <Tracer>result
         x.leave()
         x.join(new.node, new.value, new.node)
-        return x
+        return as_updated(x, result)
     cdef cnp.dtype own = dtype_of(x.model()), given = dtype_of(model_of(result))
     if given is not own and not np.can_cast(given, own, "same_kind"):
         raise TypeError(
@@ -264,7 +264,16 @@ cdef object update(Elementwise rule, Tracer x, other):
         write_item(x, Ellipsis, result)
     finally:
         x.labels = labels
-    return x
+    return as_updated(x, result)
+
+
+cdef inline Tracer as_updated(Tracer x, result):
+    """`array += series` gives a Series of the array's memory."""
+    if x.labels is not None or type(result) is not Tracer or (<Tracer>result).labels is None:
+        return x
+    cdef Tracer view = wrap(x.node, x.get(), None)
+    view.labels = (<Tracer>result).labels
+    return view
 
 
 cdef inline object model_of(x):

@@ -25,6 +25,8 @@ cdef object defer(Tape tape, Elementwise rule, tuple operands):
     errors = np.geterr()
     if dtype is None or not {"ignore", "warn"}.issuperset(errors.values()):
         return None
+    if warnings.filters is not tape.filters:  # `catch_warnings` would end before the step ran
+        return None
 
     cdef Node node = Node.__new__(Node), inner
     node.tape, node.rule, node.shape, node.dtype = tape, rule, shape, dtype

@@ -74,6 +74,7 @@ cdef class Elementwise(Rule):
         if self.kind == QUOTIENT or self.kind >= RECIPROCAL:
             twin = stable_twin(self.kind, operands)
             if twin is not None:
+                value_of(twin)  # a pending step is not on the tape
                 return traced(tape, COPY, value, (twin,), 0)
         return traced(tape, self, value, operands, self.needs(tape, operands))
 
@@ -192,8 +193,12 @@ cdef object apply_elementwise(Elementwise rule, tuple operands, symbol):
         elif is_array(value):
             largest = max(largest, cnp.PyArray_SIZE(value))
             most *= cnp.PyArray_SIZE(value)
+    if tape is not None and not tape.first_order:
+        result = squared_magnitude(rule, operands, symbol)
+        if result is not None:
+            return result
     if most >= FEWEST_DEFERRED and tape is not None and rule.name is not None:
-        result = defer(tape, rule, operands)
+        result = None if ends_spelling(rule.kind, operands) else defer(tape, rule, operands)
         if result is not None:
             return result
     cdef tuple values = (

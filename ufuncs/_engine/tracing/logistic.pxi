@@ -24,6 +24,13 @@ cdef object stable_twin(Kind kind, tuple operands):
     return share if kind == RECIPROCAL or is_one(numerator) else MULTIPLY(numerator, share)
 
 
+cdef inline bint ends_spelling(Kind kind, tuple operands) except -1:
+    """Whether it divides by a ``1 + exp(x)`` that has been computed, which a chain cannot see."""
+    return kind == QUOTIENT and type(operands[1]) is Tracer and (
+        added_to_one((<Tracer>operands[1]).place) is not None
+    )
+
+
 cdef inline Node step_of(Place place, Rule rule):
     """The node, if the place is all of it and still holds what this rule gave."""
     if type(place) is not Node or (<Node>place).rule is not rule:

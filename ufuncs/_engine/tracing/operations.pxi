@@ -8,12 +8,16 @@ cdef class Operation(Rule):
     cdef readonly object forward
     cdef tuple backwards, reads
     cdef object together
+    cdef bint spreads_nan
 
-    def __init__(self, forward, tuple backwards, together, tuple reads, bint selects, bint opaque):
+    def __init__(
+        self, forward, tuple backwards, together, tuple reads, bint selects, bint opaque,
+        bint spreads_nan,
+    ):
         self.forward, self.backwards, self.together, self.reads = (
             forward, backwards, together, reads
         )
-        self.selects, self.opaque = selects, opaque
+        self.selects, self.opaque, self.spreads_nan = selects, opaque, spreads_nan
 
     def __call__(self, *operands, **options):
         for x in operands:
@@ -70,6 +74,8 @@ cdef class Operation(Rule):
         cdef list operands = sweep.operands(node, None)
         cdef list wanted = [sweep.wants(<Place>source) for source in node.sources]
         cdef Py_ssize_t k
+        if mask is not None and self.spreads_nan:
+            y, operands = hooks.without_idle_nans(self.forward, mask, y, operands, options)
         found = None
         if self.together is not None:
             found = self.together(g, wanted, y, *operands, **options)

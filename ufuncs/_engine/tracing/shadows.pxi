@@ -8,7 +8,7 @@ cdef object EVERYWHERE = object()  # in place of a taint that is NaN throughout
 @cython.no_gc
 @cython.final
 cdef class Scattered:
-    """A gradient that is zero but for a few elements. `add_to(array)` adds it to a plain one."""
+    """A gradient that is zero but for a few elements. `add_to(array)` adds it to a shadow."""
 
     cdef object add_to
 
@@ -42,6 +42,7 @@ cdef class Shadows:
             if place is node or span_of(place.shape, place.strides, place.dtype.itemsize) >= 0:
                 return (<Scattered>g).add_to(self.shadow_of(place))
             add_to, g = (<Scattered>g).add_to, np.zeros(place.shape, place.dtype)
+            g = traceable(g) if self.traced else g
             add_to(g)
         g = full_taint(place) if g is EVERYWHERE else fitted(g, place)
         if self.tainting:

@@ -98,6 +98,7 @@ cdef class Tape:
     cdef dict copies  # of small constants
     cdef object watched  # the large ones
     cdef list callbacks
+    cdef object filters  # of warnings, when it was opened
     cdef public object refusal
     cdef public object labels
     cdef readonly list equalities
@@ -105,7 +106,7 @@ cdef class Tape:
 
     def __cinit__(self):
         self.nodes, self.is_open, self.copies = [], True, {}
-        self.callbacks, self.equalities = [], []
+        self.callbacks, self.equalities, self.filters = [], [], warnings.filters
 
     cdef close(self):
         self.is_open = False

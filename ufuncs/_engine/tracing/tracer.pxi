@@ -17,7 +17,9 @@ cdef class Tracer:
     cdef PyObject *previous_cell
     cdef object __weakref__
 
-    __pandas_priority__ = 5000  # so that pandas leaves an operator to this class
+    # So that pandas leaves an operator, and a ufunc, to this class.
+    __pandas_priority__ = 5000
+    __array_priority__ = 5000
 
     def __init__(self, *args, **kwargs):
         raise TypeError("only a differentiation makes tracers")

@@ -87,11 +87,12 @@ def _gradients(g: Any, wanted: Any, _y: Any, *operands: Any, **options: Any) -> 
     return [_gradient(g, k, operands, **options) if w else None for k, w in enumerate(wanted)]
 
 
-_of_many = Operation(_contract, together=_gradients)
+_of_many = Operation(_contract, together=_gradients, spreads_nan=True)
 _of_pair = Operation(
     _contract,
     lambda g, _y, _a, b, **options: _gradient(g, 0, (_a, b), **options),
     lambda g, _y, a, _b, **options: _gradient(g, 1, (a, _b), **options),
+    spreads_nan=True,
 )
 
 

@@ -46,7 +46,7 @@ def _power_gradient(g: Any, y: Any, x: Any, power: Any, axes: Any, keepdims: boo
     return g * direction * (size / y) ** (power - 1)
 
 
-_of_powers = Operation(_power_norm, _power_gradient)
+_of_powers = Operation(_power_norm, _power_gradient, spreads_nan=True)
 
 
 def _vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:

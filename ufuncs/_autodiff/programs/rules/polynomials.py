@@ -21,6 +21,7 @@ _convolved = Operation(
     np.convolve,
     lambda g, _y, _a, v, mode: _convolve_backward(g, v, len(_a), mode),
     lambda g, _y, a, _v, mode: _convolve_backward(g, a, len(_v), mode),
+    spreads_nan=True,
 )
 
 

@@ -58,7 +58,7 @@ def _right_gradient(g: Any, _y: Any, a: Any, _b: Any) -> Any:
     return times(a.mT, g)
 
 
-_matmul = Operation(_product, _left_gradient, _right_gradient)
+_matmul = Operation(_product, _left_gradient, _right_gradient, spreads_nan=True)
 
 
 def matmul(x1: Any, x2: Any, /, *, dtype: Any = None) -> Any:
@@ -107,6 +107,7 @@ _vecdot = Operation(
     np.vecdot,
     lambda g, _y, _a, b: conj(g)[..., None] * b,
     lambda g, _y, a, _b: g[..., None] * a,
+    spreads_nan=True,
 )
 
 
@@ -159,6 +160,7 @@ _cross: Operation = Operation(
     np.cross,
     lambda g, _y, _a, b: _cross_gradient(conj(b), _as_vectors(g, _a, b), _a.shape[-1]),
     lambda g, _y, a, _b: _cross_gradient(_as_vectors(g, a, _b), conj(a), _b.shape[-1]),
+    spreads_nan=True,
 )
 
 

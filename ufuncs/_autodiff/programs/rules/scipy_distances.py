@@ -54,8 +54,8 @@ def _pdist_gradient(g: Any, y: Any, x: Any, metric: str) -> Any:
     return _pulled(weights, x, x, least)
 
 
-_between = Operation(distance.cdist, together=_cdist_gradients)
-_within = Operation(distance.pdist, _pdist_gradient)
+_between = Operation(distance.cdist, together=_cdist_gradients, spreads_nan=True)
+_within = Operation(distance.pdist, _pdist_gradient, spreads_nan=True)
 _square: Operation = Operation(distance.squareform, lambda g, _y, _x: _condensed(g + g.T))
 _condensed: Operation = Operation(
     partial(distance.squareform, checks=False),

@@ -34,7 +34,8 @@ def cast(x: Any, dtype: Any) -> Any:
 
 
 def conjugate(x: Any) -> Any:
-    return np.conjugate(x) if x.dtype.kind == "c" else x
+    is_complex = isinstance(x, complex) or (hasattr(x, "dtype") and x.dtype.kind == "c")
+    return np.conjugate(x) if is_complex else x
 
 
 def is_first_order() -> bool:
