@@ -38,7 +38,7 @@ class Report:
             while frame and frame.f_code.co_filename not in SITES:
                 frame = frame.f_back
             now = time.perf_counter()
-            if frame:
+            if frame and frame.f_lineno:  # some instructions belong to no line
                 self._seconds[frame.f_code.co_filename, frame.f_lineno] += now - last  # type: ignore[assignment]
             last, frame = now, None
 

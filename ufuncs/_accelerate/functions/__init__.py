@@ -5,16 +5,20 @@ declines with NotImplemented. Any exception declines too, so none has an effect 
 step. Where NumPy would warn, they decline.
 """
 
+from typing import Any
+
 from ... import _kernels
 from . import elementwise, moves, statistics
 
-# For each: its replacement, and the fewest elements from which that pays.
+# For each: its replacement, and the fewest elements from which that pays. A third number is how many
+# arguments a call must have.
 _BOTH = {
     "var": (statistics.var, 48_000),
     "std": (statistics.std, 48_000),
 }
-_FUNCTIONS = _BOTH | {
-    "where": (elementwise.where, 8000),
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    **_BOTH,
+    "where": (elementwise.where, 8000, 3),
     "round": (elementwise.round, 24_000),
     "around": (elementwise.round, 24_000),
     "copy": (moves.copy_in_own_order, 40_000),

@@ -55,6 +55,8 @@ cdef class Replacement(Patch):
     cdef readonly size_t calls  # that it has served
     cdef object function
     cdef Py_ssize_t fewest
+    cdef bint is_take
+    cdef int fewest_given  # positional arguments of a function
     cdef void **pointer
     cdef void *ours
     cdef void *theirs
@@ -110,6 +112,17 @@ cdef inline Py_ssize_t elements_in(PyObject *x) noexcept:
     return size
 
 
+cdef inline bint picks_many(PyObject *array, PyObject *index) noexcept:
+    """Along the first axis. To decline a few elements of a large table would treble their cost."""
+    cdef Py_ssize_t picked = elements_in(index)
+    cdef int axis
+    if picked == 0 or cnp.PyArray_TYPE(<cnp.ndarray>index) == cnp.NPY_BOOL:
+        return picked > 0
+    for axis in range(1, cnp.PyArray_NDIM(<cnp.ndarray>array)):
+        picked = min(picked, fewest_replaced) * cnp.PyArray_DIM(<cnp.ndarray>array, axis)
+    return picked >= fewest_replaced
+
+
 REPLACEMENTS = {}
 """By name. They live for good."""
 
@@ -135,7 +148,7 @@ cdef object call_function(PyObject *function, PyObject **args, size_t nargsf, Py
         size = max(size, elements_in(args[k]))
     if size >= fewest_replaced:
         replacement = <Replacement>replaced_functions[<object>function]
-        if size >= replacement.fewest:
+        if size >= replacement.fewest and given >= replacement.fewest_given:
             result = replacement.offer_call(NULL, args, given, keywords)
             if result is not NotImplemented:
                 return result
@@ -156,7 +169,7 @@ cdef Assumption DISPATCHERS = Assumption(
 )
 
 
-def replace_function(str name, function, Py_ssize_t fewest):
+def replace_function(str name, function, Py_ssize_t fewest, int fewest_given=1):
     """The patch for NumPy's function of this name; None if there is no way in."""
     theirs = getattr(np, name)
     if name not in REPLACEMENTS and DISPATCHERS.holds() and type(theirs) is type(np.kron):
@@ -164,6 +177,7 @@ def replace_function(str name, function, Py_ssize_t fewest):
             REPLACEMENTS[name] = replaced_functions[theirs] = new_replacement(
                 name, function, fewest, call_pointer(theirs), <void *>call_function
             )
+            (<Replacement>REPLACEMENTS[name]).fewest_given = fewest_given
     return REPLACEMENTS.get(name)
 
 
@@ -178,8 +192,10 @@ cdef object call_array_method(
 ):
     cdef PyObject *replacement = replaced_methods[entry]
     cdef Py_ssize_t size = elements_in(array)
-    if size and given:  # the indices of `take`
+    if size and given and (<Replacement>replacement).is_take:
         size = max(size, elements_in(args[0]))
+        if cnp.PyArray_NDIM(<cnp.ndarray>array) == 1 and not picks_many(array, args[0]):
+            size = 0
     if size >= (<Replacement>replacement).fewest:
         result = (<Replacement>replacement).offer_call(array, args, given, keywords)
         if result is not NotImplemented:
@@ -208,6 +224,7 @@ def replace_method(str name, function, Py_ssize_t fewest):
             name, function, fewest, method_pointer(theirs),
             <void *>method_entries[replaced_method_count],
         )
+        (<Replacement>made).is_take = name == "ndarray.take"
         method_arrives = call_array_method
         replaced_methods[replaced_method_count] = <PyObject *>made
         replaced_method_count += 1
@@ -221,7 +238,9 @@ cdef Replacement reading, writing, copying
 
 cdef object read_subscript(PyObject *array, PyObject *index):
     if npy.PyArray_CheckExact(index) and npy.PyArray_CheckExact(array):
-        if max(elements_in(array), elements_in(index)) >= reading.fewest:
+        if max(elements_in(array), elements_in(index)) >= reading.fewest and (
+            picks_many(array, index)
+        ):
             result = reading.offer((<object>array, <object>index), {})
             if result is not NotImplemented:
                 return result
