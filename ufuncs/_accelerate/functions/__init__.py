@@ -10,8 +10,8 @@ from typing import Any
 from ... import _kernels
 from . import elementwise, moves, statistics
 
-# For each: its replacement, and the fewest elements from which that pays. A third number is how many
-# arguments a call must have.
+# For each: its replacement, and the fewest elements from which that pays. A third number is how
+# many arguments a call must have.
 _BOTH = {
     "var": (statistics.var, 48_000),
     "std": (statistics.std, 48_000),
