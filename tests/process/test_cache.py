@@ -94,6 +94,17 @@ def test_it_is_bounded_and_goes_back_to_the_system_when_idle():
     """)
 
 
+def test_arrays_that_take_no_memory_or_are_freed_past_it_do_not_raise_the_bound():
+    run("""
+    for _ in range(30):
+        uf.accelerate(np.empty)(5_000_000)
+    uf.accelerate()
+    held = [np.empty(1_000_000) for _ in range(64)]
+    del held
+    assert cache_state()[0] <= max(64e6, resource.getrusage(0).ru_maxrss * 1024 / 5)
+    """)
+
+
 def test_a_failed_allocation_empties_it():
     run("""
     uf.accelerate()

@@ -178,10 +178,17 @@ static void *reallocate(void *unused, void *old, size_t bytes) {
 }
 
 // A quarter of the most that has been in use can raise the program's peak by no more than that.
-static size_t bound(void) {
+// The count of it errs upwards: a block may never be touched, or be freed past the cache. The
+// system's figure includes what is kept, hence the fifth, and may be that of a parent process.
+static size_t bound(size_t wanted) {
     if (cache.bound >= 0)
         return (size_t)cache.bound;
-    return cache.most_used_bytes / 4 > LEAST_BOUND ? cache.most_used_bytes / 4 : LEAST_BOUND;
+    const size_t counted = cache.most_used_bytes / 4;
+    if (wanted <= LEAST_BOUND || counted <= LEAST_BOUND)
+        return LEAST_BOUND;
+    const size_t measured = uf_peak_resident_bytes() / 5;
+    const size_t least = counted < measured ? counted : measured;
+    return least > LEAST_BOUND ? least : LEAST_BOUND;
 }
 
 static void release(void *unused, void *memory, size_t bytes) {
@@ -194,8 +201,9 @@ static void release(void *unused, void *memory, size_t bytes) {
     evicted.count = 0;
     uf_lock(&cache.mutex);
     cache.used_bytes -= bytes < cache.used_bytes ? bytes : cache.used_bytes;
-    if (bytes <= bound() && has_reaper()) {
-        while (cache.kept.count == SLOTS || cache.kept_bytes + bytes > bound())
+    const size_t most = bound(cache.kept_bytes + bytes);
+    if (bytes <= most && has_reaper()) {
+        while (cache.kept.count == SLOTS || cache.kept_bytes + bytes > most)
             evict_oldest(&evicted);
         cache.kept.blocks[cache.kept.count++] = (block){memory, bytes, 0};
         cache.kept_bytes += bytes;
