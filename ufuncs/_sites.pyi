@@ -12,8 +12,9 @@ class Kind(IntEnum):
     ITEM = 2
     TUPLE = 3
     SLICE = 4
-    OPERATOR = 5
-    CALL = 6
+    FACTOR = 5
+    OPERATOR = 6
+    CALL = 7
 
 def connect(attempt: Callable[..., Any]) -> None: ...
 def next_value() -> Any: ...
@@ -32,17 +33,21 @@ class Step:
 class Plan:
     program: Any
     credit: float
+    least_size: float
+    may_raise: bool
+    is_watched: Callable[[], bool] | None
 
 @disjoint_base
 class Site:
     reason: str | None
+    is_single_step: bool
     def __init__(
         self,
         steps: tuple[Step, ...],
         held: int,
         value: int,
         reduction: tuple[int, ...] | None,
-        target: tuple[int, ...] | None,
+        target: tuple[tuple[Step, ...], int, int] | None,
         is_eager: bool,
     ) -> None: ...
     def run(self, *inputs: Any) -> tuple[Any] | None: ...
@@ -52,6 +57,10 @@ class Site:
     def reduction(self) -> tuple[int, ...] | None: ...
     @property
     def fused(self) -> int: ...
+    @property
+    def missed(self) -> int: ...
+    @property
+    def is_off(self) -> bool: ...
     @property
     def has_seen_arrays(self) -> bool: ...
 

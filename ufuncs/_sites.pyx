@@ -17,7 +17,6 @@ import threading
 import warnings
 from collections import namedtuple
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from types import FunctionType, MemberDescriptorType, ModuleType
 

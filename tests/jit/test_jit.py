@@ -1,9 +1,11 @@
 """`jit`: what it fuses, and what it leaves as it was."""
 
 import inspect
+import math
 import pickle
 import traceback
 import tracemalloc
+import weakref
 from types import SimpleNamespace
 
 import dill
@@ -60,6 +62,8 @@ def test_it_is_the_same_function():
         lambda x, p: np.roll(x, 1) + np.roll(x, -1) - 2 * x,
         lambda x, p: (x[:, None] * x[:3] + 1).mean(axis=0, keepdims=True),
         lambda x, p: np.clip(x * 200, 0, 255).astype(np.uint8),
+        lambda x, p: np.outer(x, x[:3]) + np.outer(x[::-1], x[1:4]),
+        lambda x, p: x[x > 0] * math.tanh(p.a) + 1,
         lambda x, p: x * np.exp(1j * p.a * abs(x) ** 2),
     ],
 )
@@ -81,6 +85,65 @@ def test_a_reduction_and_an_assignment_store_nothing(monkeypatch):
     new = X**2
     assert peak_of(lambda: step(X, new)) < X.nbytes / 20
     assert_allclose(new[1:-1], X[1:-1])
+
+
+@pytest.mark.unsanitized
+@pytest.mark.filterwarnings("default")
+def test_a_row_is_written_directly(monkeypatch):
+    @uf.jit
+    def step(table, counts, k):
+        table[k] = table[k - 1] * counts + 1
+
+    monkeypatch.setattr("warnings.filters", [])
+    table, counts = np.array([X, X]), np.arange(X.size)
+    assert peak_of(lambda: step(table, counts, 1)) < X.nbytes / 20
+    assert_array_equal(table, [X, X * counts + 1])
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_target_whose_index_is_in_it_is_read_once(monkeypatch):
+    @uf.jit
+    def fill(table, x):
+        table[table[0, 0]] = x * 2 + 1
+
+    monkeypatch.setattr("warnings.filters", [])
+    table = np.zeros((2, X.size), int)
+    fill(table, np.zeros(X.size, int))
+    assert table.sum(axis=1).tolist() == [X.size, 0]
+
+
+def test_either_bound_may_be_absent():
+    fused = uf.jit(lambda x, lo, hi: np.clip(x * 2, lo, hi))
+    for bounds in (None, 2), (2, None):
+        assert_array_equal(fused(X, *bounds), np.clip(X * 2, *bounds))
+
+
+@np.errstate(divide="warn")
+def test_a_call_on_literals_warns_each_time():
+    fused = uf.jit(lambda x: x * 2 + np.log(0))
+    for _ in range(3):
+        with pytest.warns(RuntimeWarning, match="divide by zero encountered in log") as caught:
+            fused(X)
+        assert [x.filename for x in caught] == [__file__]
+
+
+def test_scipys_error_settings_hold():
+    fused = uf.jit(lambda x: special.gamma(x * 0 - 1) + 1)
+    raises = pytest.raises(special.SpecialFunctionError)
+    with np.errstate(all="ignore"), special.errstate(all="raise"), raises:
+        fused(X)
+
+
+def test_a_class_that_only_has_numpys_name_is_called_each_time():
+    calls = []
+
+    class sign:
+        def __new__(cls, x):
+            calls.append(x)
+            return len(calls)
+
+    fused = uf.jit(lambda x: x * sign(1) + 0)
+    assert [fused(X)[0] for _ in range(3)] == [0.5, 1, 1.5]
 
 
 def test_captured_values_are_read_afresh():
@@ -126,6 +189,39 @@ def test_by_value_it_travels_as_written():
     assert_array_equal(dill.loads(dill.dumps(uf.jit(lambda x: x * x + 1)))(X), X * X + 1)
 
 
+def test_sites_within_sites_travel_too_and_can_go_on():
+    copy = dill.loads(dill.dumps(uf.jit(lambda x: np.roll(x * x + 1, 1) * 2 + 1)))
+    assert_array_equal(copy(X), np.roll(X * X + 1, 1) * 2 + 1)
+    assert {copy.__code__}
+
+
+def test_a_site_gives_up_once_it_has_lost_what_it_gained():
+    fused = uf.jit(lambda x: round(x * x + 1) * 2 + 1 if np.isscalar(x) else None)
+    sites = constants(fused, Site)
+    assert [fused(2) for _ in range(10)] == [11] * 10
+    assert [site.on for site in sites] == [False, False]
+
+    fused = uf.jit(lambda x: x * x + 2)
+    (site,) = constants(fused, Site)
+    for x in [X, *[1.0] * 10, X]:
+        fused(x)
+    assert (site.on, site.fused) == (True, 2)
+    for x in [np.ones(3)] * 20_000:
+        fused(x)
+    assert (site.on, site.fused) == (False, 2)
+
+
+def test_a_loop_keeps_no_item_alive():
+    @uf.jit
+    def lives(items):
+        for x in items:
+            watcher, _ = weakref.ref(x), x * x + 1
+            del x
+            yield watcher() is not None
+
+    assert not any(lives(map(np.copy, [X, X])))
+
+
 def test_code_on_scalars_goes_back_to_what_it_was():
     def plain(x):
         return 2 * x + 1
@@ -165,7 +261,7 @@ def test_a_loop_takes_each_item_once_as_it_drops_its_sites(items, last):
             if k % 2:
                 continue
             total += 3 * k - 1
-        return total, k
+        return total, k, [x * y - 1 for x in items if x % 3 for y in (1, 2)]
 
     plain.__code__ = plain.__code__.replace()  # so that each case has sites of its own
     fused = uf.jit(plain)

@@ -70,6 +70,39 @@ def test_no_fuse_leaves_the_source_alone(folder):
     assert counts[0] == counts[1] == counts[3] != counts[2]
 
 
+def test_a_function_on_scalars_or_for_a_compiler_goes_back_to_what_it_was(folder):
+    (folder / "numba.py").write_text("")
+    script = """
+    import marshal
+    from model.helper import energy
+
+    class Scalars:
+        def f(self, x):
+            return x * x + 1
+
+    print(sum(map(Scalars().f, range(10))), bool(marshal.dumps(Scalars.f.__code__)))
+    __import__("numba")
+    print(bool(marshal.dumps(energy.__code__)))
+    """
+    (folder / "script.py").write_text(textwrap.dedent(script))
+    done = python("-m", "ufuncs", "run", folder / "script.py")
+    assert done.stdout == "295 True\nTrue\n", done.stderr
+
+
+def test_the_report_gives_the_reason_for_any_line_of_an_expression(folder):
+    script = """
+    import time
+    y = (
+        2.0
+        * (time.sleep(0.3) or 1)
+        + 1
+    )
+    """
+    (folder / "script.py").write_text(textwrap.dedent(script))
+    done = python("-m", "ufuncs", "run", "--report", folder / "script.py")
+    assert re.search(r"script.py:5 .*\n +its arithmetic is on scalars", done.stderr), done.stderr
+
+
 def test_the_version_is_shown():
     assert python("-m", "ufuncs", "--version").stdout == f"ufuncs {uf.__version__}\n"
 

@@ -6,16 +6,18 @@ import linecache
 import os
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from .. import _kernels
-from .fusing import SITES
+from .._jit.sites import Site
+from .fusing import LEFT_ALONE, SITES
 
 _INTERVAL = 0.002  # seconds between two looks at the program
 _COSTLY = 0.02  # of its time
 _MOST_LINES = 12
+_NO_SITE = "it has no two elementwise steps in a row, or none that can be fused as spelled"
 
 Line = tuple[str, int]
 
@@ -54,20 +56,34 @@ class Report:
         yield f"\nufuncs: the program took {total:.2f} s\n\nCalls taken over"
         yield from (f"  {count:>10,}  {name}" for name, count in (+calls).most_common())
 
-        sites = defaultdict(list)
-        for file, own in SITES.items():
-            for site in own:
-                sites[file, site.line].append(site)
-        fused = Counter({line: sum(x.fused for x in own) for line, own in sites.items()})
+        fused: Counter[Line] = Counter()
+        for file, sites in SITES.items():
+            for site in sites:
+                fused[file, site.lines[0]] += site.fused
         yield "\nLines fused, with their passes"
         yield from (f"  {count:>10,}  {_shown(line)}" for line, count in (+fused).most_common())
 
         yield "\nCostly lines that were not fused, with their share of the time"
-        costly = [x for x in seconds.most_common() if x[1] > _COSTLY * total and not fused[x[0]]]
+        costly = [x for x in seconds.most_common() if x[1] > _COSTLY * total and _reason(x[0])]
         for line, spent in costly[:_MOST_LINES]:
-            reasons = dict.fromkeys(x.reason for x in sites[line] if x.reason)
             yield f"  {spent / total:>10.0%}  {_shown(line)}"
-            yield f"{'':14}{'; '.join(reasons) or 'it has no two elementwise steps in a row'}"
+            yield f"{'':14}{_reason(line)}"
+
+
+def _reason(line: Line) -> str:
+    """Why it was not fused; empty if most of its passes were, or if it is an import."""
+    file, number = line
+    if linecache.getline(*line).lstrip().startswith(("import ", "from ")):
+        return ""
+    sites = [x for x in SITES[file] if number in x.lines]
+    if any(map(_was_mostly_fused, sites)):
+        return ""
+    reasons = dict.fromkeys(x.reason for x in sites if x.reason)
+    return "; ".join(reasons) or LEFT_ALONE.get(file, _NO_SITE)
+
+
+def _was_mostly_fused(site: Site) -> bool:
+    return site.fused > 0 and site.fused >= site.missed and not site.is_off
 
 
 def _shown(line: Line) -> str:

@@ -1,14 +1,23 @@
 """The code of a function or a module, with its sites."""
 
 import ast
+import sys
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
 from functools import partial, update_wrapper
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any
 
-from .._rewrite import compiled, definition_of, linked, original_of, with_code, with_originals
+from .._rewrite import (
+    codes_in,
+    compiled,
+    definition_of,
+    linked,
+    original_of,
+    with_code,
+    with_originals,
+)
 from .rewriting import Rewriter
 from .sites import Site
 
@@ -61,6 +70,22 @@ def _drop_sites(reference: Callable[[], Any], sites: Sequence[Site]) -> None:
         twin.__code__ = original_of(twin.__code__)
 
 
+def _drop_callers_sites() -> None:
+    """Likewise for the outermost function around the code that is running, found by its name."""
+    frame: Any = sys._getframe()
+    while frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    found = frame.f_globals
+    for name in frame.f_code.co_qualname.partition(".<locals>")[0].split("."):
+        found = vars(found) if issubclass(type(found), type) else found
+        found = found.get(name) if type(found) in (dict, MappingProxyType) else None
+    found = found.__func__ if type(found) in (staticmethod, classmethod) else found
+    if type(found) is FunctionType:
+        constants = [x for part in codes_in(found.__code__) for x in part.co_consts]
+        if sites := [x for x in constants if type(x) is Site]:
+            _drop_sites(lambda: found, sites)
+
+
 def fused_module(
     tree: Any, plain: CodeType, compile_tree: Callable[[Any], CodeType]
 ) -> tuple[CodeType, list[Site]]:
@@ -74,4 +99,6 @@ def fused_module(
             fused = compile_tree(rewritten)
     except RecursionError:
         return plain, []
+    for site in rewriter.sites:
+        site.when_off = _drop_callers_sites
     return with_originals(linked(fused, rewriter.constants), plain), rewriter.sites

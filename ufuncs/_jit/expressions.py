@@ -28,6 +28,7 @@ _ARITIES = {
 } | {"clip": 3, "angle": 1, "nan_to_num": 1}
 _ON_SCALARS = {"len": 1, "float": 1, "int": 1, "min": 2, "max": 2}
 _REDUCTIONS = frozenset({"sum", "mean", "max", "min"})
+_OF_MASKS = (ast.Compare, ast.Invert, ast.BitAnd, ast.BitOr)
 _MOST_STEPS = 400
 
 
@@ -40,6 +41,14 @@ def _clip(x: Any, lo: Any, hi: Any) -> Any:
 
 
 _METHODS = {("astype", 1): _astype, ("clip", 2): _clip}
+
+
+def _is_outer(node: Any) -> bool:
+    """`np.outer` of two arrays that are there already, which is a broadcast product."""
+    f = getattr(node, "func", None)
+    if type(f) is not ast.Attribute or f.attr != "outer" or type(f.value) is not ast.Name:
+        return False
+    return len(node.args) == 2 and all(map(_is_simple, node.args))
 
 
 def _operation(node: Any) -> tuple[Any, list[ast.expr]] | None:
@@ -55,6 +64,8 @@ def _operation(node: Any) -> tuple[Any, list[ast.expr]] | None:
     f, count = node.func, len(node.args)
     if type(f) is ast.Attribute and (f.attr, count) in _METHODS and all(map(is_pure, node.args)):
         return _METHODS[f.attr, count], [f.value, *node.args]
+    if _is_outer(node):
+        return operator.mul, [f, *node.args]
     if type(f) is ast.Name and _ON_SCALARS.get(f.id) == count and all(map(_is_simple, node.args)):
         return None, [f, *node.args]
     owner = f.value if type(f) is ast.Attribute else f
@@ -87,9 +98,18 @@ def is_pure(node: ast.expr) -> bool:
     if parts is None:
         operation = _operation(node)
         return operation is not None and all(map(is_pure, operation[1]))
+    if type(node) is ast.Subscript and any(type(x) in _OF_MASKS for x in ast.walk(node.slice)):
+        return False
     # What is read from a result would need that result.
     is_of_result = type(node) in (ast.Attribute, ast.Subscript) and _operation(parts[0])
     return not is_of_result and all(map(is_pure, parts))
+
+
+def is_steady(target: ast.expr) -> bool:
+    """Whether it can be read early, and is the same place after a write to it."""
+    indices = [x.slice for x in ast.walk(target) if type(x) is ast.Subscript]
+    items = [x for index in indices for x in ast.walk(index) if type(x) is ast.Subscript]
+    return is_pure(target) and all(getattr(x.value, "attr", "") == "shape" for x in items)
 
 
 def _is_literal(node: ast.expr) -> bool:
@@ -146,7 +166,7 @@ class Description:
     def __init__(self, value: ast.expr, function: ast.expr | None = None) -> None:
         leaves = [*([function] if function else []), *_leaves(value)]
         count = max([k + 1 for k, x in enumerate(leaves) if not is_pure(x)], default=0)
-        self.held = [x for x in leaves[:count] if not _is_literal(x)]
+        self.held = [x for x in leaves[:count] if type(x) is not ast.Constant]
         """Computed by the code, once."""
         self.names: list[ast.Name] = []
         self.operations = 0
@@ -157,7 +177,7 @@ class Description:
         self.value = self.add(value, counts=True)
 
     def _step(self, kind: Kind, detail: Any, operands: tuple[int, ...] = ()) -> int:
-        key = (kind, repr(detail), operands)
+        key = (kind, hex(detail) if type(detail) is int else repr(detail), operands)
         if key not in self._slots:
             self._slots[key] = len(self._steps)
             self._steps.append((kind, detail, operands))
@@ -184,10 +204,20 @@ class Description:
             function, operands = operation
             self.operations += counts and not _is_literal(node)
             slots = tuple([self.add(x, counts) for x in operands])
+            if _is_outer(node):
+                column = self._step(Kind.FACTOR, (-1, 1), slots[:2])
+                slots = (column, self._step(Kind.FACTOR, (1, -1), slots[::2]))
             return self._step(Kind.OPERATOR if function else Kind.CALL, function, slots)
         kind = {ast.Attribute: Kind.ATTRIBUTE, ast.Subscript: Kind.ITEM, ast.Slice: Kind.SLICE}
         slots = tuple(map(self.add, _parts(node) or ()))
+        steps = [self._steps[k] for k in slots if k >= 0]
+        fixed = [detail for found, detail, _ in steps if found == Kind.CONSTANT]
+        if type(node) in (ast.Slice, ast.Tuple) and len(fixed) == len(slots):
+            return self.constant(slice(*fixed) if type(node) is ast.Slice else tuple(fixed))
         return self._step(kind.get(type(node), Kind.TUPLE), getattr(node, "attr", None), slots)
+
+    def __len__(self) -> int:
+        return len(self._steps)
 
     @property
     def is_of_bounded_size(self) -> bool:

@@ -7,12 +7,13 @@ source       the text in which to look, and the pieces of it that are worth pars
 """
 
 from .constants import linked, original_of, with_originals
-from .definitions import compiled, definition_of
+from .definitions import codes_in, compiled, definition_of
 from .twins import Transformation, Twins, hook, with_code
 
 __all__ = [
     "Transformation",
     "Twins",
+    "codes_in",
     "compiled",
     "definition_of",
     "hook",

@@ -1,12 +1,10 @@
 # A loop whose sites meet no arrays goes over to a copy of itself that has none.
 
-cdef extern from "Python.h":
-    unsigned long Py_TPFLAGS_IMMUTABLETYPE
-
 cdef enum:
     PROBES = 32  # iterations
 
-cdef object SECOND = operator.itemgetter(1)
+# Their iterators are Python's or NumPy's own.
+cdef tuple SEQUENCES = (range, list, tuple, ndarray)
 
 
 cdef class Loop:
@@ -30,33 +28,28 @@ cdef class Loop:
         if not self.is_kept:
             self.on = False
             for site in self.sites:
+                site.reason = site.reason or "its loop met no arrays in its first passes"
                 site.switch_off()
         return self.is_kept
 
     def head(self, iterable):
         """The items up to the switch. `next_value` then gives the others.
 
-        It is built of Python's own iterators, which add no frame to a traceback. One of the
-        program's is not handed over, since its `__iter__` may begin again.
+        It is built of Python's own iterators, which add no frame to a traceback and keep no item.
+        `chain` hides an iterator of the program's, whose `__iter__` may begin again.
         """
         cdef Gate gate = Gate.__new__(Gate)
-        gate.loop, gate.rest = self, ()
-        if is_compiled(iterable):
-            with suppress(TypeError):
+        gate.loop, gate.rest, gate.items = self, (), chain(iterable)
+        if type(iterable) in SEQUENCES:
+            with suppress(TypeError):  # of a 0-d array, which the chain raises in its turn
                 gate.items = iter(iterable)
-        if gate.items is not None:
-            iterable = map(SECOND, zip(gate, gate.items)) if is_compiled(gate.items) else (
-                iter(partial(next, gate.items), MISSING)
-            )
-        return chain(iterable, iter(gate.hand_over, None))
-
-
-cdef inline bint is_compiled(x) except -1:
-    return type(x).__flags__ & Py_TPFLAGS_IMMUTABLETYPE != 0
+        return chain(gate.items if self.is_kept else map(next, gate), iter(gate.hand_over, None))
 
 
 @cython.final
 cdef class Gate:
+    """Gives the iterator once for each item that is to be taken from it."""
+
     cdef Loop loop
     cdef object items, rest
 
@@ -67,6 +60,7 @@ cdef class Gate:
         if not self.loop.goes_on():
             self.rest = self.items
             raise StopIteration
+        return self.items
 
     def hand_over(self):
         handed_over().append(self.rest)

@@ -14,10 +14,7 @@ cdef object integer = np.integer, inexact = np.inexact
 cdef object MISSING = object(), PENDING = object()
 cdef frozenset OF_ARRAYS = frozenset({"T", "mT", "real", "imag", "shape", "size", "ndim", "dtype"})
 cdef tuple FIELDS = (MemberDescriptorType, type(namedtuple("pair", "x").x))
-cdef frozenset ON_NUMBERS = frozenset({
-    abs, float, int, max, min, math.ceil, math.cos, math.exp, math.floor, math.log, math.sin,
-    math.sqrt, math.tan,
-})
+cdef object Builtin = type(abs)
 cdef frozenset AS_IN_PYTHON = frozenset({
     operator.add, operator.sub, operator.mul, operator.truediv, operator.floordiv, operator.mod,
     operator.pow, operator.neg,
@@ -37,22 +34,32 @@ cdef inline bint is_number(x) noexcept:
 
 
 cdef inline bint is_numpy_number(x) except -1:
+    if type(x) is float64 or type(x) is int64:
+        return True
     return isinstance(x, generic) and x.dtype.type is type(x) and x.dtype.kind in "biufc"
+
+
+cdef inline bint is_on_numbers(function) except -1:
+    if type(function) is Builtin:
+        return function is abs or function is max or function is min or function.__self__ is math
+    return function is float or function is int
 
 
 cdef object attribute_of(x, str name):
     kind = type(x)
     if kind is ModuleType:
+        if name not in x.__dict__:
+            raise Declined(f"the module does not hold {name} itself")
         return x.__dict__[name]
     if kind is ndarray and name in OF_ARRAYS:
         return getattr(x, name)
     if x is PENDING or not (kind is type or has_plain_attributes(x)):
-        raise foreign(x)
+        raise Declined(f"it reads {name} from an object of type {kind.__name__}")
     for owner in (x if kind is type else kind).__mro__:
         found = owner.__dict__.get(name, MISSING)
         if found is not MISSING:
             if is_descriptor(found) and type(found) not in FIELDS:
-                raise Declined(f"{name} is computed by a property")
+                raise Declined(f"{name} is a property or a method")
             break
     return getattr(x, name) if kind is type else PyObject_GenericGetAttr(x, name)
 
@@ -74,6 +81,8 @@ cdef object item_of(x, index):
     kind = type(x)
     if kind is ndarray:
         for entry in <tuple>index if type(index) is tuple else (index,):
+            if entry is PENDING:
+                raise Declined("an index is computed from arrays; give it a name first")
             if not is_plain_index(entry) and type(entry) is not str:
                 raise Declined(f"an index is of type {type(entry).__name__}")
     elif kind is dict:
@@ -84,7 +93,7 @@ cdef object item_of(x, index):
     return x[index]
 
 
-cdef object on_scalars(function, list operands):
+cdef object on_scalars(function, list operands, bint is_call):
     """What the step gives, or PENDING if it is left to the fused program. It never warns."""
     cdef bint is_python = True, is_wide = True, has_float = False
     for x in operands:
@@ -94,9 +103,9 @@ cdef object on_scalars(function, list operands):
             has_float |= isinstance(x, inexact)
         else:
             is_wide &= type(x) is float or type(x) is int and -2**53 <= x <= 2**53
-    if getattr(function, "__module__", None) != "_operator" and function not in ON_NUMBERS:
-        return PENDING
-    if is_python or is_wide and function in ON_NUMBERS and function is not abs:
+    if function is operator.invert and type(operands[0]) is bool:
+        raise Declined("Python may warn of ~ on a bool")
+    if is_python or is_wide and is_call and function is not abs:
         return function(*operands)
     if is_wide and function in AS_IN_PYTHON:
         # Python's arithmetic is that of NumPy's scalars, wherever they do not complain.
@@ -108,6 +117,6 @@ cdef object on_scalars(function, list operands):
         )
         if is_usual and (function is not operator.pow or has_float):
             return float64(result)
-    elif has_float and function not in ON_NUMBERS:
+    elif has_float and (function is abs or not is_call):
         return PENDING
     raise Declined("a step on NumPy's scalars may warn")
