@@ -8,7 +8,7 @@ up, the expression runs as written, with its own order, errors and warnings.
 
 cimport cython
 cimport numpy as cnp
-from cpython.object cimport PyObject, PyObject_GenericGetAttr
+from cpython.object cimport PyObject_GenericGetAttr
 from libc.math cimport fabs, isfinite
 
 import math

@@ -13,7 +13,7 @@ from typing import Any
 from .._operators import OPERATORS
 from .._sites import Kind, Step
 
-_SYMBOLS = {
+_SYMBOLS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"},
     **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.LShift: "lshift", ast.RShift: "rshift"},
     **{ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor"},

@@ -33,7 +33,7 @@ def _changed(node: Any, **fields: Any) -> Any:
     return changed
 
 
-def _replaced(node: Any, replacements: dict[ast.AST, ast.expr]) -> Any:
+def _replaced(node: Any, replacements: dict[ast.expr, ast.expr]) -> Any:
     if type(node) is list:
         return [_replaced(x, replacements) for x in node]
     if node in replacements:
@@ -151,14 +151,14 @@ class Rewriter:
         if len(node.targets) > 1 or type(target) is not ast.Subscript or not is_steady(target):
             return None
         value = self._visit_expression(node.value, target)
-        return value and _changed(node, value=value)
+        return None if value is None else _changed(node, value=value)
 
     def _visit_loop(self, node: Any) -> ast.AST | None:
         """With a copy that has no sites, which takes over if those meet no arrays."""
         is_for = type(node) is ast.For
         if node.orelse or any(isinstance(x, _NOT_COPIED) for x in ast.walk(node)):
             return None
-        items = self.visit(node.iter) if is_for else None
+        items: Any = self.visit(node.iter) if is_for else None
         first = len(self.sites)
         test = None if is_for else self._visit_condition(node.test)
         body = self.visit(node.body)
