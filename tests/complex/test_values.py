@@ -131,6 +131,26 @@ def test_landmarks(name, operands, want):
 
 
 @each_dtype
+def test_whole_powers_on_the_axes_fall_on_numpys_side_of_a_cut(dtype):
+    parts, zeros = np.meshgrid([2.0, -2.0], [0.0, -0.0])
+    z = np.concatenate([joined(parts, zeros, dtype), joined(zeros, parts, dtype)], axis=None)
+    exponents = np.arange(-9, 10).astype(dtype)
+    want = np.power(z, exponents[:, None])
+    assert_same_parts([uf.power(z, n) for n in exponents], want)
+    assert_same_parts(uf.power(z[:, None], exponents).T, want)
+    assert_same_parts(uf.fuse(lambda z: np.sqrt(z**-2))(z), np.sqrt(z**-2))
+
+
+@each_dtype
+@pytest.mark.parametrize("name", sorted(set(REFERENCES) - {"multiply", "divide", "absolute"}))
+def test_a_complex_step_gives_the_slope(name, dtype):
+    x, step = np.linspace(0.25, 4, 16), 2.0**-60
+    slopes = [float(mpmath.diff(REFERENCES[name], mpmath.mpf(at))) for at in x]
+    got = getattr(uf, name)(joined(x, np.full(16, step), dtype)).imag / step
+    np.testing.assert_allclose(got, slopes, rtol=8 * np.finfo(dtype).eps)
+
+
+@each_dtype
 @pytest.mark.parametrize("name", ["sqrt", "exp", "log", "sinh", "cosh", "tanh", "sin", "cos"])
 def test_special_values_are_those_of_the_c_library(name, dtype):
     z = special(dtype)

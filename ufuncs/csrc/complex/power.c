@@ -32,13 +32,17 @@ INLINE mask is_small_whole(cvec w) {
     return (w.im == 0) & (v_abs(w.re) < 100) & ((w.re + ROUNDER) - ROUNDER == w.re);
 }
 
+// For these exponents NumPy's product starts from 1 + 0j. That sets the sign of a zero part, and so
+// the side of any branch cut that the result meets later.
+INLINE mask starts_from_one(vec n) { return (n < 0) | (n > 3); }
+
 // z ** n by squaring.
-INLINE cvec multiplied_out(uf_pass *pass, cvec z, unsigned n) {
+INLINE cvec multiplied_out(uf_pass *pass, cvec z, unsigned n, bool from_one) {
     if (n == 0)
         return c_splat(1, 0);
     for (; n % 2 == 0; n /= 2)
         z = product(pass, z, z);
-    cvec result = z;
+    cvec result = from_one ? product(pass, c_splat(1, 0), z) : z;
     while (n /= 2) {
         z = product(pass, z, z);
         if (n % 2)
@@ -51,9 +55,9 @@ INLINE cvec multiplied_out(uf_pass *pass, cvec z, unsigned n) {
 // above.
 INLINE cvec repeated_product(uf_pass *pass, cvec z, vec n, bool alike) {
     if (alike)
-        return multiplied_out(pass, z, (unsigned)LIBM(fabs)(n[0]));
+        return multiplied_out(pass, z, (unsigned)LIBM(fabs)(n[0]), starts_from_one(n)[0]);
     cvec result = c_splat(1, 0);
-    mask started = {0};
+    mask started = starts_from_one(n);
     for (bits left = (bits)(v_abs(n) + ALL_WHOLE) & 127;; z = product(pass, z, z)) {
         const mask takes = ~v_is_even(left);
         result = c_select(takes, c_select(started, product(pass, result, z), z), result);
@@ -78,7 +82,7 @@ INLINE cvec whole_power_of(uf_pass *pass, cvec z, vec n, bool alike) {
         result = c_select(extreme, repeated_product(pass, near_one, n, alike), result);
     }
     if (alike ? n[0] < 0 : v_any(n < 0))
-        result = c_select(n < 0, inverse(pass, result), result);
+        result = c_select(n < 0, quotient(pass, c_splat(1, 0), result), result);
     if (rescales) {
         result = c_select(extreme, scaled(result, v_splat(1), octaves * n), result);
         report(pass, extreme & (c_size(result) < SMALLEST_NORMAL), UF_UNDERFLOW);
