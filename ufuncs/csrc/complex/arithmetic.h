@@ -71,15 +71,22 @@ INLINE cvec plain_quotient(cvec x, cvec y) {
 
 #define LEAST_DIVISIBLE (4 * SMALLEST_NORMAL)
 
+INLINE mask is_minute(vec size) { return (size < LEAST_DIVISIBLE) & (size != 0); }
+
 // The power of two that keeps Smith's sums from overflowing, and from being subnormal.
 INLINE vec divisible_scale(cvec z) {
     const vec size = c_size(z);
-    const vec grow =
-        v_select((size < LEAST_DIVISIBLE) & (size != 0), v_splat(4 * ALL_WHOLE), v_splat(1));
+    const vec grow = v_select(is_minute(size), v_splat(4 * ALL_WHOLE), v_splat(1));
     return v_select(size >= LARGEST / 2, v_splat(0.25), grow);
 }
 
-static __attribute__((noinline, unused)) cvec quotient_anywhere(cvec x, cvec y) {
+// Zeros and NaNs, which are common in data, are not.
+INLINE mask is_extreme(cvec z) {
+    const vec size = c_size(z);
+    return is_minute(size) | (size >= LARGEST / 2) | c_isinf(z);
+}
+
+static __attribute__((noinline, unused)) cvec quotient_of_extremes(cvec x, cvec y) {
     const vec x_scale = divisible_scale(x), y_scale = divisible_scale(y);
     cvec result =
         c_times(plain_quotient(c_times(x, x_scale), c_times(y, y_scale)), y_scale / x_scale);
@@ -91,7 +98,7 @@ static __attribute__((noinline, unused)) cvec quotient_anywhere(cvec x, cvec y) 
         const cvec zero = {v_copysign(v_splat(0), way.re), v_copysign(v_splat(0), way.im)};
         result = c_select(lost, c_select(infinite, c_times(way, v_splat(INFINITY)), zero), result);
     }
-    return c_select(c_iszero(y), c_times(x, v_splat(INFINITY)), result);
+    return result;
 }
 
 // The caller flags a result that is not finite.
@@ -100,7 +107,14 @@ INLINE cvec quotient(uf_pass *pass, cvec x, cvec y) {
     flag(pass, v_outside(c_size(y), LEAST_DIVISIBLE, LARGEST / 2) |
                    (v_outside(size, LEAST_DIVISIBLE, LARGEST / 2) & (size != 0)));
     mark_poles(pass, c_iszero(y));
-    return pass->careful ? quotient_anywhere(x, y) : plain_quotient(x, y);
+    if (!pass->careful)
+        return plain_quotient(x, y);
+    const cvec at_pole = c_times(x, v_splat(INFINITY));
+    if (wholly(pass, c_iszero(y)))
+        return at_pole;
+    const bool extreme = v_any(is_extreme(x) | is_extreme(y));
+    return c_select(c_iszero(y), at_pole,
+                    extreme ? quotient_of_extremes(x, y) : plain_quotient(x, y));
 }
 
 // The negative zero gives the reciprocal of a real number the sign of its conjugate.

@@ -188,7 +188,9 @@ INLINE uf_status complex_careful_loop(uf_recipe recipe, const uf_block *shared, 
             continue;
         cvec x[3];
         load_inputs(recipe, &block, i, 0, x);
-        const cvec result = recipe.carefully(x, &status);
+        // The call would cost more than a few basic operations do.
+        const cvec result = recipe.errors == MIXED_ERRORS ? evaluate_with_errors(recipe, x, &status)
+                                                          : recipe.carefully(x, &status);
         store_as(recipe.result, block.out + i * STORED_SIZE(recipe.result), &result, 1, false);
     }
     return status;
