@@ -20,7 +20,7 @@ REFLECTING(digamma_grad, 2, g, x) {
 }
 
 // Factorials come from a table, so they are exact as far as the dtype holds them.
-REFLECTING(gamma, 2, x) {
+REFLECTING(gamma, 1, x) {
     const int count = COUNT_OF(FACTORIALS);
     mask listed = (past_whole(x) == 0) & (x >= 0) & (x <= (lane)count);
     const bool looks_up = pass->broad ? v_any(listed) : rarely(pass, listed);
