@@ -253,3 +253,16 @@ def test_other_libraries():
 def test_refusals(call, message):
     with pytest.raises(TypeError, match=message):
         call(sample(0))
+
+
+@pytest.mark.parametrize("dtype", "FD")
+@pytest.mark.parametrize("op", [np.multiply, np.power, uf.fuse(lambda z, w: abs(z * w) ** 2)])
+def test_a_broadcast_operand_has_one_gradient_however_g_is_stored(op, dtype):
+    z = sample(0, (3, 4), "D").astype(dtype)
+    for w in z[0], z.real[:, :1], z[0].astype("D"), z[0, 0], z.real[0, 0], 1.5, 0.5 + 1j:
+        g = op(z, w)
+        swapped = g.astype(g.dtype.newbyteorder())  # which the direct path declines
+        pairs = zip(gradients.vjp(op, g, z, w), gradients.vjp(op, swapped, z, w), strict=True)
+        for got, want in pairs:
+            assert type(got) is type(want)
+            np.testing.assert_array_equal(got, want, strict=True)

@@ -67,9 +67,13 @@ cdef vjp_directly(op, tuple ufuncs, by_rule, g, tuple operands, wrt):
         g = <double>g / size_of(&whole)
         inputs[0] = <PyObject *>g
     shapes = shapes_of_sums(&whole, wanted, inputs + 1, count)
-    if has_complex and shapes is None:
-        results = run_complex(by_rule(op) if fusion is None else fusion, wanted, inputs, count)
-    elif has_complex or is_complex(type_of(inputs[0])):
+    if has_complex:
+        fusion = by_rule(op) if fusion is None else fusion
+        if shapes is None:
+            results = run_complex(fusion, wanted, inputs, count)
+        else:
+            results = sum_complex(fusion, wanted, inputs, count, shapes) if whole.ndim else None
+    elif is_complex(type_of(inputs[0])):
         return None
     elif fusion is None:
         results = run_kernels(ufuncs, wanted, inputs, count, shapes)
@@ -219,6 +223,35 @@ cdef run_complex(fusion, uint64_t wanted, PyObject **inputs, int count):
                 return None
             output += 1
     return run_fused(variants, inputs, NULL, None, NULL)
+
+
+cdef sum_complex(fusion, uint64_t wanted, PyObject **inputs, int count, tuple shapes):
+    """The same where some are summed, for a `g` of the result's dtype."""
+    cdef Variant forward = (<Variants>fusion.variants).find(inputs + 1, NULL)
+    if forward is None:
+        return None
+    cdef int k, given, dtype = (<cnp.dtype>forward.dtypes[count]).type_num
+    cdef bint is_double = dtype == cnp.NPY_DOUBLE or dtype == cnp.NPY_CDOUBLE
+    if type_of(inputs[0]) != dtype or not is_inexact(dtype) or dtype == npy.NPY_HALF:
+        return None
+    ufunc = fusion.derivative("terms", wanted)
+    cdef Variants variants = <Variants>dispatcher_of(<PyObject *>ufunc).variants
+    cdef Variant variant = variants.find(inputs, NULL)
+    if variant is None:
+        return None
+    cdef list dtypes = []
+    for k in range(count):
+        if wanted >> k & 1:
+            given = type_of(inputs[k + 1])
+            if given == PYTHON_FLOAT:
+                given = cnp.NPY_DOUBLE if is_double else cnp.NPY_FLOAT
+            elif given == PYTHON_COMPLEX:
+                given = cnp.NPY_CDOUBLE if is_double else cnp.NPY_CFLOAT
+            if given != variant.routine.loop.types[count + 1 + len(dtypes)]:
+                return None
+            dtypes.append(given)
+    results = variants.summed(tuple([<object>inputs[k] for k in range(count + 1)]), shapes)
+    return results and tuple([as_dtype(x, own) for x, own in zip(results, dtypes)])
 
 
 cdef inline tuple per_operand(results, uint64_t wanted, int count):
