@@ -81,6 +81,17 @@ def test_the_three_passes_give_the_same_bits(op, char):
         assert_same(function(beside_tails)[kept], broad[kept])
 
 
+@each(QUANTILES)
+@pytest.mark.parametrize("share", [0.03, 0.5, 1])
+def test_a_long_run_with_tails_has_the_bits_of_its_elements(op, share):
+    rng, function = np.random.default_rng(0), ufunc_of(op)
+    x = np.where(rng.random(1500) < share, 10 ** rng.uniform(-15, -4, 1500), rng.random(1500))
+    x[1000::50] = [0, 1, np.nan, 3, 5e-324] * 2
+    x = 1 - x if op.name == "erfinv" else x
+    want = np.array([function(element) for element in x])
+    assert_same(function(x, out=x), want)
+
+
 @pytest.mark.once
 @each(QUANTILES + OTHERS)
 def test_fused_under_both_names(op):
