@@ -30,7 +30,7 @@ Every operator is an `np.ufunc` in `ufuncs`, and every gradient one in `ufuncs.g
   result, so it may exceed the bound by up to a half. A figure in bold is over every input.
   [Measuring accuracy](measuring-accuracy.md) gives the method.
 - Two allowances apply. Near a zero that arises by cancellation (`logaddexp` near 0, the slopes of
-  `gelu`, `entr` and `rel_entr`, `betaln`, the gamma family's reflection for negative arguments) the
+  `gelu`, `sinc`, `entr` and `rel_entr`, `betaln`, the gamma family below zero) the
   error is counted against the larger term, and in the tail of `gelu_tanh` against its condition
   number.
 """
