@@ -73,6 +73,7 @@ class Operation(Rule):
         selects: bool,
         opaque: bool,
         spreads_nan: bool,
+        elementwise: bool,
     ) -> None: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
     @property

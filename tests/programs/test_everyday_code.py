@@ -38,6 +38,7 @@ BY_ROW = {
     "cross": lambda data, x: np.cross(data, x).sum(1),
     "convolve": lambda data, x: np.convolve(data[:, 0], x, "valid"),
     "norm": lambda data, x: np.linalg.norm(data - x, axis=1),
+    "bessel": lambda data, x: special.j0(data @ x) + np.i0(data @ x),
     "cdist": lambda data, x: cdist(data, x[None]),
     "softmax": lambda data, x: special.softmax(data * x, 1),
     "logsumexp": lambda data, x: special.logsumexp(data * x + [0, 0, -np.inf], 1),
@@ -61,6 +62,11 @@ def test_missing_data_that_counts_still_gives_nan():
     assert_allclose(found, incomplete[:3].sum(0))
 
 
+def test_a_special_function_in_a_branch_that_is_not_taken_adds_nothing():
+    found = grad(lambda x: np.where(x > 0, special.y0(x), x).sum())(np.array([0.0, -1, 1]))
+    assert_allclose(found, [1, 1, -special.y1(1)])
+
+
 def added_in_place(series):
     array = np.zeros(3)
     array += series
@@ -82,6 +88,9 @@ def added_in_place(series):
         lambda r: np.repeat(r, 2),
         lambda r: np.maximum(SERIES, 2.5 * r),
         lambda r: special.xlogy(SERIES, r),
+        lambda r: np.clip(SERIES, None, r.max()),
+        lambda r: np.exp(r, out=np.empty(3)),
+        lambda r: np.matmul(pd.DataFrame(DATA), r.to_numpy()),
         lambda r: r.to_numpy() if isinstance(r, pd.Series) else r,
     ],
 )

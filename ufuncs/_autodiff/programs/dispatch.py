@@ -9,7 +9,7 @@ import numpy as np
 
 from . import views
 from .indexing import add_at
-from .labels import check_function, relabelled
+from .labels import check_function, labelled, labels_of, relabelled
 from .operations import Tracer, before_write, is_traced, refuse, value_of, values_in
 from .refusal import refuse_plain_target
 from .rules import rule_for
@@ -50,7 +50,7 @@ def call_rule(
     rule: Function, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]
 ) -> Any:
     """Sees to `out`, which no rule has, and refuses a keyword that the rule lacks."""
-    is_labelled = arguments and type(arguments[0]) is Tracer and arguments[0].labels is not None
+    is_labelled = arguments and labels_of(arguments[0]) is not None
     if is_labelled:
         check_function(function, arguments)
     out = None
@@ -100,9 +100,10 @@ def store(result: Any, out: Any, where: Any = True, casting: Any = "same_kind") 
         )
     if np.broadcast_shapes(np.shape(result), out.shape) != out.shape:
         raise ValueError(f"a result of shape {np.shape(result)} does not fit out {out.shape}")
-    if type(out) is Tracer:
+    target: Any = out
+    if type(target) is Tracer:
         out[...] = result if where is True else np.where(where, result, out)
-        return out
+        return out if (axes := labels_of(result)) is None else labelled(out[...], axes)
     if out.dtype.kind not in "biu" and is_traced(result):
         raise refuse_plain_target()
     before_write(out)

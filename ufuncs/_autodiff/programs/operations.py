@@ -69,6 +69,7 @@ class Operation(_tracing.Operation):
       `opaque` one is spared that.
     - It `spreads_nan` if a NaN in an operand makes NaN of just the results that depend on it. The
       backward is then spared a NaN or an infinity that reaches no result that counts.
+    - If it is `elementwise`, an element that does not count has the gradient 0 at any slope.
     """
 
     __slots__ = ()
@@ -81,9 +82,12 @@ class Operation(_tracing.Operation):
         selects: bool = False,
         opaque: bool = False,
         spreads_nan: bool = False,
+        elementwise: bool = False,
     ) -> None:
         reads = [_reads(together, 2)] if together else [_reads(x, 1) if x else 0 for x in backwards]
-        super().__init__(forward, backwards, together, tuple(reads), selects, opaque, spreads_nan)
+        super().__init__(
+            forward, backwards, together, tuple(reads), selects, opaque, spreads_nan, elementwise
+        )
 
 
 def without_idle_nans(

@@ -18,6 +18,7 @@ from .operations import (
     Tracer,
     as_array,
     constant_result,
+    is_traced,
     refuse,
     traceable,
     value_of,
@@ -216,7 +217,7 @@ def _choose(condition: Any, *choices: Any) -> Any:
     if len(choices) != 2:
         return np.where(value_of(condition), *choices)
     condition = as_array(condition)
-    condition = condition != 0 if type(condition) is Tracer else np.asarray(condition, bool)
+    condition = np.asarray(condition != 0 if is_traced(condition) else value_of(condition), bool)
     result = _where(condition, *choices)
     return result if result.ndim or type(result) is not Tracer else with_buffer(result)
 

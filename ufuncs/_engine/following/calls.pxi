@@ -111,6 +111,9 @@ cdef class UfuncCall(Call):
             found = among(arguments, keywords, False)
             if found is not None and not is_active(found):
                 return hooks.call_foreign(self.function, *arguments, **keywords)
+            if found is not None and self.function is np.matmul and len(arguments) == 2:
+                if not keywords:  # pandas would take this call, and convert the tracer
+                    return found.__array_ufunc__(self.function, "__call__", *arguments)
             arguments = tuple([stacked(y) for y in arguments])
         if len(arguments) > 1 and type(self.function) is Ufunc:
             for x in arguments[self.function.nin:]:  # the outputs

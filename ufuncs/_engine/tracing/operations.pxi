@@ -8,16 +8,17 @@ cdef class Operation(Rule):
     cdef readonly object forward
     cdef tuple backwards, reads
     cdef object together
-    cdef bint spreads_nan
+    cdef bint spreads_nan, elementwise
 
     def __init__(
         self, forward, tuple backwards, together, tuple reads, bint selects, bint opaque,
-        bint spreads_nan,
+        bint spreads_nan, bint elementwise,
     ):
         self.forward, self.backwards, self.together, self.reads = (
             forward, backwards, together, reads
         )
-        self.selects, self.opaque, self.spreads_nan = selects, opaque, spreads_nan
+        self.selects, self.opaque = selects, opaque
+        self.spreads_nan, self.elementwise = spreads_nan, elementwise
 
     def __call__(self, *operands, **options):
         for x in operands:
@@ -88,6 +89,8 @@ cdef class Operation(Rule):
                 gradient = self.backwards[k](g, y, *operands, **options)
             else:
                 continue
+            if mask is not None and self.elementwise:
+                gradient = where(mask, gradient, 0)
             if gradient is not None:
                 sweep.send(<Place>node.sources[k], gradient)
 

@@ -90,7 +90,7 @@ def _bessel_ratio(x: Any, order: int) -> Any:
 
 # The slope of each is x times the next, which has no singularity at 0.
 _bessel: Operation = Operation(
-    _bessel_ratio, lambda g, _y, x, order: g * x * _bessel(x, order=order + 1)
+    _bessel_ratio, lambda g, _y, x, order: g * x * _bessel(x, order=order + 1), elementwise=True
 )
 
 _scaled: Operation = Operation(np.ldexp, lambda g, _y, _x, n: _scaled(g, n), None)

@@ -21,7 +21,7 @@ def _rule(function: Function, *slopes: Function | None) -> Function:
     def times(slope: Function) -> Function:
         return lambda g, y, *operands: g * slope(y, *operands)
 
-    operation = Operation(function, *[slope and times(slope) for slope in slopes])
+    operation = Operation(function, *[slope and times(slope) for slope in slopes], elementwise=True)
 
     def rule(*operands: Any) -> Any:
         for position, (x, slope) in enumerate(zip(operands, slopes, strict=True), 1):
