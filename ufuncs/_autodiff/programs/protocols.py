@@ -30,6 +30,7 @@ from .operations import (
     without_idle_nans,
 )
 from .refusal import refuse, refuse_conversion
+from .rules.products import matrix_product
 from .views import with_buffer
 
 _RELATIONS = (np.less, np.less_equal, np.equal, np.not_equal, np.greater, np.greater_equal)
@@ -176,11 +177,6 @@ def _call_with_others(rule: Any, operands: Sequence[Any]) -> Any:
 
 
 def matmul(a: Any, b: Any) -> Any:
-    for x in (a, b):
-        if type(x) is not np.ndarray and (type(x) is not Tracer or x.labels is not None):
-            break
-    else:
-        return _rule(np.matmul)(a, b)
     if _is_operand(a) and _is_operand(b):
         axes = labels.product_labels(a, b)
         return labels.labelled(_rule(np.matmul)(as_array(a), as_array(b)), axes)
@@ -317,6 +313,7 @@ def connect() -> None:
             scatter=_scatter,
             iterate=_iterate,
             matmul=matmul,
+            product=matrix_product,
             is_operand=_is_operand,
             as_array=as_array,
             as_operand=as_operand,

@@ -105,6 +105,9 @@ cdef class NumpyCall(Call):
 cdef class UfuncCall(Call):
     def __call__(self, /, *arguments, **keywords):
         cdef bint is_usual = not keywords and type(self.function) is Ufunc
+        if is_usual and len(arguments) == 1 and is_tracer(arguments[0]) and self.function.nin == 1:
+            # As NumPy would, after a search that costs more than a small step.
+            return arguments[0].__array_ufunc__(self.function, "__call__", arguments[0])
         for x in arguments:
             is_usual = is_usual and not is_sequence(x) and not is_instance(x)
         if not is_usual:

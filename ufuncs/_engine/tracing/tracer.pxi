@@ -143,6 +143,8 @@ cdef class Tracer:
             rule = known_ufuncs.get(ufunc)
             if rule is not None:
                 return apply_elementwise(<Elementwise>rule, operands, None)
+            if ufunc is numpy_matmul and has_axes(operands[0]) and has_axes(operands[1]):
+                return PRODUCT_OF_MATRICES(*operands)
         return hooks.call_ufunc(ufunc, method, operands, keywords)
 
     def __array_function__(self, function, types, arguments, keywords):
@@ -307,13 +309,27 @@ cdef class Tracer:
         return other // self, other % self
 
     def __matmul__(self, other):
-        return hooks.matmul(self, other)
+        return multiply_matrices(self, other)
 
     def __rmatmul__(self, other):
-        return hooks.matmul(other, self)
+        return multiply_matrices(other, self)
 
     def __imatmul__(self, other):
         return np.matmul(self, other, out=self)
+
+
+cdef object numpy_matmul = np.matmul
+
+
+cdef inline bint has_axes(x) except -1:
+    """Whether it is a plain array or an unlabelled tracer, and no scalar."""
+    if type(x) is Tracer and (<Tracer>x).labels is None:
+        x = (<Tracer>x).get()
+    return is_array(x) and cnp.PyArray_NDIM(<cnp.ndarray>x) > 0
+
+
+cdef inline object multiply_matrices(a, b):
+    return PRODUCT_OF_MATRICES(a, b) if has_axes(a) and has_axes(b) else hooks.matmul(a, b)
 
 
 cdef object bound_method(Tracer x, str name):

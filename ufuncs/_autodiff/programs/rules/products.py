@@ -58,21 +58,21 @@ def _right_gradient(g: Any, _y: Any, a: Any, _b: Any) -> Any:
     return times(a.mT, g)
 
 
-_matmul = Operation(_product, _left_gradient, _right_gradient, spreads_nan=True)
+matrix_product = Operation(_product, _left_gradient, _right_gradient, spreads_nan=True)
 
 
 def matmul(x1: Any, x2: Any, /, *, dtype: Any = None) -> Any:
     a, b = as_array(x1), as_array(x2)
     if dtype is not None:
         a, b = (x.astype(dtype, casting="same_kind", copy=False) for x in (a, b))
-    return _matmul(a, b) if a.ndim and b.ndim else np.matmul(value_of(a), value_of(b))
+    return matrix_product(a, b) if a.ndim and b.ndim else np.matmul(value_of(a), value_of(b))
 
 
 def _dot(a: Any, b: Any) -> Any:
     a, b = as_array(a), as_array(b)
     if not a.ndim or not b.ndim:
         return a * b
-    return _matmul(a, b) if b.ndim <= 2 else _tensordot(a, b, (-1, -2))
+    return matrix_product(a, b) if b.ndim <= 2 else _tensordot(a, b, (-1, -2))
 
 
 def _tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
@@ -87,11 +87,11 @@ def _tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
     rows, columns = left.shape[: a.ndim - len(summed)], right.shape[len(summed) :]
     left = left.reshape(math.prod(rows), math.prod(summed))
     right = right.reshape(math.prod(summed), math.prod(columns))
-    return _matmul(left, right).reshape(rows + columns)
+    return matrix_product(left, right).reshape(rows + columns)
 
 
 def _vdot(a: Any, b: Any, /) -> Any:
-    return _matmul(conj(np.ravel(as_array(a))), np.ravel(as_array(b)))
+    return matrix_product(conj(np.ravel(as_array(a))), np.ravel(as_array(b)))
 
 
 def _inner(a: Any, b: Any, /) -> Any:
@@ -123,8 +123,8 @@ def _matvec(x1: Any, x2: Any, /) -> Any:
     if matrix.ndim < 2 or not vector.ndim:
         return np.matvec(value_of(matrix), value_of(vector))  # which raises
     if matrix.ndim == 2:
-        return _matmul(vector, matrix.T)
-    return _matmul(matrix, vector[..., None])[..., 0]
+        return matrix_product(vector, matrix.T)
+    return matrix_product(matrix, vector[..., None])[..., 0]
 
 
 def _vecmat(x1: Any, x2: Any, /) -> Any:
@@ -199,7 +199,7 @@ def _multi_dot(arrays: Any) -> Any:
         if stop - start == 1:
             return factors[start]
         _, split = cheapest(start, stop)
-        return _matmul(product(start, split), product(split, stop))
+        return matrix_product(product(start, split), product(split, stop))
 
     return product(0, len(factors))
 
@@ -212,9 +212,9 @@ def _matrix_power(a: Any, n: Any) -> Any:
         return unit
     square, result = a if exponent > 0 else np.linalg.inv(a), None
     for position, bit in enumerate(reversed(f"{abs(exponent):b}")):
-        square = _matmul(square, square) if position else square
+        square = matrix_product(square, square) if position else square
         if bit == "1":
-            result = square if result is None else _matmul(result, square)
+            result = square if result is None else matrix_product(result, square)
     return result
 
 
