@@ -24,6 +24,9 @@ Range = tuple[float, float]
 ANY_SIGN: Range = (-10.0, 10.0)
 POSITIVE: Range = (0.1, 10.0)
 
+# A program may have put other names there, such as `np.sigmoid`.
+_NUMPYS_OWN = frozenset(np.__all__)
+
 
 @cache
 def _for_each_dtype(pattern: str, dtypes: str) -> tuple[str, ...]:
@@ -86,7 +89,7 @@ class Operator(Frozen):
     @property
     def numpy_twin(self) -> np.ufunc | None:
         """NumPy's ufunc of this name, whose meaning the operator shares."""
-        twin = vars(np).get(self.name)
+        twin = vars(np).get(self.name) if self.name in _NUMPYS_OWN else None
         return twin if isinstance(twin, np.ufunc) else None
 
     @property
