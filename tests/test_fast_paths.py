@@ -299,7 +299,9 @@ def test_large_calls_start_a_worker():
             if os.waitstatus_to_exitcode(os.wait()[1]) != 1:
                 print(call)
     """
-    alone = output_of(script, UFUNCS_NUM_THREADS="2", UFUNCS_DIRECT="1").splitlines()
+    # The cache would start a thread of its own.
+    settings = {"UFUNCS_NUM_THREADS": "2", "UFUNCS_DIRECT": "1", "UFUNCS_CACHE_MB": "0"}
+    alone = output_of(script, **settings).splitlines()
     assert alone == ["uf.exp(x[0, :8])"]
 
 

@@ -43,8 +43,10 @@ def scarcity(tmp_path_factory):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize(("threads", "direct"), [(1, "1"), (3, "1"), (1, "0")])
-def test_each_allocation_may_fail(scarcity, threads, direct):
+@pytest.mark.parametrize(
+    ("threads", "direct", "cache"), [(1, "1", "0"), (3, "1", "0"), (1, "0", "0"), (3, "1", "60")]
+)
+def test_each_allocation_may_fail(scarcity, threads, direct, cache):
     """The first fails, then the second, and so on. A new thread has no buffers from before."""
     script = f"""{SETUP}
         watching, countdown, alive = map(switch, ["watching", "countdown", "alive"])
@@ -81,9 +83,11 @@ def test_each_allocation_may_fail(scarcity, threads, direct):
         print(alive.value, *sorted(set(refused)), sep=",")
     """
     variables = scarcity | {"UFUNCS_DIRECT": direct, "PYTHONWARNINGS": "ignore::DeprecationWarning"}
-    leaked, *refused = output_of(script, **variables).split(",")
+    leaked, *refused = output_of(script, UFUNCS_CACHE_MB=cache, **variables).split(",")
     assert leaked == "0"
-    assert {"contiguous", "fuse", "fused wide", "long row", "scatter in parts"} <= set(refused)
+    assert {"fuse", "fused wide", "long row", "scatter in parts"} <= set(refused)
+    # This one allocates only its result, which a cache serves, or makes room for and tries again.
+    assert "contiguous" in refused or cache != "0"
 
 
 @pytest.mark.once
@@ -98,7 +102,21 @@ def test_calls_make_do_with_the_threads_that_can_be_created(scarcity):
             calls["contiguous"]()
             print(len(os.listdir("/proc/self/task")))
     """
-    assert output_of(script, **scarcity).split() == ["1", "2", "4"]
+    # The cache has a thread of its own, which comes and goes.
+    assert output_of(script, UFUNCS_CACHE_MB="0", **scarcity).split() == ["1", "2", "4"]
+
+
+@pytest.mark.once
+def test_the_cache_keeps_nothing_without_a_thread_to_give_it_back(scarcity):
+    script = """
+        import ctypes
+        uf.set_num_threads(1)
+        for more in [0, 1]:
+            ctypes.c_int.in_dll(ctypes.CDLL(None), "threads_left").value = more
+            uf.exp(np.zeros(10**6))
+            print(uf._kernels.cache_state()[0])
+    """
+    assert output_of(script, **scarcity).split() == ["0", "8000000"]
 
 
 @pytest.mark.per_tier
