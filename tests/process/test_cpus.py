@@ -132,7 +132,7 @@ def test_the_tiers_are_those_that_linux_allows(detector):
     assert subprocess.run([detector]).returncode == want
     widths = {"baseline": 16, "avx2": 32, "avx512": 64}
     allowed = {tier for tier, width in widths.items() if width <= want}
-    built = os.environ.get("UFUNCS_BUILD_TIERS", "").split() or widths
+    built = widths.keys() & os.environ.get("UFUNCS_BUILD_TIERS", "").split() or widths
     assert allowed & set(built) <= set(available_tiers()) <= allowed
 
 

@@ -20,7 +20,8 @@ KERNELS = "ufuncs._kernels"
 class BuildWithNinja(build_ext):  # type: ignore[misc]
     def build_extensions(self) -> None:
         plan = Plan(Path(self.build_temp), Toolchain(self.compiler.compiler_so))
-        for extension in self.extensions:
+        # Ninja keeps this order, and the kernels' many short steps fill the cores to the end.
+        for extension in sorted(self.extensions, key=lambda extension: extension.name == KERNELS):
             plan.add_cython(extension.sources[0], self.compiler.include_dirs)
             if extension.name == KERNELS:
                 plan.add_c_sources()

@@ -43,6 +43,8 @@ class Plan:
         rule = partial(self.ninja.rule, depfile="$out.dep", deps="gcc")
         rule("cython", "$cython --depfile $in -o $out", "Translating $in")
         rule("compile", "$compiler -c $in -o $out -MMD -MF $out.dep", "Compiling $out")
+        parse = "$compiler -fsyntax-only $in -MMD -MF $out.dep -MT $out && touch $out"
+        rule("parse", parse, "Checking $out")
         # The list of objects is too long for some systems' command lines.
         link = "$linker @$out.rsp -o $out -lm -ldl -pthread"
         self.ninja.rule("link", link, "Linking $out", rspfile="$out.rsp", rspfile_content="$in")
@@ -66,7 +68,7 @@ class Plan:
                 listings[source] = first_line.removeprefix(PER_DTYPE)
             else:
                 self._add_object(source, self._place("common", source), self.toolchain.compiler())
-        for tier in self.toolchain.tiers:
+        for tier in (*self.toolchain.tiers, *self.toolchain.parsed_tiers):
             header = self._precompile_intrinsics(tier)
             for source, listing in listings.items():
                 for dtype in dtypes_in(listing):
@@ -106,7 +108,12 @@ class Plan:
             *(("-include", str(header)) if header else ()),
         ]
         precompiled = [f"{header}.gch"] if header else []
-        self._add_object(source, self._place(variant, source), compiler, precompiled)
+        place = self._place(variant, source)
+        if tier in self.toolchain.tiers:
+            self._add_object(source, place, compiler, precompiled)
+        else:
+            stamp = place.with_suffix(".parsed")
+            self._add_step("parse", stamp, [source], precompiled, compiler=compiler)
 
     def _place(self, variant: str, source: Path) -> Path:
         return self.folder / variant / source.relative_to(CSRC)

@@ -37,7 +37,12 @@ class Toolchain:
     def __init__(self, compiler: list[str]) -> None:
         macros = _predefined_macros(_without_arm(compiler))
         self.is_gcc = "__clang__" not in macros
-        self.tiers = _chosen_tiers(X86_TIERS if "__x86_64__" in macros else (BASELINE,))
+        possible = X86_TIERS if "__x86_64__" in macros else (BASELINE,)
+        names = os.environ.get("UFUNCS_BUILD_TIERS", "").split()
+        native = names == ["native"]
+        self.tiers = _runnable(possible, compiler) if native else _named(possible, names)
+        self.parsed_tiers = [tier for tier in possible if native and tier not in self.tiers]
+        """Those whose code is checked but not generated, which is far quicker."""
         self.float_flags = INTERLEAVING if self.is_gcc else ()
         tuning = [STRUCTS_IN_REGISTERS] if self.is_gcc and "__aarch64__" in macros else []
         self._compiler = [*compiler, *tuning, *FLAGS]
@@ -62,10 +67,18 @@ def _predefined_macros(compiler: list[str]) -> list[str]:
     return re.findall(r"^#define (\w+)", listing, re.MULTILINE)
 
 
-def _chosen_tiers(possible: tuple[Tier, ...]) -> list[Tier]:
+def _runnable(possible: tuple[Tier, ...], compiler: list[str]) -> list[Tier]:
+    """Those that this machine's CPU has the instructions for."""
+    if possible == (BASELINE,):
+        return [BASELINE]
+    macros = _predefined_macros([*_without_arm(compiler), "-march=native"])
+    flags = {f"-m{macro.strip('_').lower()}" for macro in macros}
+    return [tier for tier in possible if flags.issuperset(tier.instructions)]
+
+
+def _named(possible: tuple[Tier, ...], names: list[str]) -> list[Tier]:
     """A developer can build the one tier at hand, in a third of the time."""
     known = [tier.name for tier in possible]
-    names = os.environ.get("UFUNCS_BUILD_TIERS", "").split() or known
     if not set(names) <= set(known):
         raise ValueError(f"UFUNCS_BUILD_TIERS names {names}, but this target has {known}")
-    return [tier for tier in possible if tier.name in names]
+    return [tier for tier in possible if tier.name in (names or known)]
