@@ -14,7 +14,7 @@ build: $(VENV)/.build
 	$(BIN)/python setup.py --quiet build_ext --inplace
 
 test: build $(VENV)/.test
-	$(BIN)/python -m tests.run_everywhere
+	$(BIN)/python -m tests.run_everywhere $(ARGS)
 
 demo: build $(VENV)/.examples
 	$(BIN)/python -m examples.logistic_regression

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -15,7 +17,7 @@ def pytest_addoption(parser):
     parser.addoption("--first-seed", type=int, default=0, help="where each test's cases begin")
 
 
-# An unmarked test runs on every tier, and on the best one with the direct path off too.
+# An unmarked test runs on every tier, and a sample of it with the direct path off too.
 MARKERS = {
     "once": "depends on neither the CPU tier nor the direct path",
     "per_tier": "depends only on the CPU tier",
@@ -29,6 +31,17 @@ MARKERS = {
 def pytest_configure(config):
     for name, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The tests and what they import are so many objects that visiting them takes seconds."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)
