@@ -64,10 +64,11 @@ def fused_code(source: bytes, plain: CodeType) -> CodeType:
 
 
 class _Loader(SourceFileLoader):
-    """Its bytecode files hold the module as written."""
+    """Its bytecode files hold the module as written, and the module sees Python's own loader."""
 
     def get_code(self, fullname: str) -> CodeType | None:
         plain = super().get_code(fullname)
+        self.__class__ = SourceFileLoader  # type: ignore[assignment]
         return plain and fused_code(self.get_data(self.path), plain)
 
 
