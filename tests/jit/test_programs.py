@@ -103,6 +103,13 @@ def test_the_report_gives_the_reason_for_any_line_of_an_expression(folder):
     assert re.search(r"script.py:5 .*\n +its arithmetic is on scalars", done.stderr), done.stderr
 
 
+def test_a_program_ends_with_the_traceback_that_python_gives(folder):
+    (folder / "script.py").write_text("import numpy as np\nx = np.ones(200_000)\nx * 2 + x[:3]\n")
+    want, got = (python(*words, folder / "script.py") for words in ([], ["-m", "ufuncs", "run"]))
+    assert "could not be broadcast" in want.stderr
+    assert (got.returncode, got.stderr) == (want.returncode, want.stderr)
+
+
 def test_the_version_is_shown():
     assert python("-m", "ufuncs", "--version").stdout == f"ufuncs {uf.__version__}\n"
 

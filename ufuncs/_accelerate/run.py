@@ -12,7 +12,7 @@ import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, SourcelessFileLoader
 from importlib.util import MAGIC_NUMBER, find_spec
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, TracebackType
 from typing import NoReturn
 
 from .fusing import OwnModules, fused_code
@@ -34,7 +34,23 @@ def run_as_main(program: str, arguments: list[str], is_module: bool, fuses: bool
         if fuses and type(loader := vars(main)["__loader__"]) is SourceFileLoader:
             OwnModules(os.path.dirname(os.path.realpath(loader.path)))
             code = fused_code(loader.get_data(loader.path), code)
-    exec(code, vars(main))
+    try:
+        exec(code, vars(main))
+    except BaseException as error:
+        if not isinstance(error, SystemExit) and error.__traceback__:
+            _show_only(error.__traceback__.tb_next)
+        raise
+
+
+def _show_only(frames: TracebackType | None) -> None:
+    """Leaves this package's frames out of the traceback with which the program ends."""
+    hook = sys.excepthook
+
+    def show(kind: type[BaseException], error: BaseException, _: object) -> None:
+        sys.excepthook = hook
+        hook(kind, error.with_traceback(frames), frames)
+
+    sys.excepthook = show
 
 
 def _home_of(module: str) -> str:

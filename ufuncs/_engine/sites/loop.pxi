@@ -47,6 +47,7 @@ cdef class Loop:
 
 
 @cython.final
+@cython.internal
 cdef class Gate:
     """Gives the iterator once for each item that is to be taken from it."""
 
