@@ -44,12 +44,23 @@ def check(op, method, *arguments, **keywords):
 
 @each(EXACT)
 def test_reduce_and_accumulate_in_every_dtype(op):
-    for char, method in itertools.product(ALL + "gDO", ["reduce", "accumulate"]):
+    # A complex quotient is inexact, so it has the next test.
+    chars = ALL + ("gGO" if op.name == "divide" else "gDGO")
+    for char, method in itertools.product(chars, ["reduce", "accumulate"]):
         check(op, method, small(5, char))
         check(op, method, small(0, char))
         check(op, method, small((4, 70), char), axis=0)
         check(op, method, small((4, 70), char), axis=1)
         check(op, method, small(9, char), dtype=np.float32)
+
+
+@pytest.mark.parametrize("char", "FD")
+@pytest.mark.parametrize("axis", [0, 1])
+def test_complex_quotients_fold_as_repeated_calls_do(char, axis):
+    x = small((4, 70), char) * (0.5 + 0.25j)
+    want = np.stack(list(itertools.accumulate(np.moveaxis(x, axis, 0), uf.divide)), axis)
+    assert_same(uf.divide.accumulate(x, axis), want)
+    assert_same(uf.divide.reduce(x, axis), want.take(-1, axis))
 
 
 @each(EXACT)
