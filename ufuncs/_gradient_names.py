@@ -18,3 +18,6 @@ def defer(namespace: dict[str, Any]) -> None:
         return namespace[name]
 
     namespace.update(__getattr__=__getattr__, __dir__=lambda: sorted({*namespace, *__all__}))
+
+
+defer(globals())

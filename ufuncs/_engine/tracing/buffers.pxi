@@ -12,6 +12,7 @@ cpdef object traceable(array):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Export:
     """The base of a plain array of a tracer's memory, and so of all views of that."""
 
@@ -219,6 +220,7 @@ cdef record_write(Tape tape, Region place, source, backward):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Write(Rule):
     """The gradient in the region goes to what was written, and not to what stood there."""
 

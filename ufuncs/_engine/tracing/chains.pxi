@@ -82,6 +82,7 @@ cdef limit_chain(Node node):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Chain:
     """Its steps are tuples of a rule and its operands. Each of those is the number of an earlier
     step, -1 less that of a leaf, or a tuple that holds a constant."""

@@ -7,6 +7,7 @@ cdef enum:
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Constant:
     cdef object value
     cdef object memory  # the bytes that are watched; None for a copy

@@ -116,6 +116,7 @@ cdef inline object owner_of(array):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Part(Rule):
     """One of a step's several results."""
 

@@ -17,6 +17,7 @@ cdef class Scattered:
 
 
 @cython.no_gc
+@cython.internal
 cdef class Shadows:
     cdef int scope
     cdef bint traced  # whether gradients may be tracers

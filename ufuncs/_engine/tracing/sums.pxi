@@ -51,6 +51,7 @@ cpdef total(Tracer x, axis, bint keepdims, bint averages):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Summation(Rule):
     cdef backward(self, Sweep sweep, Node node, g, mask):
         cdef Place source = <Place>node.sources[0]

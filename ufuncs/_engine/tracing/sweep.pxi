@@ -9,6 +9,7 @@ cdef object errstate = np.errstate
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Sweep(Shadows):
     cdef bint lifted  # whether the kept values are handed to the rules as tracers
     cdef bint probing  # whether its result is only looked at

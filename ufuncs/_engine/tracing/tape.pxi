@@ -23,6 +23,7 @@ cdef Rule COPY = Rule()
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Stale(Rule):
     """Stands for the steps of a tape that has been closed."""
 
@@ -38,6 +39,7 @@ cdef Rule STALE = Stale()
 
 
 @cython.no_gc
+@cython.internal
 cdef class Place:
     """Where a gradient goes. A scalar has no strides."""
 
@@ -47,6 +49,7 @@ cdef class Place:
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Region(Place):
     """A view of a buffer. Its gradient has the same offset and strides in the buffer's."""
 
@@ -56,6 +59,7 @@ cdef class Region(Place):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Node(Place):
     """A scalar or a buffer, and the step that made it. It does not keep the value alive."""
 

@@ -342,6 +342,7 @@ cdef object bound_method(Tracer x, str name):
 
 @cython.no_gc
 @cython.final
+@cython.internal
 cdef class Method:
     cdef Tracer x
     cdef str name
