@@ -21,12 +21,6 @@ from importlib import import_module
 
 import numpy as np
 
-cdef extern from *:
-    """
-    // Like NumPy's, whose place it takes, this code has no frames in a program's tracebacks.
-    #define PyTraceBack_Here(frame) ((void)(frame))
-    """
-
 cnp.import_array()
 cnp.import_umath()
 

@@ -15,6 +15,7 @@ from importlib.util import MAGIC_NUMBER, find_spec
 from types import CodeType, ModuleType, TracebackType
 from typing import NoReturn
 
+from .. import _kernels
 from .fusing import OwnModules, fused_code
 
 
@@ -38,8 +39,20 @@ def run_as_main(program: str, arguments: list[str], is_module: bool, fuses: bool
         exec(code, vars(main))
     except BaseException as error:
         if not isinstance(error, SystemExit) and error.__traceback__:
-            _show_only(error.__traceback__.tb_next)
+            _show_only(_without_engine(error.__traceback__.tb_next))
         raise
+
+
+def _without_engine(frames: TracebackType | None) -> TracebackType | None:
+    """NumPy's C code, whose place the engine takes, has no frames."""
+    kept = []
+    while frames:
+        if frames.tb_frame.f_globals is not vars(_kernels):
+            kept.append(frames)
+        frames = frames.tb_next
+    for entry in reversed(kept):
+        frames = TracebackType(frames, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return frames
 
 
 def _show_only(frames: TracebackType | None) -> None:
