@@ -21,6 +21,9 @@ WORKERS = ["-n", str(CPUS // AT_ONCE)] if CPUS >= 2 * AT_ONCE else []
 # An unmarked test meets the same kernels on both paths, and loops that all operators share.
 SAMPLED = ["--sample=16", "--whole=per_path", "--whole=everywhere"]
 
+# The tiers share their formulas, so the tests of values matter most there.
+ON_LESSER_TIERS = ["--sample=32", "--whole=per_tier", "--whole=everywhere"]
+
 
 def passes(tiers):
     """A tier, a setting of the direct path and its tests (see conftest.py), the longest first."""
@@ -28,7 +31,7 @@ def passes(tiers):
     yield best, "1", "once"
     yield best, "1", "not once"
     for tier in reversed(others):
-        yield tier, "1", "not once and not per_path"
+        yield tier, "1", "not once and not per_path", *ON_LESSER_TIERS
     yield best, "0", "not once and not per_tier", *SAMPLED
     for tier in reversed(others):
         yield tier, "0", "everywhere and not once and not per_tier and not per_path"

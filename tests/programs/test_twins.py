@@ -5,7 +5,6 @@ import doctest
 import functools
 import gc
 import importlib.util
-import subprocess
 import sys
 import textwrap
 import traceback
@@ -14,6 +13,8 @@ import weakref
 import pytest
 
 from ufuncs._rewrite import Twins, hook, source
+
+from ..support.process import ROOT, python, search_path
 
 pytestmark = pytest.mark.once
 
@@ -194,5 +195,5 @@ def test_ways_to_run_a_program(how, tmp_path, monkeypatch):
         monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
         arguments = ["-m", "IPython", "--quick", "--HistoryManager.enabled=False"]
         arguments += ["-c", "%precision 3\n" + PROGRAM]
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    done = python(*arguments, PYTHONPATH=search_path(ROOT))
     assert "slopes 1.0 2.0" in done.stdout, done.stdout + done.stderr
