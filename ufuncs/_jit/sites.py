@@ -86,7 +86,8 @@ class Site(_sites.Site):
         has_own_bits = self.reduction is not None or any(map(_is_power, steps.values()))
         # Without `accelerate`, only the arithmetic has this package's bits as it is written.
         calls = [step for step in steps.values() if step.kind == Kind.CALL]
-        if self.reduction is None and not (self._is_eager and (has_own_bits or calls)):
+        needs_our_bits = self.reduction is not None or (self._is_eager and (has_own_bits or calls))
+        if not (is_free and needs_our_bits):
             plan.least_size = self._least_size(len(steps))
             if size < plan.least_size:
                 return
