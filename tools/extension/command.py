@@ -18,6 +18,11 @@ KERNELS = "ufuncs._kernels"
 
 
 class BuildWithNinja(build_ext):  # type: ignore[misc]
+    def run(self) -> None:
+        # A wheel does without the names of local functions, which only a profiler reads.
+        self.link_flags = [] if self.inplace else ["-Wl,-x"]
+        super().run()
+
     def build_extensions(self) -> None:
         plan = Plan(Path(self.build_temp), Toolchain(self.compiler.compiler_so))
         # Ninja keeps this order, and the kernels' many short steps fill the cores to the end.
@@ -26,7 +31,8 @@ class BuildWithNinja(build_ext):  # type: ignore[misc]
             if extension.name == KERNELS:
                 plan.add_c_sources()
                 plan.add_kernel_table()
-            plan.link(self.get_ext_fullpath(extension.name), self.compiler.linker_so)
+            linker = [*self.compiler.linker_so, *self.link_flags]
+            plan.link(self.get_ext_fullpath(extension.name), linker)
 
         jobs = self.parallel or os.cpu_count() or 1
         command = [os.path.join(ninja.BIN_DIR, "ninja"), "-f", str(plan.save()), f"-j{jobs:d}"]
